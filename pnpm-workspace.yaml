@@ -1,0 +1,15 @@
+packages:
+  - packages/*
+  - apps/*
+
+engineStrict: true
+ignoredBuiltDependencies:
+  - esbuild
+
+catalog:
+  ajv: 8.20.0
+  commander: ^14.0.3
+  markdown-it: 15.0.3
+  picocolors: ^1.1.1
+  yaml: ^2.9.1
+  zod: ^4.6.7
