@@ -1,0 +1,41 @@
+import { getSystemErrorMap } from "node:util";
+
+export type ErrorCode =
+  /** An option or a plan makes no sense. */
+  | "bad_argument"
+  /** The file may not be written, or the backup does not belong to it. */
+  | "bad_target"
+  | "not_found"
+  | "io_error"
+  /** The file was changed in some way other than by appending. */
+  | "file_changed"
+  /** Another repair holds the file. */
+  | "locked"
+  /** Something is writing to a file whose rules refuse that. */
+  | "live_writer"
+  /** A rule asked for an edit that cannot be made. */
+  | "bad_rule";
+
+/** Every expected failure. `code` is stable; `message` is one line for a person. */
+export class HarnError extends Error {
+  override readonly name = "HarnError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** The `ENOENT`-style name of a failed system call. */
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof Error && "syscall" in error ? (error as NodeJS.ErrnoException).code : undefined;
+}
+
+/** Words a failed system call as "cannot <action>: <reason>". Any other error comes back unchanged. */
+export function explainSystemError(error: unknown, action: string): unknown {
+  const name = errnoOf(error);
+  if (name === undefined) return error;
+  const reason = [...getSystemErrorMap().values()].find(([known]) => known === name)?.[1] ?? name;
+  return new HarnError(name === "ENOENT" ? "not_found" : "io_error", `cannot ${action}: ${reason}`, { cause: error });
+}

@@ -1,0 +1,34 @@
+export type Severity = "note" | "warn" | "alert";
+
+/** `safe` runs in every repair, `opt-in` only on request, `none` needs a person. */
+export type FixKind = "safe" | "opt-in" | "none";
+
+export interface Finding<Code extends string = string> {
+  code: Code;
+  severity: Severity;
+  path: string;
+  /** Physical, 1-based. */
+  line?: number;
+  /** What the finding is about, such as a session id. */
+  subject?: string;
+  message: string;
+  fix: FixKind;
+}
+
+export interface Defect {
+  severity: Severity;
+  fix: FixKind;
+  /** What is wrong, in a sentence or two. */
+  meaning: string;
+  /** What the repair does, or what a person can do where there is none. */
+  remedy: string;
+}
+
+export type DefectTable<Code extends string = string> = Readonly<Record<Code, Defect>>;
+
+const RANK: Record<Severity, number> = { note: 0, warn: 1, alert: 2 };
+
+/** Orders the most severe first. */
+export function bySeverity(a: { severity: Severity }, b: { severity: Severity }): number {
+  return RANK[b.severity] - RANK[a.severity];
+}

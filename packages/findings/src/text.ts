@@ -1,0 +1,28 @@
+// Controls, line separators and direction overrides: whatever could move a cursor or disguise the text around it.
+const UNPRINTABLE = /[^\x20-\x7e\xa0-\u061b\u061d-\u200d\u2010-\u2027\u202f-\u2065\u206a-\ufefe\uff00-\uffff]/g;
+
+/** Makes text from a record safe to show, with `\uXXXX` for each control character. JSON text stays valid JSON. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Shortens text to `length` characters, marking the cut. */
+export function excerpt(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A command line that a user can paste, whatever its words contain. */
+export function shellCommand(...words: string[]): string {
+  return words.map(shellWord).join(" ");
+}
+
+function shellWord(word: string): string {
+  if (/^[\w@%+:,./-]+$/.test(word)) return word;
+  if (printable(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
+  const asBytes = (char: string) => Buffer.from(char).toString("hex").replace(/../g, "\\x$&");
+  return `$'${word.replace(/['\\]/g, "\\$&").replace(UNPRINTABLE, asBytes)}'`;
+}

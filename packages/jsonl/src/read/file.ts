@@ -1,0 +1,120 @@
+import fs from "node:fs";
+import { explainSystemError, HarnError } from "@ledger/findings";
+import { LF } from "../ascii.js";
+
+/** A range of bytes; `end` is exclusive. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface OpenFile {
+  path: string;
+  fd: number;
+}
+
+export interface ReadControl {
+  signal?: AbortSignal;
+  /** Called after each chunk with the bytes done so far and in all. */
+  onBytes?: (done: number, total: number) => void;
+}
+
+const CHUNK_BYTES = 1024 * 1024;
+
+/** Opens a regular file for `use`, and words system errors as `HarnError`s. */
+export async function withFile<T>(path: string, use: (file: OpenFile) => Promise<T>): Promise<T> {
+  let fd: number | undefined;
+  try {
+    // Without O_NONBLOCK, opening a FIFO would wait for a writer forever.
+    fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    const stats = fs.fstatSync(fd);
+    if (!stats.isFile()) {
+      const kind = stats.isDirectory() ? "a directory" : "not a regular file";
+      throw new HarnError("io_error", `cannot read ${path}: it is ${kind}`);
+    }
+    return await use({ path, fd });
+  } catch (error) {
+    throw explainSystemError(error, `read ${path}`);
+  } finally {
+    // Nothing was written through it, so a failed close loses nothing and must not hide the result.
+    if (fd !== undefined) fs.close(fd, () => {});
+  }
+}
+
+export function sizeOf(file: OpenFile): number {
+  return fs.fstatSync(file.fd).size;
+}
+
+export function readSpan(file: OpenFile, { start, end }: Span): Buffer {
+  const bytes = Buffer.allocUnsafe(end - start);
+  for (let filled = 0; filled < bytes.length; ) {
+    const count = fs.readSync(file.fd, bytes, filled, bytes.length - filled, start + filled);
+    if (count === 0) throw shrank(file);
+    filled += count;
+  }
+  return bytes;
+}
+
+export function isLineStart(file: OpenFile, offset: number): boolean {
+  return offset === 0 || readSpan(file, { start: offset - 1, end: offset })[0] === LF;
+}
+
+/** The file's size, after giving an append that is under way a moment to finish, so it is not taken for a torn row. */
+export async function settledSize(file: OpenFile): Promise<number> {
+  let stats = fs.fstatSync(file.fd);
+  for (let attempt = 0; attempt < 5; attempt++) {
+    if (isLineStart(file, stats.size) || Date.now() - stats.mtimeMs > 1000) break;
+    await sleep(25);
+    const before = stats.size;
+    stats = fs.fstatSync(file.fd);
+    if (stats.size === before) break;
+  }
+  return stats.size;
+}
+
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Streams a span. The next chunk is read while `visit` works; a chunk's memory is reused once `visit` returns. */
+export async function forEachChunk(
+  file: OpenFile,
+  span: Span,
+  visit: (chunk: Buffer, offset: number) => void,
+  { signal, onBytes }: ReadControl = {},
+): Promise<void> {
+  const total = span.end - span.start;
+  let current = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, total));
+  let spare = Buffer.allocUnsafe(total > CHUNK_BYTES ? CHUNK_BYTES : current.length);
+  let offset = span.start;
+  let reading = readInto(file, current, offset, span.end);
+  try {
+    signal?.throwIfAborted();
+    while (offset < span.end) {
+      const count = await reading;
+      if (count instanceof Error) throw count;
+      if (count === 0) throw shrank(file);
+      reading = readInto(file, spare, offset + count, span.end);
+      visit(current.subarray(0, count), offset);
+      offset += count;
+      [current, spare] = [spare, current];
+      onBytes?.(offset - span.start, total);
+      signal?.throwIfAborted();
+    }
+  } finally {
+    // The descriptor must not be closed under a read that is still running.
+    await reading;
+  }
+}
+
+function readInto(file: OpenFile, buffer: Buffer, offset: number, end: number): Promise<number | Error> {
+  const length = Math.min(buffer.length, end - offset);
+  if (length <= 0) return Promise.resolve(0);
+  return new Promise((resolve) =>
+    fs.read(file.fd, buffer, 0, length, offset, (error, count) => resolve(error ?? count)),
+  );
+}
+
+function shrank(file: OpenFile): HarnError {
+  return new HarnError("file_changed", `${file.path} was cut short while it was being read`);
+}

@@ -1,0 +1,33 @@
+import type { Hash } from "node:crypto";
+import { forEachChunk, type OpenFile, type ReadControl, sizeOf } from "./file.js";
+
+/** Identifies the first `length` bytes of a file. Appending to the file does not change it. */
+export interface Fingerprint {
+  length: number;
+  sha256: string;
+}
+
+export class Fingerprinter {
+  // Loaded on first use: node:crypto is a tenth of the run time of a small check.
+  private readonly hash: Hash = process.getBuiltinModule("node:crypto").createHash("sha256");
+  private length = 0;
+
+  add(bytes: Buffer): void {
+    this.hash.update(bytes);
+    this.length += bytes.length;
+  }
+
+  finish(): Fingerprint {
+    return { length: this.length, sha256: this.hash.digest("hex") };
+  }
+}
+
+export async function fingerprintOf(file: OpenFile, length: number, control?: ReadControl): Promise<Fingerprint> {
+  const fingerprinter = new Fingerprinter();
+  await forEachChunk(file, { start: 0, end: length }, (chunk) => fingerprinter.add(chunk), control);
+  return fingerprinter.finish();
+}
+
+export async function startsWith(file: OpenFile, prefix: Fingerprint, control?: ReadControl): Promise<boolean> {
+  return sizeOf(file) >= prefix.length && (await fingerprintOf(file, prefix.length, control)).sha256 === prefix.sha256;
+}

@@ -1,0 +1,70 @@
+import fs from "node:fs";
+import { isJsonObject } from "@ledger/findings";
+import type { OpenFile } from "../read/file.js";
+import type { Fingerprint } from "../read/fingerprint.js";
+import { parseJson } from "../read/parse.js";
+import { sidecarIds, sidecarPath } from "./sidecars.js";
+import { StagedFile } from "./staged-file.js";
+
+/** What one rewrite did. It is on disk before the rename, so a killed rewrite can be understood and undone. */
+export interface Receipt {
+  version: 1;
+  id: string;
+  /** Orders a file's receipts; clocks cannot be trusted to. */
+  sequence: number;
+  operation: "repair" | "restore";
+  /** For a restore: the id of the rewrite that it undid. */
+  undoes?: string;
+  status: "started" | "applied" | "rolled_back";
+  /** The backup. */
+  before: Fingerprint;
+  /** What replaced it, without the rows carried over. */
+  written: Fingerprint;
+  /** How far into the replaced file, and into a rolled-back result, rows have been carried over. */
+  carried: { replaced: number; failed?: number };
+  /** False while rows beyond `carried` may or may not have been copied. */
+  settled: boolean;
+}
+
+export async function saveReceipt(file: OpenFile, receipt: Receipt): Promise<void> {
+  await StagedFile.with(file, async (staged) => {
+    staged.write(Buffer.from(`${JSON.stringify(receipt, null, 2)}\n`));
+    await staged.seal();
+    staged.renameOver(sidecarPath(file.path, "receipt", receipt.id));
+  });
+}
+
+export interface Receipts {
+  /** Newest first. */
+  known: Receipt[];
+  /** Paths of receipts that are damaged, or come from a later version. */
+  unusable: string[];
+}
+
+export function readReceipts(path: string): Receipts {
+  const receipts: Receipts = { known: [], unusable: [] };
+  for (const id of sidecarIds(path, "receipt")) {
+    const receiptPath = sidecarPath(path, "receipt", id);
+    const value = fs.lstatSync(receiptPath).isFile() ? parseJson(fs.readFileSync(receiptPath, "utf8")) : undefined;
+    if (isReceipt(value) && value.id === id) receipts.known.push(value);
+    else receipts.unusable.push(receiptPath);
+  }
+  receipts.known.sort((a, b) => b.sequence - a.sequence);
+  return receipts;
+}
+
+function isReceipt(value: unknown): value is Receipt {
+  const isOffset = (field: unknown) => Number.isSafeInteger(field) && (field as number) >= 0;
+  const isFingerprint = (field: unknown) =>
+    isJsonObject(field) && isOffset(field.length) && typeof field.sha256 === "string";
+  return (
+    isJsonObject(value) &&
+    value.version === 1 &&
+    isOffset(value.sequence) &&
+    isFingerprint(value.before) &&
+    isFingerprint(value.written) &&
+    isJsonObject(value.carried) &&
+    isOffset(value.carried.replaced) &&
+    isOffset(value.carried.failed ?? 0)
+  );
+}

@@ -1,0 +1,112 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
+import { errnoOf, explainSystemError } from "@ledger/findings";
+import { forEachChunk, type OpenFile, type ReadControl, type Span } from "../read/file.js";
+import { type Fingerprint, Fingerprinter } from "../read/fingerprint.js";
+import { discard, randomId, sidecarPath } from "./sidecars.js";
+
+const BUFFER_BYTES = 1024 * 1024;
+
+/** A temporary sibling of a file, with its mode and owner. It gets a lasting name only once it is whole and on disk. */
+export class StagedFile implements OpenFile {
+  private readonly fingerprinter = new Fingerprinter();
+  private readonly buffer = Buffer.allocUnsafe(BUFFER_BYTES);
+  private buffered = 0;
+
+  private constructor(
+    public path: string,
+    readonly fd: number,
+  ) {}
+
+  /** Whatever `use` has not published or renamed when it ends is removed. */
+  static async with<T>(like: OpenFile, use: (staged: StagedFile) => Promise<T>): Promise<T> {
+    const temporary = sidecarPath(like.path, "harn-tmp", randomId());
+    // Append mode, because once renamed it takes late rows side by side with live writers.
+    const fd = fs.openSync(temporary, "ax+", 0o600);
+    try {
+      copyPermissions(like, fd);
+      return await use(new StagedFile(temporary, fd));
+    } finally {
+      discard(temporary);
+      // All that matters was synced before this.
+      fs.close(fd, () => {});
+    }
+  }
+
+  write(bytes: Buffer): void {
+    if (this.buffered + bytes.length > BUFFER_BYTES) this.flush();
+    if (bytes.length >= BUFFER_BYTES) this.emit(bytes);
+    else this.buffered += bytes.copy(this.buffer, this.buffered);
+  }
+
+  copy(source: OpenFile, span: Span, control?: ReadControl): Promise<void> {
+    return forEachChunk(source, span, (chunk) => this.write(chunk), control);
+  }
+
+  /** Puts everything written on disk. */
+  async seal(): Promise<Fingerprint> {
+    this.flush();
+    await new Promise<void>((resolve, reject) => fs.fsync(this.fd, (error) => (error ? reject(error) : resolve())));
+    return this.fingerprinter.finish();
+  }
+
+  /** Gives the file a name that does not exist yet. */
+  publish(path: string): void {
+    // Without hard links, the lock and the unused id are what keep the name exclusive.
+    if (!tryLink(this.path, path)) fs.renameSync(this.path, path);
+  }
+
+  renameOver(path: string): void {
+    fs.renameSync(this.path, path);
+    this.path = path;
+  }
+
+  private flush(): void {
+    this.emit(this.buffer.subarray(0, this.buffered));
+    this.buffered = 0;
+  }
+
+  private emit(bytes: Buffer): void {
+    this.fingerprinter.add(bytes);
+    writeAll(this.fd, bytes);
+  }
+}
+
+function copyPermissions(like: OpenFile, fd: number): void {
+  const wanted = fs.fstatSync(like.fd);
+  const actual = fs.fstatSync(fd);
+  try {
+    if (wanted.uid !== actual.uid || wanted.gid !== actual.gid) fs.fchownSync(fd, wanted.uid, wanted.gid);
+    if (wanted.mode !== actual.mode) fs.fchmodSync(fd, wanted.mode & 0o7777);
+  } catch (error) {
+    throw explainSystemError(error, `keep the owner and mode of ${like.path}`);
+  }
+}
+
+export function writeAll(fd: number, bytes: Buffer): void {
+  for (let written = 0; written < bytes.length; ) written += fs.writeSync(fd, bytes, written);
+}
+
+/** Makes a hard link; false on a file system that has none. */
+export function tryLink(existing: string, name: string): boolean {
+  try {
+    fs.linkSync(existing, name);
+    return true;
+  } catch (error) {
+    if (["EPERM", "ENOTSUP", "ENOSYS"].includes(errnoOf(error) ?? "")) return false;
+    throw error;
+  }
+}
+
+/** Makes the names beside `path` survive a power failure. */
+export function syncFolderOf(path: string): void {
+  const fd = fs.openSync(dirname(path), "r");
+  try {
+    fs.fsyncSync(fd);
+  } catch (error) {
+    // Some network file systems cannot sync a folder at all.
+    if (!["EINVAL", "ENOTSUP"].includes(errnoOf(error) ?? "")) throw error;
+  } finally {
+    fs.close(fd, () => {});
+  }
+}

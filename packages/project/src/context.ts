@@ -1,0 +1,41 @@
+import fs from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+/** What a lookup may know of its caller. Nothing here reads `process`. */
+export interface Context {
+  cwd: string;
+  env: Readonly<Record<string, string | undefined>>;
+}
+
+/** The first of these variables that is not blank. */
+export function firstSet({ env }: Context, ...names: string[]): string | undefined {
+  return names.map((name) => env[name]?.trim()).find((value) => value);
+}
+
+/** The real path, or undefined when there is none to be had. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    return fs.realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether `path` is `folder` or lies below it, by whole segments. */
+export function isWithin(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
+}
+
+export function expandHome(path: string, context: Context): string {
+  const home = firstSet(context, "HOME");
+  return home && /^~(\/|$)/.test(path) ? join(home, path.slice(1)) : path;
+}
+
+/** `folder` and each one above it. */
+export function* ancestorsOf(folder: string): Generator<string> {
+  for (let current = resolve(folder); ; current = dirname(current)) {
+    yield current;
+    if (dirname(current) === current) return;
+  }
+}

@@ -1,0 +1,48 @@
+import fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { errnoOf, explainSystemError, HarnError } from "@ledger/findings";
+import { isWithin, realPathOf } from "./context.js";
+
+export function metricsFolder(root: string): string {
+  return join(resolve(root), ".orchestrator", "metrics");
+}
+
+export function sessionLedgerPath(root: string): string {
+  return join(metricsFolder(root), "sessions.jsonl");
+}
+
+export function requireDirectory(root: string): void {
+  try {
+    if (!fs.statSync(root).isDirectory()) throw new HarnError("io_error", `${root} is not a directory`);
+  } catch (error) {
+    throw explainSystemError(error, `use ${root} as the project root`);
+  }
+}
+
+/** True only when nothing is there. A broken link or a closed folder on the way is an error, not an absence. */
+export function isAbsent(path: string): boolean {
+  try {
+    fs.statSync(path);
+    return false;
+  } catch (error) {
+    if (errnoOf(error) !== "ENOENT") throw explainSystemError(error, `read ${path}`);
+    if (fs.lstatSync(path, { throwIfNoEntry: false })) {
+      throw new HarnError("io_error", `cannot read ${path}: it is a symlink to something that does not exist`);
+    }
+    isAbsent(dirname(path));
+    return true;
+  }
+}
+
+/** The real path of `file`, which must lie in the project's metrics folder once all symlinks are followed. */
+export function requireInMetrics(root: string, file: string): string {
+  const folder = resolveExisting(metricsFolder(root));
+  const target = resolveExisting(file);
+  if (target !== folder && isWithin(folder, target)) return target;
+  const leadsTo = target === file ? "" : ` (it leads to ${target})`;
+  throw new HarnError("bad_target", `${file} is not inside ${folder}${leadsTo}`);
+}
+
+function resolveExisting(path: string): string {
+  return realPathOf(path) ?? join(resolveExisting(dirname(path)), basename(path));
+}

@@ -1,0 +1,45 @@
+import fs from "node:fs";
+import { join, resolve } from "node:path";
+import { ancestorsOf, type Context, firstSet, isWithin, realPathOf } from "./context.js";
+
+const LAUNCHER_VARIABLES = [
+  "CLAUDE_PROJECT_DIR",
+  "CODEX_PROJECT_DIR",
+  "CURSOR_PROJECT_DIR",
+  "PI_PROJECT_DIR",
+  "GEMINI_PROJECT_DIR",
+];
+
+const PLATFORMS = [
+  { name: "claude", variable: "CLAUDE_PLUGIN_ROOT", marker: ".claude-plugin", instructions: "CLAUDE.md" },
+  { name: "codex", variable: "CODEX_PLUGIN_ROOT", marker: ".codex-plugin", instructions: "AGENTS.md" },
+  { name: "cursor", variable: "CURSOR_RULES_DIR", marker: ".cursor/rules", instructions: "CLAUDE.md" },
+  { name: "pi", variable: "PI_PLUGIN_ROOT", marker: ".pi", instructions: "AGENTS.md" },
+] as const;
+
+/** The project that the caller is in: the agent's own word for it, else the nearest instruction file or repository. */
+export function findProjectRoot(context: Context): string {
+  const launched = firstSet(context, ...LAUNCHER_VARIABLES);
+  if (launched) return resolve(context.cwd, launched);
+  const folders = searchFolders(context);
+  const nearestWith = (name: string) => folders.find((folder) => fs.existsSync(join(folder, name)));
+  const platform =
+    PLATFORMS.find(({ name }) => name === context.env.SO_PLATFORM) ??
+    PLATFORMS.find(({ variable }) => firstSet(context, variable)) ??
+    PLATFORMS.find(({ marker }) => nearestWith(marker)) ??
+    PLATFORMS[0];
+  return nearestWith(platform.instructions) ?? nearestWith(".git") ?? resolve(context.cwd);
+}
+
+// Up to the repository's top, and never as far as home, whose CLAUDE.md marks no project.
+function searchFolders(context: Context): string[] {
+  const home = firstSet(context, "HOME");
+  const homes = home ? [home, realPathOf(home) ?? home] : [];
+  const folders: string[] = [];
+  for (const folder of ancestorsOf(context.cwd)) {
+    if (homes.some((path) => isWithin(folder, path))) break;
+    folders.push(folder);
+    if (fs.existsSync(join(folder, ".git"))) break;
+  }
+  return folders;
+}

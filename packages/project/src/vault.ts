@@ -1,0 +1,46 @@
+import { join, resolve } from "node:path";
+import { HarnError, isJsonObject, type JsonValue } from "@ledger/findings";
+import { readVaultSettings } from "./committed-config.js";
+import { type Context, expandHome, firstSet, isWithin, realPathOf } from "./context.js";
+import { badOwnerConfig, type OwnerConfig, readOwnerConfig } from "./owner-config.js";
+
+/** The configured vault: `SO_VAULT_DIR`, the owner config, then the project's instruction file. */
+export async function resolveVault(root: string, context: Context): Promise<string | undefined> {
+  const personal = firstSet(context, "SO_VAULT_DIR") ?? vaultOfOwner(await readOwnerConfig(context), context);
+  if (personal) return resolve(context.cwd, expandHome(personal, context));
+  const committed = readVaultSettings(root, context).get("vault-dir");
+  return committed && resolve(root, expandHome(committed, context));
+}
+
+/** The real path of the vault that holds `realPath`, if one does. With no usable vault, `~/Projects/vault` counts. */
+export async function vaultContaining(realPath: string, root: string, context: Context): Promise<string | undefined> {
+  const configured = await resolveVault(root, context).catch((error: unknown) => {
+    if (error instanceof HarnError) return undefined;
+    throw error;
+  });
+  const home = firstSet(context, "HOME");
+  const vault = (configured && realPathOf(configured)) || (home && realPathOf(join(home, "Projects", "vault")));
+  return vault && isWithin(vault, realPath) ? vault : undefined;
+}
+
+function vaultOfOwner({ path, values }: OwnerConfig, context: Context): string | undefined {
+  const entries = values["vault-dirs"] ?? [];
+  if (!Array.isArray(entries)) throw badOwnerConfig(path, "vault-dirs is not a list");
+  for (const entry of entries) {
+    if (!isJsonObject(entry) || !isJsonObject(entry.match)) continue;
+    const [vault, prefix] = [textOf(entry.path), textOf(entry.match["path-prefix"])];
+    if (vault && prefix && coversCwd(expandHome(prefix, context), context)) return vault;
+  }
+  const paths = values.paths ?? {};
+  if (!isJsonObject(paths)) throw badOwnerConfig(path, "paths is not a mapping");
+  return textOf(paths["vault-dir"]);
+}
+
+function coversCwd(prefix: string, { cwd }: Context): boolean {
+  const folder = resolve(cwd, prefix);
+  return isWithin(folder, cwd) || isWithin(realPathOf(folder) ?? folder, realPathOf(cwd) ?? cwd);
+}
+
+function textOf(value: JsonValue | undefined): string | undefined {
+  return typeof value === "string" ? value.trim() || undefined : undefined;
+}

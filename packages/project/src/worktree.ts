@@ -1,0 +1,27 @@
+import fs from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { ancestorsOf } from "./context.js";
+
+/** The same folder in the main checkout, whose ledgers a linked worktree shares. Any other folder maps to itself. */
+export function inMainCheckout(folder: string): string {
+  for (const top of ancestorsOf(folder)) {
+    if (!fs.existsSync(join(top, ".git"))) continue;
+    const main = mainCheckoutOf(top);
+    return main === undefined ? folder : join(main, relative(top, folder));
+  }
+  return folder;
+}
+
+function mainCheckoutOf(top: string): string | undefined {
+  try {
+    const pointer = /^gitdir:\s*(.+?)\s*$/m.exec(fs.readFileSync(join(top, ".git"), "utf8"))?.[1];
+    if (pointer === undefined) return undefined;
+    const gitDir = resolve(top, pointer);
+    const commonDir = resolve(gitDir, fs.readFileSync(join(gitDir, "commondir"), "utf8").trim());
+    const isCheckout = commonDir !== gitDir && basename(commonDir) === ".git" && fs.existsSync(commonDir);
+    return isCheckout ? dirname(commonDir) : undefined;
+  } catch {
+    // An ordinary .git folder, a submodule (no commondir) or an unreadable pointer.
+    return undefined;
+  }
+}
