@@ -1,0 +1,51 @@
+import { isJsonObject, type JsonObject, type JsonValue } from "@ledger/findings";
+import { placeholderFields } from "@ledger/ledger-schema";
+import { inline } from "./markdown.js";
+
+export type Value = JsonValue | undefined;
+
+export const UNKNOWN = "n/a";
+export const UNKNOWN_CELL = "?";
+export const NONE = "—";
+
+/** Any value as plain text; never `undefined` or `[object Object]`. */
+export function plain(value: JsonValue): string {
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+export function show(value: Value, placeholder = UNKNOWN): string {
+  const isUnknown = value === undefined || value === null || value === "" || value === Infinity || value === -Infinity;
+  return isUnknown ? placeholder : inline(plain(value));
+}
+
+export function cell(value: Value): string {
+  return show(value, UNKNOWN_CELL);
+}
+
+export function numberOf(value: Value): number | undefined {
+  return Number.isFinite(value) ? (value as number) : undefined;
+}
+
+/** A number, or the length of a list that stands for one. */
+export function countOf(value: Value): number | undefined {
+  return Array.isArray(value) ? value.length : numberOf(value);
+}
+
+export function firstCount(fields: JsonObject, ...keys: string[]): number | undefined {
+  return keys.map((key) => countOf(fields[key])).find((count) => count !== undefined);
+}
+
+export function fieldsOf(value: Value): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+/** The record's value at `path`, unless that or a field above it is flagged as a placeholder. */
+export function measured(record: JsonObject, ...path: string[]): Value {
+  let value: Value = record;
+  for (const key of path) value = fieldsOf(value)[key];
+  return path.some((_, depth) => isPlaceholder(record, path.slice(0, depth + 1).join("."))) ? undefined : value;
+}
+
+export function isPlaceholder(record: JsonObject, field: string): boolean {
+  return placeholderFields(record).includes(field);
+}
