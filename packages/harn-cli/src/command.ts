@@ -1,0 +1,47 @@
+import type { ErrorCode } from "@ledger/findings";
+import type { Host } from "./host.js";
+import type { Terminal } from "./output/terminal.js";
+
+export interface Flags {
+  json?: boolean;
+  repoRoot?: string;
+  sessionId?: string;
+  file?: string;
+  from?: string;
+  apply?: boolean;
+  dryRun?: boolean;
+  salvage?: boolean;
+}
+
+export interface Invocation {
+  host: Host;
+  flags: Flags;
+  args: string[];
+  /** Under `--json` it prints nothing but progress. */
+  terminal: Terminal;
+  /** Runs another harn command. */
+  runAnother(argv: string[], host: Host): Promise<number>;
+}
+
+export interface Outcome {
+  exitCode: number;
+  /** What `--json` prints. */
+  json: object;
+}
+
+export interface Command {
+  /** The words after `harn`. */
+  path: string[];
+  /** In commander's notation, such as `[code]`. */
+  argument?: string;
+  summary: string;
+  description: string;
+  options: Record<string, string>;
+  examples: string[];
+  exitCodes: Record<number, string>;
+  /** The errors that are the caller's and exit 1, as the repair commands have it. All others exit 2. */
+  callerErrors?: ErrorCode[];
+  /** Keys that scripts may read even from a failed run. */
+  failureKeys?(invocation: Invocation): object;
+  run(invocation: Invocation): Promise<Outcome>;
+}

@@ -1,0 +1,70 @@
+import fs from "node:fs";
+import { join, resolve } from "node:path";
+import { explainSystemError, HarnError, shellCommand } from "@ledger/findings";
+import type { Command, Invocation } from "../command.js";
+import type { Stream } from "../host.js";
+import { STORES } from "../stores/index.js";
+
+interface Step {
+  command: string;
+  exitCode: number;
+  /** The command's own JSON document. */
+  result?: unknown;
+}
+
+export const demo: Command = {
+  path: ["demo"],
+  argument: "[dir]",
+  summary: "build a small damaged project, and repair it",
+  description:
+    "Builds a small damaged project, then runs doctor, the repairs and doctor again on it. The project is kept if you name a new or empty folder for it.",
+  options: {},
+  examples: ["harn demo", "harn demo ./playground"],
+  exitCodes: { 0: "the project ended up sound", 1: "it did not", 2: "the folder cannot be used, or a bad flag" },
+
+  async run(invocation) {
+    const { host, args, terminal } = invocation;
+    const kept = args[0] === undefined ? undefined : resolve(host.cwd, args[0]);
+    const root = makeFolder(kept);
+    try {
+      const repairs = STORES.flatMap((store) => store.buildDemo(root));
+      terminal.line(`A small project with damaged records, in ${root}`);
+      const steps: Step[] = [];
+      for (const argv of [["doctor"], ...repairs, ["doctor"]]) steps.push(await runStep(invocation, root, argv));
+
+      const ok = steps.every(({ exitCode }, index) => exitCode === (index === 0 ? 1 : 0));
+      terminal.line();
+      terminal.line(ok ? ["ok", "Found, repaired and verified."] : ["alert", "The demo did not end as it should."]);
+      if (!kept) terminal.line('The demo project is now deleted; "harn demo DIR" keeps it.');
+      terminal.next(["harn doctor"], "In a project of your own, this only reads:");
+      return { exitCode: ok ? 0 : 1, json: { ok, dir: root, kept: kept !== undefined, steps } };
+    } finally {
+      if (!kept) fs.rmSync(root, { recursive: true, force: true });
+    }
+  },
+};
+
+function makeFolder(named: string | undefined): string {
+  try {
+    if (named === undefined) return fs.mkdtempSync(join(process.getBuiltinModule("node:os").tmpdir(), "harn-demo-"));
+    fs.mkdirSync(named, { recursive: true });
+    if (fs.readdirSync(named).length === 0) return named;
+  } catch (error) {
+    throw explainSystemError(error, `make the demo folder ${named ?? "in the temporary directory"}`);
+  }
+  throw new HarnError("bad_target", `${named} is not empty; the demo needs a new or empty folder`);
+}
+
+async function runStep({ host, flags, terminal, runAnother }: Invocation, root: string, argv: string[]): Promise<Step> {
+  const command = shellCommand("harn", ...argv);
+  const fullArgv = [...argv, "--repo-root", root];
+  const inProject = { ...host, cwd: root, env: { ...host.env, HARN_RUN_AS: undefined } };
+  terminal.line();
+  terminal.line(["note", `$ ${command}`]);
+  if (!flags.json) return { command, exitCode: await runAnother(fullArgv, inProject) };
+
+  let output = "";
+  const stdout: Stream = { write: (text) => (output += text), flush() {}, isTerminal: false };
+  const exitCode = await runAnother([...fullArgv, "--json"], { ...inProject, stdout });
+  return { command, exitCode, result: JSON.parse(output) };
+}

@@ -1,0 +1,101 @@
+import fs from "node:fs";
+import { resolve } from "node:path";
+import { type Finding, plural, shellCommand } from "@ledger/findings";
+import { findProjectRoot, inMainCheckout, sessionLedgerPath } from "@ledger/project";
+import { bannerOf, checkSessionLedger, type SessionCheck } from "@ledger/repair-engine";
+import type { Command, Invocation } from "../command.js";
+import { printFinding } from "../output/findings.js";
+import { nextCommands, summaryOf } from "../stores/sessions.js";
+
+/** In the order of the `findings` list. Any other code is the cause of an unreadable line. */
+const KINDS: Record<string, string> = {
+  schema_invalid: "schema-invalid",
+  mirror_skipped: "mirror-skipped",
+  stranded_rows: "stranded-rows",
+};
+
+export const sessionsCheck: Command = {
+  path: ["sessions", "check"],
+  summary: "report invalid records, unreadable lines and sessions that get no note",
+  description:
+    "Judges every record of the session ledger against the schema and, independently, the note renderer. Writes nothing.",
+  options: {
+    "--repo-root <path>": "the project (default: the working directory)",
+    "--session-id <id>": "list all findings, but let only this session's decide the exit code",
+  },
+  examples: ["harn sessions check", "harn sessions check --repo-root ~/code/app --json"],
+  exitCodes: {
+    0: "sound, or no ledger",
+    1: "a deciding finding, or no record with the given id",
+    2: "a bad flag, or the root or the ledger cannot be read",
+  },
+  failureKeys: (invocation) => ({
+    ...askedAbout(invocation),
+    total: null,
+    matched: null,
+    severity: null,
+    message: null,
+    findings: [],
+  }),
+
+  async run(invocation) {
+    const { flags, terminal } = invocation;
+    const asked = askedAbout(invocation);
+    const { sessionId } = flags;
+    const check = await checkSessionLedger({ repoRoot: asked.repoRoot, sessionId, onProgress: terminal.showProgress });
+    const exitCode = check.ok ? 0 : 1;
+    const error = check.matched === 0 ? `no record has the session_id ${JSON.stringify(sessionId)}` : null;
+    const next = check.total === null ? ledgerAbove(invocation, check) : nextCommands(check);
+    if (!flags.json) {
+      print(invocation, check, error, next);
+      return { exitCode, json: {} };
+    }
+
+    const { ok, total, matched, path } = check;
+    const { severity = null, message = null } = bannerOf(check) ?? {};
+    const findings = byKind(check.findings.filter((finding) => finding.severity !== "note"));
+    const notes = check.findings.filter((finding) => finding.severity === "note");
+    const extras = { path, ledger: total === null ? "missing" : "read", summary: summaryOf(check), notes, next };
+    return {
+      exitCode,
+      json: { ok, exitCode, ...asked, total, matched, severity, message, findings, error, ...extras },
+    };
+  },
+};
+
+function askedAbout({ host, flags }: Invocation) {
+  return { repoRoot: resolve(host.cwd, flags.repoRoot ?? "."), sessionId: flags.sessionId ?? null };
+}
+
+function byKind(findings: Finding[]) {
+  const entries = findings.map(({ code, line, subject, message, severity, fix }) => ({
+    kind: KINDS[code] ?? "unparseable",
+    line: line ?? null,
+    sessionId: subject ?? "<no session_id>",
+    error: message,
+    code,
+    severity,
+    fix,
+  }));
+  return [...Object.values(KINDS), "unparseable"].flatMap((kind) => entries.filter((entry) => entry.kind === kind));
+}
+
+// This command does not search upwards, so in a subfolder "no ledger" could pass for a verdict on the project.
+function ledgerAbove({ host, flags }: Invocation, { path }: SessionCheck): string[] {
+  if (flags.repoRoot !== undefined) return [];
+  const root = inMainCheckout(findProjectRoot(host));
+  const exists = sessionLedgerPath(root) !== path && fs.existsSync(sessionLedgerPath(root));
+  return exists ? [shellCommand("harn", "sessions", "check", "--repo-root", root)] : [];
+}
+
+function print({ terminal, flags }: Invocation, check: SessionCheck, error: string | null, next: string[]): void {
+  for (const finding of check.findings) printFinding(terminal, finding);
+  if (check.findings.length > 0) terminal.line();
+  terminal.line(`${check.path}: `, ["strong", summaryOf(check)]);
+  if (error) terminal.line(["alert", error]);
+  else if (check.matched !== null) {
+    const verdict = `${flags.sessionId}: ${plural(check.matched, "record")}, ${check.ok ? "sound" : "with findings"}`;
+    terminal.line([check.ok ? "ok" : "alert", verdict]);
+  }
+  terminal.next(next, check.total === null ? "The project around this folder has one:" : undefined);
+}

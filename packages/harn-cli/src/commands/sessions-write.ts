@@ -1,0 +1,55 @@
+// What `sessions repair` and `sessions restore` have in common.
+import { type ErrorCode, plural, shellCommand } from "@ledger/findings";
+import type { Invocation } from "../command.js";
+import type { Terminal } from "../output/terminal.js";
+
+export const CALLER_ERRORS: ErrorCode[] = ["bad_argument", "bad_target"];
+
+export const WRITE_OPTIONS = {
+  "--apply": "write the result, after making a backup",
+  "--dry-run": "only preview; the default, and it wins over --apply",
+  "--repo-root <path>": "the project (default: the one around the working directory)",
+  "--file <path>": "another ledger inside .orchestrator/metrics/",
+};
+
+export const WRITE_EXIT_CODES = {
+  1: "a bad flag, or a target that may not be written",
+  2: "an I/O error, no ledger, or the ledger is locked or was rewritten meanwhile",
+  3: "the result failed verification, and the backup was put back",
+};
+
+export function writeOptions({ host, flags, terminal }: Invocation) {
+  const apply = flags.apply === true && !flags.dryRun;
+  return {
+    cwd: host.cwd,
+    env: host.env,
+    now: host.now,
+    repoRoot: flags.repoRoot,
+    file: flags.file,
+    apply,
+    signal: apply ? host.catchInterrupts() : undefined,
+    onProgress: terminal.showProgress,
+  };
+}
+
+/** A command for the same ledger, wherever it is pasted. */
+export function commandFor(
+  { flags }: Invocation,
+  report: { repo_root: string; file: string },
+  verb: string,
+  ...rest: string[]
+): string {
+  const file = flags.file === undefined ? [] : ["--file", report.file];
+  return shellCommand("harn", "sessions", verb, "--repo-root", report.repo_root, ...file, ...rest);
+}
+
+export function printWriterNews(terminal: Terminal, report: { recovered_rows: number; open_writers: number[] }): void {
+  if (report.recovered_rows > 0) {
+    terminal.line(`Brought back ${plural(report.recovered_rows, "row")} that an earlier run had left in its backup.`);
+  }
+  if (report.open_writers.length === 0) return;
+  terminal.line([
+    "warn",
+    `Process ${report.open_writers.join(", ")} still has the replaced file open, so its next rows will land in the backup. Restart it; "harn doctor" then says how to bring them back.`,
+  ]);
+}

@@ -1,0 +1,18 @@
+export interface Stream {
+  write(text: string): void;
+  /** Sends on whatever is buffered. */
+  flush(): void;
+  isTerminal: boolean;
+}
+
+/** Everything that a command may touch outside its arguments. */
+export interface Host {
+  cwd: string;
+  env: Readonly<Record<string, string | undefined>>;
+  version: string;
+  stdout: Stream;
+  stderr: Stream;
+  now(): Date;
+  /** Turns Ctrl-C from an instant kill into a signal, so that a write can tidy up. */
+  catchInterrupts(): AbortSignal;
+}

@@ -1,0 +1,70 @@
+import fs from "node:fs";
+import { errnoOf } from "@ledger/findings";
+import type { Stream } from "./host.js";
+import { run } from "./program.js";
+
+const BUFFER_CHARS = 64 * 1024;
+
+/** Runs harn in this process and sets its exit code. The one place that touches `process`. */
+export async function main(argv: readonly string[], { version }: { version: string }): Promise<void> {
+  const stdout = new DescriptorStream(1);
+  const stderr = new DescriptorStream(2);
+  const catchInterrupts = () => {
+    const controller = new AbortController();
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => controller.abort());
+    return controller.signal;
+  };
+  const host = {
+    cwd: process.cwd(),
+    env: process.env,
+    version,
+    stdout,
+    stderr,
+    now: () => new Date(),
+    catchInterrupts,
+  };
+  process.exitCode = await run(argv, host);
+  stdout.flush();
+  if (stdout.failure) {
+    stderr.write(`harn: cannot write the output: ${stdout.failure}\n`);
+    process.exitCode = 2;
+  }
+  stderr.flush();
+}
+
+/** Blocking writes: a slow reader slows us down instead of filling memory, and nothing is left unsent at exit. */
+class DescriptorStream implements Stream {
+  readonly isTerminal: boolean;
+  failure: string | undefined;
+  private pending = "";
+  private closed = false;
+
+  constructor(private readonly fd: number) {
+    // node:tty is slow to load, and only a character device can be a terminal.
+    this.isTerminal = fs.fstatSync(fd).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(fd);
+  }
+
+  write(text: string): void {
+    this.pending += text;
+    if (this.isTerminal || this.pending.length >= BUFFER_CHARS) this.flush();
+  }
+
+  flush(): void {
+    const bytes = Buffer.from(this.pending);
+    this.pending = "";
+    for (let written = 0; written < bytes.length && !this.closed; ) {
+      try {
+        written += fs.writeSync(this.fd, bytes, written);
+      } catch (error) {
+        const errno = errnoOf(error);
+        if (errno === "EAGAIN") {
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+          continue;
+        }
+        // A reader that has had enough, as `head` does, is no error, and must not stop a repair halfway.
+        this.closed = true;
+        if (errno !== "EPIPE" && errno !== "ECONNRESET") this.failure = (error as Error).message;
+      }
+    }
+  }
+}

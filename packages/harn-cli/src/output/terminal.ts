@@ -1,0 +1,73 @@
+import { printable } from "@ledger/findings";
+import type { Progress } from "@ledger/repair-engine";
+import picocolors from "picocolors";
+import type { Host } from "../host.js";
+
+const COLOURS = {
+  ok: "green",
+  note: "cyan",
+  warn: "yellow",
+  alert: "red",
+  unchecked: "magenta",
+  before: "red",
+  after: "green",
+  strong: "bold",
+  faint: "dim",
+} as const;
+
+export type Style = keyof typeof COLOURS;
+export type Segment = string | [Style, string];
+
+const PHASES = { read: "Reading", backup: "Backing up", write: "Writing", verify: "Verifying" };
+const BAR_WIDTH = 24;
+
+/** Output for people. All text passes through `line`, so no control character from a record reaches the screen. */
+export class Terminal {
+  private readonly colours: ReturnType<typeof picocolors.createColors>;
+  private readonly silent: boolean;
+  // A short run shows no bar at all.
+  private nextBarAt = Date.now() + 400;
+  private barIsShown = false;
+
+  constructor(
+    private readonly host: Host,
+    { silent }: { silent: boolean },
+  ) {
+    this.silent = silent;
+    this.colours = picocolors.createColors(host.stdout.isTerminal && !host.env.NO_COLOR && host.env.TERM !== "dumb");
+  }
+
+  line(...segments: Segment[]): void {
+    if (this.silent) return;
+    this.clearProgress();
+    let text = "";
+    for (const segment of segments) {
+      text +=
+        typeof segment === "string" ? printable(segment) : this.colours[COLOURS[segment[0]]](printable(segment[1]));
+    }
+    this.host.stdout.write(`${text}\n`);
+  }
+
+  /** Ends a diagnosis with what to run. */
+  next(commands: readonly string[], heading = "Next:"): void {
+    if (commands.length === 0) return;
+    this.line();
+    this.line(heading);
+    for (const command of commands) this.line("  ", ["strong", command]);
+    if (this.host.env.HARN_RUN_AS)
+      this.line(["faint", `  (without an install, type "${this.host.env.HARN_RUN_AS}" for "harn")`]);
+  }
+
+  readonly showProgress = ({ phase, done, total }: Progress): void => {
+    if (!this.host.stderr.isTerminal || this.host.env.TERM === "dumb" || Date.now() < this.nextBarAt) return;
+    this.nextBarAt = Date.now() + 100;
+    const bar = "█".repeat(Math.round((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, "░");
+    this.host.stderr.write(`\r\x1b[K${PHASES[phase].padEnd(10)} ${bar} ${Math.floor((100 * done) / total)}%`);
+    this.barIsShown = true;
+  };
+
+  clearProgress(): void {
+    if (this.barIsShown) this.host.stderr.write("\r\x1b[K");
+    this.barIsShown = false;
+  }
+}

@@ -1,0 +1,22 @@
+import type { DefectTable, Finding } from "@ledger/findings";
+import type { RunOptions } from "@ledger/repair-engine";
+
+export interface Examination {
+  path: string;
+  summary: string;
+  findings: Finding[];
+  /** Commands to run, in order. */
+  next: string[];
+}
+
+/** One kind of record. Adding it to `STORES` adds it to doctor, explain and the demo. */
+export interface Store {
+  kind: string;
+  /** Its defect tables, by heading. */
+  defects: Record<string, DefectTable>;
+  /** Where it is expected, to name when it cannot be examined. */
+  pathIn(root: string): string;
+  examine(root: string, options: RunOptions): Promise<Examination>;
+  /** Writes a small damaged store, and returns the command lines that mend it. */
+  buildDemo(root: string): string[][];
+}

@@ -1,0 +1,64 @@
+import { type Finding, HarnError } from "@ledger/findings";
+import { applyEdits, type LockedFile, type LockOptions, type RewriteResult, withWriteAccess } from "@ledger/jsonl";
+import { inspect, type RunOptions } from "./check.js";
+import type { RepairPlan } from "./plan.js";
+import type { RuleSet } from "./rules.js";
+
+export interface ApplyOptions extends RunOptions, LockOptions {
+  /** The clock for backup names. */
+  now?: () => Date;
+}
+
+export interface ApplyResult extends RewriteResult {
+  /** False when verification failed, and the backup was put back. */
+  ok: boolean;
+  /** Rows stranded by an earlier repair, and now back in the file. */
+  recoveredRows: number;
+  /** A check of what was written, without the rows appended meanwhile. */
+  verification: {
+    rows: number;
+    findings: Finding[];
+    /** Findings above a note that the plan did not predict. Any one rolls back. */
+    unexpected: Finding[];
+  };
+}
+
+/** Backs the file up, swaps the repaired file in, checks it with `rules` again, and rolls back if that fails. */
+export async function applyPlan(plan: RepairPlan, rules: RuleSet, options: ApplyOptions = {}): Promise<ApplyResult> {
+  if (plan.version !== 1) throw new HarnError("bad_argument", `cannot apply a plan of version ${plan.version}`);
+  if (plan.rules !== rules.name) {
+    throw new HarnError("bad_argument", `the plan was made with the rules "${plan.rules}", not "${rules.name}"`);
+  }
+  return withWriteAccess(plan.path, options, (file) => applyLocked(file, plan, rules, options));
+}
+
+export async function applyLocked(
+  file: LockedFile,
+  plan: RepairPlan,
+  rules: RuleSet,
+  { signal, onProgress, now }: ApplyOptions,
+): Promise<ApplyResult> {
+  const keyOf = (line: number | undefined, code: string) => `${line} ${code}`;
+  const predicted = new Set(plan.remaining.map(({ lineAfter, code }) => keyOf(lineAfter, code)));
+  let verification: ApplyResult["verification"] = { rows: 0, findings: [], unexpected: [] };
+
+  const result = await applyEdits(file, {
+    base: plan.base,
+    edits: plan.edits,
+    rejected: plan.rejected,
+    liveWriter: rules.liveWriter,
+    signal,
+    onProgress,
+    now,
+    // Only the planned bytes, so that a bad row from a live writer cannot cause a rollback.
+    async verify(written, size, control) {
+      const { rows, findings } = await inspect(written, rules, { ...control, size });
+      const unexpected = findings.filter(
+        ({ severity, line, code }) => severity !== "note" && !predicted.has(keyOf(line, code)),
+      );
+      verification = { rows, findings, unexpected };
+      return unexpected.length === 0;
+    },
+  });
+  return { ok: result.rollback === null, ...result, recoveredRows: file.recoveredRows, verification };
+}

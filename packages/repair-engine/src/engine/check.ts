@@ -1,0 +1,77 @@
+import { resolve } from "node:path";
+import type { Finding } from "@ledger/findings";
+import {
+  controlFor,
+  type OpenFile,
+  type Progress,
+  type RowVisitor,
+  type ScanOptions,
+  scanRows,
+  withFile,
+} from "@ledger/jsonl";
+import { damageFinding, problemFinding, strandedFindings } from "./findings.js";
+import type { RuleSet } from "./rules.js";
+
+export interface RunOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface CheckResult {
+  /** True when no finding is above a note. */
+  ok: boolean;
+  /** Lines that hold a JSON object. */
+  rows: number;
+  /** In line order. */
+  findings: Finding[];
+}
+
+/** Reports what is wrong with a JSON Lines file. Writes nothing. */
+export async function checkFile(path: string, rules: RuleSet, options: RunOptions = {}): Promise<CheckResult> {
+  return checkWatching(resolve(path), rules, options);
+}
+
+/** As `checkFile`, with a second pair of eyes on the same pass. */
+export async function checkWatching(
+  path: string,
+  rules: RuleSet,
+  options: RunOptions,
+  watcher?: RowVisitor,
+): Promise<CheckResult> {
+  const { rows, findings } = await withFile(path, (file) => inspect(file, rules, controlFor("read", options), watcher));
+  findings.push(...(await strandedFindings(path)));
+  return { ok: findings.every(({ severity }) => severity === "note"), rows, findings };
+}
+
+export async function inspect(
+  file: OpenFile,
+  rules: RuleSet,
+  options: ScanOptions,
+  watcher?: RowVisitor,
+): Promise<Omit<CheckResult, "ok">> {
+  const { path } = file;
+  const findings: Finding[] = [];
+  const fileRule = rules.checkFile?.();
+  const visitor: RowVisitor = {
+    row(row) {
+      watcher?.row(row);
+      fileRule?.visit(row);
+      const problems = rules.checkRow?.(row);
+      if (!problems?.length) return;
+      const place = { path, line: row.line, subject: rules.subjectOf?.(row.value) };
+      for (const problem of problems) findings.push(problemFinding(rules, problem, place));
+    },
+    damage(damage) {
+      watcher?.damage(damage);
+      findings.push(damageFinding(rules, damage, path));
+    },
+  };
+  const { rows } = await scanRows(file, visitor, { ...options, isRecord: rules.isRecord });
+
+  if (fileRule) {
+    for (const problem of fileRule.finish())
+      findings.push(problemFinding(rules, problem, { path, line: problem.row?.line }));
+    findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  }
+  return { rows, findings };
+}

@@ -1,0 +1,40 @@
+import { type Defect, type Finding, HarnError, plural } from "@ledger/findings";
+import { type Damage, FRAMING_DEFECTS, findStrandedRows, REWRITE_DEFECTS } from "@ledger/jsonl";
+import type { Problem, RuleSet } from "./rules.js";
+
+export type Place = Pick<Finding, "path" | "line" | "subject">;
+
+export function defectOf(rules: RuleSet, code: string): Defect {
+  const defect = rules.defects[code];
+  if (!defect)
+    throw new HarnError("bad_rule", `the rules "${rules.name}" report "${code}", which is not in their table`);
+  return defect;
+}
+
+export function problemFinding(
+  rules: RuleSet,
+  { code, message, fix }: Problem,
+  { path, line, subject }: Place,
+): Finding {
+  const { severity, meaning, fix: fixKind } = defectOf(rules, code);
+  return { code, severity, path, line, subject, message: message ?? meaning, fix: fix ? fixKind : "none" };
+}
+
+export function damageFinding(rules: RuleSet, damage: Damage, path: string): Finding {
+  const { cause: code, line, message, records, salvageable } = damage;
+  const { severity, fix } = FRAMING_DEFECTS[code];
+  const subject = records[0] && rules.subjectOf?.(records[0].value);
+  return { code, severity, path, line, subject, message, fix: salvageable ? fix : "none" };
+}
+
+export async function strandedFindings(path: string): Promise<Finding[]> {
+  const { severity, fix } = REWRITE_DEFECTS.stranded_rows;
+  return (await findStrandedRows(path)).map((stranded) => {
+    const message = `${plural(stranded.rows, "row")} written during a repair can be found only in ${stranded.path}`;
+    return { code: "stranded_rows", severity, path, message, fix };
+  });
+}
+
+export function isFramingFinding(finding: Pick<Finding, "code">): boolean {
+  return Object.hasOwn(FRAMING_DEFECTS, finding.code);
+}

@@ -1,0 +1,128 @@
+import { resolve } from "node:path";
+import { HarnError } from "@ledger/findings";
+import {
+  type ByteEdit,
+  controlFor,
+  type Fingerprint,
+  Fingerprinter,
+  type OpenFile,
+  type Row,
+  type RowVisitor,
+  type ScanOptions,
+  type Span,
+  scanRows,
+  settledSize,
+  withFile,
+} from "@ledger/jsonl";
+import type { RunOptions } from "./check.js";
+import { problemFinding } from "./findings.js";
+import { type Change, type ChangeDetail, PlanBuilder, type Remainder } from "./plan-builder.js";
+import { type Policy, repairRow, untouched, withFixes } from "./row-repair.js";
+import type { FileProblem, RuleSet } from "./rules.js";
+
+export interface PlanOptions extends RunOptions {
+  /** Recover the whole records from unreadable lines, and move the rest to a rejected file. */
+  salvage?: boolean;
+  /** The codes of opt-in fixes to make. */
+  optIn?: readonly string[];
+  /** Receives each change with its before and after, in file order. */
+  onChange?: (change: ChangeDetail) => void;
+}
+
+/** Plain data: it survives `JSON.stringify`, and applies for as long as the file has only been appended to. */
+export interface RepairPlan {
+  version: 1;
+  /** The name of the rule set. */
+  rules: string;
+  path: string;
+  /** The bytes that were planned for. */
+  base: Fingerprint;
+  rows: number;
+  unreadableLines: number;
+  changes: Change[];
+  remaining: Remainder[];
+  edits: ByteEdit[];
+  /** What salvage moves to the rejected file. */
+  rejected: Span[];
+}
+
+/** Works out a repair. Writes nothing. */
+export async function planRepair(path: string, rules: RuleSet, options: PlanOptions = {}): Promise<RepairPlan> {
+  return withFile(resolve(path), (file) => planFor(file, rules, options));
+}
+
+/** `watcher` sees the file as it is, before any fix. */
+export async function planFor(
+  file: OpenFile,
+  rules: RuleSet,
+  options: PlanOptions,
+  watcher?: RowVisitor,
+): Promise<RepairPlan> {
+  const fingerprinter = new Fingerprinter();
+  const { firstPass, ...draft } = await draftPlan(file, rules, options, watcher, (chunk) => fingerprinter.add(chunk));
+  const base = fingerprinter.finish();
+  if (firstPass && firstPass.sha256 !== base.sha256) {
+    throw new HarnError("file_changed", `${file.path} was rewritten while it was being read`);
+  }
+  return { version: 1, rules: rules.name, path: file.path, base, ...draft };
+}
+
+/** A plan without the fingerprint that applying it would need. */
+export async function draftPlan(
+  file: OpenFile,
+  rules: RuleSet,
+  options: PlanOptions,
+  watcher?: RowVisitor,
+  onChunk?: ScanOptions["onChunk"],
+) {
+  const policy = { rules, optIn: options.optIn ?? [] };
+  const scan = { ...controlFor("read", options), size: await settledSize(file), isRecord: rules.isRecord };
+  const builder = new PlanBuilder(rules, { path: file.path, size: scan.size }, options.onChange);
+
+  const wholeFile = await runFileRule(file, policy, options, scan);
+  const problemsAt = new Map<number, FileProblem[]>();
+  for (const problem of wholeFile?.problems ?? []) {
+    const { row } = problem;
+    if (row) problemsAt.set(row.start, [...(problemsAt.get(row.start) ?? []), problem]);
+    else builder.remaining.push(problemFinding(rules, { ...problem, fix: undefined }, { path: file.path }));
+  }
+  const repairOf = (row: Row) => {
+    const repair = repairRow(row, policy);
+    const problems = wholeFile && problemsAt.get(row.start);
+    return problems ? withFixes(repair ?? untouched(row), problems, policy) : repair;
+  };
+
+  const visitor: RowVisitor = {
+    row(row) {
+      watcher?.row(row);
+      const repair = repairOf(row);
+      if (repair) builder.addRow(row, repair);
+    },
+    damage(damage) {
+      watcher?.damage(damage);
+      if (options.salvage) builder.salvage(damage, repairOf);
+      else builder.leaveDamage(damage);
+    },
+  };
+  const { rows, unreadableLines } = await scanRows(file, visitor, { ...scan, onChunk });
+  const { changes, remaining, edits, rejected } = builder;
+  return { rows, unreadableLines, changes, remaining, edits, rejected, firstPass: wholeFile?.fingerprint };
+}
+
+// A pass of its own, since a problem found at the end may need an edit at the start.
+async function runFileRule(file: OpenFile, policy: Policy, { salvage }: PlanOptions, scan: ScanOptions) {
+  const rule = policy.rules.checkFile?.();
+  if (!rule) return undefined;
+  const visitor: RowVisitor = {
+    row(row) {
+      const repaired = (repairRow(row, policy) ?? { row }).row;
+      if (repaired) rule.visit(repaired);
+    },
+    damage({ line, records }) {
+      if (salvage) for (const record of records) visitor.row({ ...record, line });
+    },
+  };
+  const fingerprinter = new Fingerprinter();
+  await scanRows(file, visitor, { ...scan, onChunk: (chunk) => fingerprinter.add(chunk) });
+  return { problems: [...rule.finish()], fingerprint: fingerprinter.finish() };
+}

@@ -1,0 +1,62 @@
+import { resolve } from "node:path";
+import type { Finding } from "@ledger/findings";
+import type { Row, RowVisitor } from "@ledger/jsonl";
+import { inMainCheckout, isAbsent, requireDirectory, sessionLedgerPath } from "@ledger/project";
+import { checkWatching, type RunOptions } from "../engine/check.js";
+import { integrityRules } from "./rules.js";
+
+export interface SessionCheckOptions extends RunOptions {
+  repoRoot: string;
+  /** Let only this session's findings decide `ok`. All are still listed. */
+  sessionId?: string;
+}
+
+export interface SessionCheck {
+  ok: boolean;
+  /** The checkout that holds the ledger: for a linked worktree, the main one. */
+  ledgerRoot: string;
+  path: string;
+  /** Object rows; null when there is no ledger. */
+  total: number | null;
+  /** Rows with `sessionId`; null when none was asked for. */
+  matched: number | null;
+  findings: Finding[];
+}
+
+/** Judges each row of a project's session ledger against the schema and, independently, the renderer. */
+export async function checkSessionLedger(options: SessionCheckOptions): Promise<SessionCheck> {
+  const { sessionId } = options;
+  const repoRoot = resolve(options.repoRoot);
+  requireDirectory(repoRoot);
+  const ledgerRoot = inMainCheckout(repoRoot);
+  const path = sessionLedgerPath(ledgerRoot);
+  const session = sessionId === undefined ? undefined : new SessionWatcher(sessionId);
+
+  const result = isAbsent(path)
+    ? { ok: true, rows: null, findings: [] }
+    : await checkWatching(path, integrityRules, options, session);
+  const ok = session ? session.isSound(result.findings) : result.ok;
+  return { ok, ledgerRoot, path, total: result.rows, matched: session?.matched ?? null, findings: result.findings };
+}
+
+/** Notes the lines that hold one session, unreadable ones included. */
+class SessionWatcher implements RowVisitor {
+  matched = 0;
+  private readonly lines = new Set<number | undefined>();
+
+  constructor(private readonly sessionId: string) {}
+
+  row({ line, value }: Row): void {
+    if (value.session_id !== this.sessionId) return;
+    this.matched++;
+    this.lines.add(line);
+  }
+
+  damage: RowVisitor["damage"] = ({ line, records }) => {
+    if (records.some(({ value }) => value.session_id === this.sessionId)) this.lines.add(line);
+  };
+
+  isSound(findings: Finding[]): boolean {
+    return this.matched > 0 && !findings.some(({ line, severity }) => severity !== "note" && this.lines.has(line));
+  }
+}

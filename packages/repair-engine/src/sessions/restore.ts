@@ -1,0 +1,48 @@
+import { basename, resolve } from "node:path";
+import { type RestoreOptions, restoreFile } from "../engine/restore.js";
+import { sessionRules } from "./rules.js";
+import { resolveTarget, type TargetOptions } from "./target.js";
+
+export interface SessionRestoreOptions extends TargetOptions, RestoreOptions {}
+
+/** The keys are those of `harn sessions restore --json`. */
+export interface SessionRestoreReport {
+  mode: "dry-run" | "apply";
+  repo_root: string;
+  file: string;
+  /** The backup returned to; null when there is nothing left to undo. */
+  from: string | null;
+  kept_lines: number;
+  kept_bytes: number;
+  changed: boolean;
+  recovered_rows: number;
+  /** The ledger as it was before this restore. */
+  backup_path: string | null;
+  open_writers: number[];
+  /** False only when the result failed verification, and was rolled back. */
+  ok: boolean;
+}
+
+/** Previews undoing a repair of a project's session ledger, or with `apply` undoes it. */
+export async function restoreSessionLedger(options: SessionRestoreOptions): Promise<SessionRestoreReport> {
+  const target = await resolveTarget(options);
+  const { from: named, cwd } = options;
+  const backup = named === undefined || basename(named) === named ? named : resolve(cwd, named);
+  const { from, keptLines, keptBytes, applied } = await restoreFile(target.realPath, sessionRules, {
+    ...options,
+    from: backup,
+  });
+  return {
+    mode: options.apply ? "apply" : "dry-run",
+    repo_root: target.root,
+    file: target.path,
+    from,
+    kept_lines: keptLines,
+    kept_bytes: keptBytes,
+    changed: applied?.changed ?? false,
+    recovered_rows: applied?.recoveredRows ?? 0,
+    backup_path: applied?.backupPath ?? null,
+    open_writers: applied?.openWriters ?? [],
+    ok: !applied?.rollback,
+  };
+}

@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import { resolve } from "node:path";
+import { HarnError } from "@ledger/findings";
+import {
+  type Context,
+  findProjectRoot,
+  inMainCheckout,
+  isAbsent,
+  requireDirectory,
+  requireInMetrics,
+  sessionLedgerPath,
+  vaultContaining,
+} from "@ledger/project";
+
+export interface TargetOptions extends Context {
+  /** By default the project around `cwd`, or its main checkout. One that is given is used as it is. */
+  repoRoot?: string;
+  /** Another file in the metrics folder. */
+  file?: string;
+  /** Without it, the result is a preview and nothing is written. */
+  apply?: boolean;
+}
+
+export interface Target {
+  root: string;
+  /** As it was named. */
+  path: string;
+  realPath: string;
+  isCanonical: boolean;
+}
+
+/** Finds the ledger to write, and refuses one outside the metrics folder or, for an apply, inside the vault. */
+export async function resolveTarget(options: TargetOptions): Promise<Target> {
+  const { cwd, repoRoot, file } = options;
+  const root = repoRoot === undefined ? inMainCheckout(findProjectRoot(options)) : resolve(cwd, repoRoot);
+  requireDirectory(root);
+  const canonical = sessionLedgerPath(root);
+  const path = file === undefined ? canonical : resolve(cwd, file);
+  const realPath = requireInMetrics(root, path);
+  if (isAbsent(path)) throw new HarnError("not_found", `there is no ledger at ${path}${worktreeHint(root)}`);
+  if (options.apply) await refuseVault(realPath, root, options);
+  return {
+    root,
+    path,
+    realPath,
+    isCanonical: fs.existsSync(canonical) && fs.realpathSync.native(canonical) === realPath,
+  };
+}
+
+async function refuseVault(realPath: string, root: string, { cwd, env }: Context): Promise<void> {
+  // The owner config can name a vault for each folder: both the caller's and the project's count.
+  for (const folder of new Set([cwd, root])) {
+    const vault = await vaultContaining(realPath, root, { cwd: folder, env });
+    if (vault)
+      throw new HarnError("bad_target", `${realPath} is inside the vault ${vault}, where harn changes no ledger`);
+  }
+}
+
+function worktreeHint(root: string): string {
+  const main = inMainCheckout(root);
+  return main === root ? "" : `; this is a linked worktree, and its ledger is kept in ${main}`;
+}
