@@ -1,0 +1,76 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { join } from "node:path";
+
+export interface Work {
+  /** Arguments to `node`. */
+  args: string[];
+  /** Whether the output is right. A fast wrong answer is no result. */
+  isRight?(stdout: string): boolean;
+  /** Untimed, before each run. */
+  prepare?(): void;
+}
+
+export interface Measurement {
+  /** Median wall time. */
+  seconds: number;
+  /** Highest peak of any run; 0 unless asked for. */
+  mebibytes: number;
+  right: boolean;
+}
+
+export class Bench {
+  private readonly env: NodeJS.ProcessEnv;
+
+  constructor(private readonly scratch: string) {
+    const folder = (name: string) => {
+      fs.mkdirSync(join(scratch, name), { recursive: true });
+      return join(scratch, name);
+    };
+    this.env = {
+      PATH: process.env.PATH,
+      HOME: folder("home"),
+      SO_VAULT_DIR: folder("vault"),
+      CLAUDE_CONFIG_DIR: folder("claude"),
+      CODEX_HOME: folder("codex"),
+      DO_NOT_TRACK: "1",
+    };
+  }
+
+  /** Runs the works in turn, round after round, so that a slow moment of the machine falls on all alike. */
+  compare<Name extends string>(works: Record<Name, Work>, rounds: number, { memory = false } = {}): Record<Name, Measurement> {
+    const entries = Object.entries<Work>(works);
+    const results = Array.from({ length: rounds }, () => entries.map(([, work]) => this.runOnce(work, memory)));
+    const summaries = entries.map(([name], index) => {
+      const runs = results.map((round) => round[index] as Measurement);
+      const seconds = runs.map((run) => run.seconds).sort((a, b) => a - b)[Math.floor(rounds / 2)];
+      return [name, { seconds, mebibytes: Math.max(...runs.map((run) => run.mebibytes)), right: runs.every((run) => run.right) }];
+    });
+    return Object.fromEntries(summaries);
+  }
+
+  private runOnce({ args, isRight, prepare }: Work, memory: boolean): Measurement {
+    prepare?.();
+    const outputPath = join(this.scratch, "stdout");
+    const output = fs.openSync(outputPath, "w");
+    const preload = memory ? ["--require", join(import.meta.dirname, "peak-memory.cjs")] : [];
+    const start = performance.now();
+    const result = spawnSync(process.execPath, [...preload, ...args], {
+      cwd: this.scratch,
+      env: this.env,
+      stdio: ["ignore", output, "ignore", "pipe"],
+    });
+    const seconds = (performance.now() - start) / 1000;
+    fs.closeSync(output);
+    const right = result.signal === null && (isRight?.(fs.readFileSync(outputPath, "utf8")) ?? true);
+    return { seconds, mebibytes: Number(String(result.output[3])) / 1024, right };
+  }
+}
+
+/** Checks that the output is JSON with these values. */
+export function hasValues(values: Record<string, unknown>): (stdout: string) => boolean {
+  return (stdout) => {
+    const document = stdout.startsWith("{") ? JSON.parse(stdout) : {};
+    return Object.entries(values).every(([key, value]) => document[key] === value);
+  };
+}

@@ -1,0 +1,78 @@
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { writeProject } from "./ledger.js";
+import { type Bench, hasValues, type Measurement, type Work } from "./measure.js";
+
+export interface Setting {
+  bench: Bench;
+  scratch: string;
+  harn: string;
+  /** The peer's scripts folder. */
+  peer: string;
+}
+
+export interface Result {
+  work: string;
+  ours: Measurement;
+  against: string;
+  base: Measurement;
+  target: number;
+  memoryTarget?: number;
+  peer?: Measurement;
+}
+
+function project({ scratch, harn, peer }: Setting, rows: number) {
+  const root = join(scratch, `project-${rows}`);
+  const ledger = writeProject(root, rows);
+  const ours = (...args: string[]) => [harn, "sessions", ...args, "--repo-root", root];
+  const theirs = (script: string) => [join(peer, script), "--json", "--repo-root", root];
+  const repaired = hasValues({ total: rows, repaired: rows / 10, ok: true });
+  const pristine = join(root, "pristine.jsonl");
+  fs.linkSync(ledger, pristine);
+  const putBack = () => {
+    fs.rmSync(dirname(ledger), { recursive: true });
+    fs.mkdirSync(dirname(ledger));
+    fs.copyFileSync(pristine, ledger);
+    const fd = fs.openSync(ledger, "r");
+    fs.fsyncSync(fd);
+    fs.closeSync(fd);
+  };
+  return {
+    floor: { args: [join(import.meta.dirname, "floor.cjs"), ledger], isRight: hasValues({ total: rows }) },
+    check: { args: ours("check", "--json"), isRight: hasValues({ total: rows, exitCode: 1 }) },
+    checkText: { args: ours("check"), isRight: (text) => text.includes(`${rows / 10} invalid`) },
+    preview: { args: ours("repair", "--json"), isRight: repaired },
+    previewText: { args: ours("repair"), isRight: (text) => text.includes(`${rows / 10} records to repair`) },
+    apply: { args: ours("repair", "--apply", "--json"), isRight: repaired, prepare: putBack },
+    peerCheck: { args: theirs("check-sessions-integrity.mjs"), isRight: hasValues({ total: rows, exitCode: 1 }) },
+    peerPreview: { args: theirs("repair-invalid-sessions.mjs"), isRight: hasValues({ total: rows }) },
+  } satisfies Record<string, Work>;
+}
+
+export function* sessionBenchmarks(setting: Setting): Generator<Result> {
+  const { bench } = setting;
+  const small = project(setting, 200);
+  const startUp = bench.compare({ node: { args: ["-e", "0"] }, ours: small.check, peer: small.peerCheck }, 41);
+  yield { work: "check, 200 rows", ...startUp, against: "node -e 0", base: startUp.node, target: 2 };
+
+  const medium = project(setting, 100_000);
+  const { apply: _later, ...reading } = medium;
+  const times = bench.compare(reading, 9);
+  const floor = { against: "floor", base: times.floor };
+  yield { work: "check --json, 100,000 rows", ours: times.check, ...floor, target: 1.4, peer: times.peerCheck };
+  yield { work: "check, 100,000 rows", ours: times.checkText, ...floor, target: 1.4 };
+  yield { work: "repair --json, 100,000 rows", ours: times.preview, ...floor, target: 1.7, peer: times.peerPreview };
+  yield { work: "repair, 100,000 rows", ours: times.previewText, ...floor, target: 1.7 };
+
+  const large = project(setting, 1_000_000);
+  const peers = bench.compare({ check: large.peerCheck, preview: large.peerPreview }, 1);
+  const steps = [
+    ["check", "check", peers.check],
+    ["preview", "repair", peers.preview],
+    ["apply", "repair --apply", undefined],
+  ] as const;
+  for (const [step, command, peer] of steps) {
+    const pair = bench.compare({ base: medium[step], ours: large[step] }, 3, { memory: true });
+    yield { work: `${command} --json, 1,000,000 rows`, ...pair, against: "100,000 rows", target: 11, memoryTarget: 256, peer };
+  }
+}
