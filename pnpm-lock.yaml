@@ -9,9 +9,6 @@ catalogs:
     ajv:
       specifier: 8.20.0
       version: 8.20.0
-    commander:
-      specifier: ^14.0.3
-      version: 14.0.3
     markdown-it:
       specifier: 15.0.3
       version: 15.0.3
@@ -68,6 +65,9 @@ importers:
       '@ledger/harn-cli':
         specifier: workspace:^
         version: link:../../packages/harn-cli
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
 
   packages/findings: {}
 
@@ -82,9 +82,6 @@ importers:
       '@ledger/repair-engine':
         specifier: workspace:^
         version: link:../repair-engine
-      commander:
-        specifier: 'catalog:'
-        version: 14.0.3
       picocolors:
         specifier: 'catalog:'
         version: 1.1.1
@@ -1104,10 +1101,6 @@ packages:
   commander@10.0.1:
     resolution: {integrity: sha512-y4Mg2tXshplEbSGzx7amzPwKKOCGuoSRP/CjEdwwk0FOGlUbq6lKuoyDZTNZkmxHdJtp54hdfY/JUrdL7Xfdug==}
     engines: {node: '>=14'}
-
-  commander@14.0.3:
-    resolution: {integrity: sha512-H+y0Jo/T1RZ9qPP4Eh1pkcQcLRglraJaSLoyOtHxu6AapkjWVCy2Sit1QQ4x3Dng8qDlSsZEet7g5Pq06MvTgw==}
-    engines: {node: '>=20'}
 
   commander@4.1.1:
     resolution: {integrity: sha512-NOKm8xhkzAjzFx8B2v5OAHT+u5pRQc2UCa2Vq9jYL/31o2wi9mxBA7LIFs3sV5VSC49z6pEhfbMULvShKj26WA==}
@@ -2688,8 +2681,6 @@ snapshots:
   color-name@1.1.4: {}
 
   commander@10.0.1: {}
-
-  commander@14.0.3: {}
 
   commander@4.1.1: {}
 

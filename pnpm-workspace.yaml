@@ -8,7 +8,6 @@ ignoredBuiltDependencies:
 
 catalog:
   ajv: 8.20.0
-  commander: ^14.0.3
   markdown-it: 15.0.3
   picocolors: ^1.1.1
   yaml: ^2.9.1

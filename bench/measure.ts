@@ -38,13 +38,20 @@ export class Bench {
   }
 
   /** Runs the works in turn, round after round, so that a slow moment of the machine falls on all alike. */
-  compare<Name extends string>(works: Record<Name, Work>, rounds: number, { memory = false } = {}): Record<Name, Measurement> {
+  compare<Name extends string>(
+    works: Record<Name, Work>,
+    rounds: number,
+    { memory = false } = {},
+  ): Record<Name, Measurement> {
     const entries = Object.entries<Work>(works);
     const results = Array.from({ length: rounds }, () => entries.map(([, work]) => this.runOnce(work, memory)));
     const summaries = entries.map(([name], index) => {
       const runs = results.map((round) => round[index] as Measurement);
       const seconds = runs.map((run) => run.seconds).sort((a, b) => a - b)[Math.floor(rounds / 2)];
-      return [name, { seconds, mebibytes: Math.max(...runs.map((run) => run.mebibytes)), right: runs.every((run) => run.right) }];
+      return [
+        name,
+        { seconds, mebibytes: Math.max(...runs.map((run) => run.mebibytes)), right: runs.every((run) => run.right) },
+      ];
     });
     return Object.fromEntries(summaries);
   }

@@ -73,6 +73,13 @@ export function* sessionBenchmarks(setting: Setting): Generator<Result> {
   ] as const;
   for (const [step, command, peer] of steps) {
     const pair = bench.compare({ base: medium[step], ours: large[step] }, 3, { memory: true });
-    yield { work: `${command} --json, 1,000,000 rows`, ...pair, against: "100,000 rows", target: 11, memoryTarget: 256, peer };
+    yield {
+      work: `${command} --json, 1,000,000 rows`,
+      ...pair,
+      against: "100,000 rows",
+      target: 11,
+      memoryTarget: 256,
+      peer,
+    };
   }
 }

@@ -1,8 +1,10 @@
 // Controls, line separators and direction overrides: whatever could move a cursor or disguise the text around it.
 const UNPRINTABLE = /[^\x20-\x7e\xa0-\u061b\u061d-\u200d\u2010-\u2027\u202f-\u2065\u206a-\ufefe\uff00-\uffff]/g;
+const HAS_UNPRINTABLE = new RegExp(UNPRINTABLE.source);
 
 /** Makes text from a record safe to show, with `\uXXXX` for each control character. JSON text stays valid JSON. */
 export function printable(text: string): string {
+  if (!HAS_UNPRINTABLE.test(text)) return text;
   return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 

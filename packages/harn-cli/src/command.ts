@@ -32,7 +32,7 @@ export interface Outcome {
 export interface Command {
   /** The words after `harn`. */
   path: string[];
-  /** In commander's notation, such as `[code]`. */
+  /** An optional word after the flags, such as `[code]`. */
   argument?: string;
   summary: string;
   description: string;

@@ -40,8 +40,10 @@ class DescriptorStream implements Stream {
   private closed = false;
 
   constructor(private readonly fd: number) {
-    // node:tty is slow to load, and only a character device can be a terminal.
-    this.isTerminal = fs.fstatSync(fd).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(fd);
+    // node:tty is slow to load, so files, pipes and /dev/null are ruled out without it.
+    const stats = fs.fstatSync(fd);
+    const mayBe = stats.isCharacterDevice() && stats.rdev !== fs.statSync("/dev/null").rdev;
+    this.isTerminal = mayBe && process.getBuiltinModule("node:tty").isatty(fd);
   }
 
   write(text: string): void {

@@ -1,11 +1,20 @@
 export { FRAMING_DEFECTS, type FramingCode, REWRITE_DEFECTS } from "./defects.js";
-export { applySplices, type FieldChange, type FieldEdit, type Patch, patchJson, type Splice } from "./patch/patch.js";
+export {
+  applySplices,
+  changedFields,
+  type FieldChange,
+  type FieldEdit,
+  type Patch,
+  patchJson,
+  type Splice,
+} from "./patch/patch.js";
 export type { Damage } from "./read/damage.js";
 export { type OpenFile, type ReadControl, type Span, settledSize, withFile } from "./read/file.js";
 export { type Fingerprint, Fingerprinter } from "./read/fingerprint.js";
 export { parseJson } from "./read/parse.js";
 export type { RecordTest } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
+export { type ScreenOptions, serveScreen } from "./read/screen.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";
 export type { LockOptions } from "./write/lock.js";
 export { type RestoreOptions, type RestoreResult, restoreBackup } from "./write/restore.js";

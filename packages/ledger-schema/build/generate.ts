@@ -11,6 +11,7 @@ interface Schema {
   enum?: unknown[];
   anyOf?: Schema[];
   properties?: Record<string, Schema>;
+  required?: string[];
   items?: Schema;
   additionalProperties?: unknown;
 }
@@ -40,27 +41,54 @@ function expectations(schema: Schema, path: string): [string, string | undefined
   ];
 }
 
+/**
+ * One ajv validator for each field, called for the keys that a record has. A single validator would look up
+ * every optional field in every record, and on records of many shapes those misses cost more than the checks.
+ */
+function validatorCode({ properties = {}, required = [] }: Schema): string {
+  const fields = Object.keys(properties);
+  const options = { allErrors: true, allowUnionTypes: true, messages: false, unicodeRegExp: false };
+  const ajv = new Ajv2020({ ...options, code: { source: true, esm: true } });
+  for (const field of fields) ajv.addSchema(properties[field] as Schema, field);
+  const validators = standalone
+    .default(ajv, Object.fromEntries(fields.map((field, index) => [`field${index}`, field])))
+    // Only `minLength: 1` is used, so counting UTF-16 units gives the same verdict as ajv's helper.
+    .replaceAll('require("ajv/dist/runtime/ucs2length").default', "(text) => text.length")
+    .replaceAll("export const ", "const ");
+  if (validators.includes("require(")) throw new Error("the validator would need ajv at run time");
+
+  const cases = fields.map(
+    (field, index) => `case ${JSON.stringify(field)}: ${required.includes(field) ? "present++;" : ""}
+      if (!field${index}(value, ROOT)) (faults ??= []).push({ order: ${index}, field: key, errors: field${index}.errors });
+      break;`,
+  );
+  return `${validators}
+const ROOT = { instancePath: "" };
+export const required = ${JSON.stringify(required)};
+export function findFaults(record) {
+  let faults;
+  let present = 0;
+  for (const key in record) {
+    const value = record[key];
+    if (value !== undefined) switch (key) { ${cases.join("\n")} }
+  }
+  return faults ?? (present < ${required.length} ? [] : undefined);
+}`;
+}
+
 function generate(name: string, source: z.ZodType): void {
   const schema = simplify(z.toJSONSchema(source) as Schema);
-  const ajv = new Ajv2020({
-    allErrors: true,
-    allowUnionTypes: true,
-    messages: false,
-    code: { source: true, esm: true },
-  });
-  // Only `minLength: 1` is used, so counting UTF-16 units gives the same verdict as ajv's helper.
-  const code = standalone
-    .default(ajv, ajv.compile(schema))
-    .replace('require("ajv/dist/runtime/ucs2length").default', "(text) => text.length");
-  if (code.includes("require(")) throw new Error(`the ${name} validator would need ajv at run time`);
+  const code = validatorCode(schema);
   const expected = JSON.stringify(Object.fromEntries(expectations(schema, "")));
 
   writeFileSync(`generated/${name}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
   writeFileSync(`generated/${name}.js`, `${code}\nexport const expected = ${expected};\n`);
   writeFileSync(
     `generated/${name}.d.ts`,
-    `import type { GeneratedValidator } from "../src/validate.js";
-export declare const validate: GeneratedValidator;
+    `import type { FieldFault } from "../src/validate.js";
+/** Undefined when no field is at fault and none is missing. */
+export declare function findFaults(record: object): FieldFault[] | undefined;
+export declare const required: string[];
 export declare const expected: Record<string, string>;
 `,
   );

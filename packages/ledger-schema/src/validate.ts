@@ -1,10 +1,12 @@
 import { excerpt, formatPath, isJsonObject, type JsonObject } from "@ledger/findings";
-import { expected, validate } from "../generated/session.js";
+import { expected, findFaults, required } from "../generated/session.js";
 import { CROSS_FIELD_RULES } from "./cross-field.js";
 
 export interface Violation {
   /** Such as `waves[0].role`; empty for the record itself. */
   path: string;
+  /** The top-level key that `path` starts with. */
+  field: string;
   kind: "missing" | "invalid";
   message: string;
 }
@@ -14,47 +16,49 @@ export interface Validation {
   violations: readonly Violation[];
 }
 
-interface SchemaError {
-  instancePath: string;
-  params: { missingProperty?: string };
-}
-
-export interface GeneratedValidator {
-  (value: unknown): boolean;
-  errors?: SchemaError[] | null;
+/** A field that ajv refused. Its errors point below the field. */
+export interface FieldFault {
+  /** The field's place in the schema. */
+  order: number;
+  field: string;
+  errors: { instancePath: string; params: { missingProperty?: string } }[];
 }
 
 const VALID: Validation = Object.freeze({ ok: true, violations: Object.freeze([]) });
 
 /** Every way in which `value` is not a session record: the version first, then what is missing, then the rest. */
 export function validateSession(value: unknown): Validation {
-  let violations = validate(value) ? undefined : describeErrors(validate.errors ?? [], value);
-  if (isJsonObject(value)) {
-    for (const rule of CROSS_FIELD_RULES) {
-      if (!rule.isBroken(value)) continue;
-      violations ??= [];
-      violations.push(invalid(rule.path, rule.expected, value[rule.path]));
-    }
+  if (!isJsonObject(value)) return { ok: false, violations: [invalid(placeOf(""), value)] };
+  const faults = findFaults(value);
+  let violations = faults && describeFaults(faults, value);
+  for (const rule of CROSS_FIELD_RULES) {
+    if (!rule.isBroken(value)) continue;
+    violations ??= [];
+    violations.push(invalid({ path: rule.path, field: rule.path, expectation: rule.expected }, value[rule.path]));
   }
   return violations ? { ok: false, violations } : VALID;
 }
 
-function describeErrors(errors: SchemaError[], record: unknown): Violation[] {
+function describeFaults(faults: FieldFault[], record: JsonObject): Violation[] {
   const violations: Violation[] = [];
-  let previous: string | undefined;
-  for (const { instancePath, params } of errors) {
-    const pointer = params.missingProperty === undefined ? instancePath : `${instancePath}/${params.missingProperty}`;
-    // One value can break several keywords.
-    if (pointer === previous) continue;
-    previous = pointer;
-    const { steps, path, expectation } = placeOf(pointer);
-    if (params.missingProperty !== undefined) {
-      violations.push({ path, kind: "missing", message: `${path} is missing` });
-      continue;
+  for (const field of required) if (record[field] === undefined) violations.push(placeOf(field).missing);
+  if (faults.length > 1) faults.sort((a, b) => a.order - b.order);
+  for (const { field, errors } of faults) {
+    let previous: Place | undefined;
+    for (const { instancePath, params } of errors) {
+      if (params.missingProperty !== undefined) {
+        violations.push(placeOf(`${field}${instancePath}/${params.missingProperty}`).missing);
+        continue;
+      }
+      const place = placeOf(field + instancePath);
+      // One value can break several keywords.
+      if (place.path === previous?.path) continue;
+      previous = place;
+      let value: unknown = record;
+      for (const step of place.steps) value = (value as JsonObject)[step];
+      if (field === "schema_version") violations.unshift(invalid(place, value));
+      else violations.push(invalid(place, value));
     }
-    let value = record;
-    for (const step of steps) value = (value as JsonObject)[step];
-    violations[path === "schema_version" ? "unshift" : "push"](invalid(path, expectation, value));
   }
   return violations;
 }
@@ -62,28 +66,35 @@ function describeErrors(errors: SchemaError[], record: unknown): Violation[] {
 interface Place {
   steps: (string | number)[];
   path: string;
+  field: string;
   expectation: string | undefined;
+  missing: Violation;
 }
 
 // A ledger repeats the same few faults thousands of times.
 const places = new Map<string, Place>();
 
+/** `pointer` is as in `waves/0/role`. */
 function placeOf(pointer: string): Place {
   let place = places.get(pointer);
   if (!place) {
-    const steps = pointer
-      .split("/")
-      .slice(1)
-      .map((step) => (/^\d/.test(step) ? Number(step) : step));
+    const steps = pointer.split("/").map((step) => (/^\d/.test(step) ? Number(step) : step));
     const path = formatPath(steps);
-    place = { steps, path, expectation: expected[path.replace(/\d+\]/g, "]")] };
+    const field = String(steps[0]);
+    const missing: Violation = Object.freeze({ path, field, kind: "missing", message: `${path} is missing` });
+    place = { steps, path, field, missing, expectation: expected[path.replace(/\d+\]/g, "]")] };
     if (places.size < 1000) places.set(pointer, place);
   }
   return place;
 }
 
-function invalid(path: string, expectation: string | undefined, value: unknown): Violation {
-  return { path, kind: "invalid", message: `${path || "the record"} must be ${expectation}, not ${show(value)}` };
+function invalid({ path, field, expectation }: Omit<Place, "steps" | "missing">, value: unknown): Violation {
+  return {
+    path,
+    field,
+    kind: "invalid",
+    message: `${path || "the record"} must be ${expectation}, not ${show(value)}`,
+  };
 }
 
 function show(value: unknown): string {

@@ -7,5 +7,3 @@ import { sessionsRepair } from "./sessions-repair.js";
 import { sessionsRestore } from "./sessions-restore.js";
 
 export const COMMANDS: readonly Command[] = [doctor, demo, explain, sessionsCheck, sessionsRepair, sessionsRestore];
-
-export const GROUPS: Record<string, string> = { sessions: "check, repair and restore the session ledger" };

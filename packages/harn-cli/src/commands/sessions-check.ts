@@ -5,7 +5,7 @@ import { findProjectRoot, inMainCheckout, sessionLedgerPath } from "@ledger/proj
 import { bannerOf, checkSessionLedger, type SessionCheck } from "@ledger/repair-engine";
 import type { Command, Invocation } from "../command.js";
 import { printFinding } from "../output/findings.js";
-import { nextCommands, summaryOf } from "../stores/sessions.js";
+import { previewCommands, summaryOf } from "../stores/sessions.js";
 
 /** In the order of the `findings` list. Any other code is the cause of an unreadable line. */
 const KINDS: Record<string, string> = {
@@ -42,10 +42,15 @@ export const sessionsCheck: Command = {
     const { flags, terminal } = invocation;
     const asked = askedAbout(invocation);
     const { sessionId } = flags;
-    const check = await checkSessionLedger({ repoRoot: asked.repoRoot, sessionId, onProgress: terminal.showProgress });
+    const check = await checkSessionLedger({
+      repoRoot: asked.repoRoot,
+      sessionId,
+      tryRepairs: false,
+      onProgress: terminal.showProgress,
+    });
     const exitCode = check.ok ? 0 : 1;
     const error = check.matched === 0 ? `no record has the session_id ${JSON.stringify(sessionId)}` : null;
-    const next = check.total === null ? ledgerAbove(invocation, check) : nextCommands(check);
+    const next = check.total === null ? ledgerAbove(invocation, check) : previewCommands(check);
     if (!flags.json) {
       print(invocation, check, error, next);
       return { exitCode, json: {} };
@@ -68,14 +73,13 @@ function askedAbout({ host, flags }: Invocation) {
 }
 
 function byKind(findings: Finding[]) {
-  const entries = findings.map(({ code, line, subject, message, severity, fix }) => ({
+  const entries = findings.map(({ code, line, subject, message, severity }) => ({
     kind: KINDS[code] ?? "unparseable",
     line: line ?? null,
     sessionId: subject ?? "<no session_id>",
     error: message,
     code,
     severity,
-    fix,
   }));
   return [...Object.values(KINDS), "unparseable"].flatMap((kind) => entries.filter((entry) => entry.kind === kind));
 }

@@ -46,16 +46,19 @@ export function summaryOf({ total, findings }: SessionCheck): string {
   return [plural(total, "record"), ...(parts.length > 0 || total === 0 ? parts : ["all sound"])].join(", ");
 }
 
-export function nextCommands({ findings, ledgerRoot }: SessionCheck): string[] {
+/** The repair preview that fits the findings, if any has a repair. */
+export function previewCommands({ findings, ledgerRoot }: SessionCheck): string[] {
+  if (findings.every(({ fix }) => fix === "none")) return [];
   const salvage = findings.some(({ fix }) => fix === "opt-in") ? ["--salvage"] : [];
-  const repair = ["harn", "sessions", "repair", "--repo-root", ledgerRoot, ...salvage];
-  const manual = new Set(findings.filter(({ fix }) => fix === "none").map(({ code }) => code));
+  return [shellCommand("harn", "sessions", "repair", "--repo-root", ledgerRoot, ...salvage)];
+}
+
+function nextCommands(check: SessionCheck): string[] {
+  const manual = new Set(check.findings.filter(({ fix }) => fix === "none").map(({ code }) => code));
   // It goes when the schema fault behind it does.
   manual.delete("mirror_skipped");
   return [
-    ...(findings.some(({ fix }) => fix !== "none")
-      ? [shellCommand(...repair), shellCommand(...repair, "--apply")]
-      : []),
+    ...previewCommands(check).flatMap((preview) => [preview, `${preview} --apply`]),
     ...[...manual].map((code) => `harn explain ${code}`),
   ];
 }

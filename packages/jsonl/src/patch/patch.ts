@@ -76,6 +76,18 @@ class Container {
 /** Turns field edits into the smallest changes to a JSON object's text. New keys go last. */
 export function patchJson(text: string, edits: readonly FieldEdit[]): Patch {
   const root = new Container(text, skipSpace(text, 0));
+  const fields = noteEdits(root, edits);
+  const splices: Splice[] = [];
+  collectSplices(root, splices);
+  return { splices, fields };
+}
+
+/** The `fields` of `patchJson`, for a preview. */
+export function changedFields(text: string, edits: readonly FieldEdit[]): FieldChange[] {
+  return noteEdits(new Container(text, skipSpace(text, 0)), edits);
+}
+
+function noteEdits(root: Container, edits: readonly FieldEdit[]): FieldChange[] {
   const fields: FieldChange[] = [];
   for (const edit of edits) {
     const { path } = edit;
@@ -91,9 +103,7 @@ export function patchJson(text: string, edits: readonly FieldEdit[]): Patch {
     parent.edits.set(key, after);
     fields.push({ path, before, after });
   }
-  const splices: Splice[] = [];
-  collectSplices(root, splices);
-  return { splices, fields };
+  return fields;
 }
 
 function newSource(root: Container, edit: FieldEdit): string | null {

@@ -19,7 +19,7 @@ export interface ReadControl {
   onBytes?: (done: number, total: number) => void;
 }
 
-const CHUNK_BYTES = 1024 * 1024;
+export const CHUNK_BYTES = 1024 * 1024;
 
 /** Opens a regular file for `use`, and words system errors as `HarnError`s. */
 export async function withFile<T>(path: string, use: (file: OpenFile) => Promise<T>): Promise<T> {
@@ -45,8 +45,8 @@ export function sizeOf(file: OpenFile): number {
   return fs.fstatSync(file.fd).size;
 }
 
-export function readSpan(file: OpenFile, { start, end }: Span): Buffer {
-  const bytes = Buffer.allocUnsafe(end - start);
+export function readSpan(file: OpenFile, { start, end }: Span, into?: Buffer): Buffer {
+  const bytes = into?.subarray(0, end - start) ?? Buffer.allocUnsafe(end - start);
   for (let filled = 0; filled < bytes.length; ) {
     const count = fs.readSync(file.fd, bytes, filled, bytes.length - filled, start + filled);
     if (count === 0) throw shrank(file);

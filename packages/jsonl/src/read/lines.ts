@@ -1,11 +1,14 @@
-import { isUtf8 } from "node:buffer";
 import { bomLength, LF } from "../ascii.js";
 import { MAX_LINE_BYTES } from "../limits.js";
 import { forEachChunk, type OpenFile, type ReadControl, readSpan } from "./file.js";
+import type { ScreenedChunk } from "./screen.js";
+import { decode, splitLines } from "./split.js";
 
 export interface LineOptions extends ReadControl {
   /** Sees every byte once, in order. */
   onChunk?: (chunk: Buffer) => void;
+  /** Names the only lines of a chunk that need a visit. `nextLine` is the first that it would cover. */
+  screened?: (offset: number, length: number, nextLine: number) => ScreenedChunk | undefined;
 }
 
 /** `start` and `end` leave out the LF and a BOM. `text` is null when the line is too long or not UTF-8. */
@@ -23,25 +26,30 @@ export async function forEachLine(
 
   // A line that crosses chunks is read again whole, so an endless one costs no memory.
   const visitFromFile = (end: number) => {
-    const bytes = end - lineStart > MAX_LINE_BYTES ? null : readSpan(file, { start: lineStart, end });
-    visit(bytes && isUtf8(bytes) ? bytes.toString() : null, ++line, lineStart, end);
-    lineStart = end + 1;
+    const tooLong = end - lineStart > MAX_LINE_BYTES;
+    visit(tooLong ? null : decode(readSpan(file, { start: lineStart, end })), ++line, lineStart, end);
   };
 
   const visitChunk = (chunk: Buffer, offset: number) => {
     options.onChunk?.(chunk);
-    const lastBreak = chunk.lastIndexOf(LF);
-    if (lastBreak < 0) return;
-    if (lineStart < offset) visitFromFile(offset + chunk.indexOf(LF));
-    let from = lineStart - offset;
-    const allValid = isUtf8(chunk.subarray(from, lastBreak));
-    while (from <= lastBreak) {
-      const to = chunk.indexOf(LF, from);
-      const valid = allValid || isUtf8(chunk.subarray(from, to));
-      visit(valid ? chunk.toString("utf8", from, to) : null, ++line, offset + from, offset + to);
-      from = to + 1;
+    const from = chunk.indexOf(LF) + 1;
+    if (from === 0) return;
+    const to = chunk.lastIndexOf(LF) + 1;
+    visitFromFile(offset + from - 1);
+    lineStart = offset + to;
+
+    const verdict = options.screened?.(offset, chunk.length, line + 1);
+    if (!verdict) {
+      splitLines(chunk, from, to, (text, start, end) => visit(text, ++line, offset + start, offset + end));
+      return;
     }
-    lineStart = offset + from;
+    const { suspects } = verdict;
+    for (let at = 0; at < suspects.length; at += 3) {
+      const start = suspects[at + 1] as number;
+      const end = suspects[at + 2] as number;
+      visit(chunk.toString("utf8", start, end), line + 1 + (suspects[at] as number), offset + start, offset + end);
+    }
+    line += verdict.lines;
   };
 
   await forEachChunk(file, { start: 0, end: size }, visitChunk, options);

@@ -1,9 +1,11 @@
 import { isJsonObject, type JsonObject } from "@ledger/findings";
+import { CLOSE_BRACE } from "../ascii.js";
 import { type Damage, diagnose } from "./damage.js";
 import { type OpenFile, type Span, settledSize } from "./file.js";
 import { forEachLine, type LineOptions } from "./lines.js";
 import { parseJson } from "./parse.js";
 import type { RecordTest } from "./recover.js";
+import { Screen, type ScreenOptions } from "./screen.js";
 
 /** A line that holds a JSON object. The span is in bytes, and covers `text`: a CR but not the LF. */
 export interface Row extends Span {
@@ -18,10 +20,12 @@ export interface RowVisitor {
   damage(damage: Damage): void;
 }
 
-export interface ScanOptions extends LineOptions {
+export interface ScanOptions extends Omit<LineOptions, "screened"> {
   /** Read only this many bytes. By default, what the file holds when the scan starts. */
   size?: number;
   isRecord?: RecordTest;
+  /** Lets a second thread clear rows that the visitor would have nothing to say about. */
+  screen?: ScreenOptions;
 }
 
 export interface ScanTotals {
@@ -40,15 +44,13 @@ export async function scanRows(file: OpenFile, visitor: RowVisitor, options: Sca
   let damagedThrough = 0;
 
   const visitLine = (text: string | null, line: number, start: number, end: number) => {
-    // Only a line that ends in a brace is worth the cost of a parse error.
-    const trimmed = text?.trimEnd();
-    if (trimmed === "") return;
-    const value = line > damagedThrough && trimmed?.endsWith("}") ? parseJson(text as string) : undefined;
+    const value = text !== null && line > damagedThrough && mayBeObject(text) ? parseJson(text) : undefined;
     if (isJsonObject(value)) {
       rows++;
       visitor.row({ line, start, end, text: text as string, value });
       return;
     }
+    if (text?.trim() === "") return;
     unreadableLines++;
     if (line <= damagedThrough) return;
     const damage = diagnose(context, line, { start, end });
@@ -56,6 +58,23 @@ export async function scanRows(file: OpenFile, visitor: RowVisitor, options: Sca
     visitor.damage(damage);
   };
 
-  await forEachLine(file, size, visitLine, options);
+  const screen = options.screen && Screen.start(file, size, options.screen.worker);
+  const screened = (offset: number, length: number, nextLine: number) => {
+    const verdict = screen?.verdictOn(offset, length);
+    if (!verdict || nextLine <= damagedThrough) return undefined;
+    rows += verdict.labels.length;
+    options.screen?.onCleared?.(verdict.labels);
+    return verdict;
+  };
+  try {
+    await forEachLine(file, size, visitLine, { ...options, screened });
+  } finally {
+    await screen?.stop();
+  }
   return { size, rows, unreadableLines };
+}
+
+// Only a line that ends in a brace is worth the cost of a parse error.
+function mayBeObject(text: string): boolean {
+  return text.charCodeAt(text.length - 1) === CLOSE_BRACE || text.trimEnd().endsWith("}");
 }

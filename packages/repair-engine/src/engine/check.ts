@@ -6,6 +6,7 @@ import {
   type Progress,
   type RowVisitor,
   type ScanOptions,
+  type ScreenOptions,
   scanRows,
   withFile,
 } from "@ledger/jsonl";
@@ -15,6 +16,11 @@ import type { RuleSet } from "./rules.js";
 export interface RunOptions {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+}
+
+/** A second pair of eyes on a pass over a file. With a `screen`, neither it nor the rules see the cleared rows. */
+export interface Watcher extends Partial<RowVisitor> {
+  screen?: ScreenOptions;
 }
 
 export interface CheckResult {
@@ -31,12 +37,11 @@ export async function checkFile(path: string, rules: RuleSet, options: RunOption
   return checkWatching(resolve(path), rules, options);
 }
 
-/** As `checkFile`, with a second pair of eyes on the same pass. */
 export async function checkWatching(
   path: string,
   rules: RuleSet,
   options: RunOptions,
-  watcher?: RowVisitor,
+  watcher?: Watcher,
 ): Promise<CheckResult> {
   const { rows, findings } = await withFile(path, (file) => inspect(file, rules, controlFor("read", options), watcher));
   findings.push(...(await strandedFindings(path)));
@@ -47,14 +52,14 @@ export async function inspect(
   file: OpenFile,
   rules: RuleSet,
   options: ScanOptions,
-  watcher?: RowVisitor,
+  watcher?: Watcher,
 ): Promise<Omit<CheckResult, "ok">> {
   const { path } = file;
   const findings: Finding[] = [];
   const fileRule = rules.checkFile?.();
   const visitor: RowVisitor = {
     row(row) {
-      watcher?.row(row);
+      watcher?.row?.(row);
       fileRule?.visit(row);
       const problems = rules.checkRow?.(row);
       if (!problems?.length) return;
@@ -62,11 +67,11 @@ export async function inspect(
       for (const problem of problems) findings.push(problemFinding(rules, problem, place));
     },
     damage(damage) {
-      watcher?.damage(damage);
+      watcher?.damage?.(damage);
       findings.push(damageFinding(rules, damage, path));
     },
   };
-  const { rows } = await scanRows(file, visitor, { ...options, isRecord: rules.isRecord });
+  const { rows } = await scanRows(file, visitor, { ...options, isRecord: rules.isRecord, screen: watcher?.screen });
 
   if (fileRule) {
     for (const problem of fileRule.finish())

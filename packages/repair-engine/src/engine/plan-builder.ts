@@ -45,8 +45,8 @@ export class PlanBuilder {
 
   addRow(row: Row, repair: RowRepair): void {
     this.record(row, repair, row.line + this.lineShift);
-    if (repair.fixed.length === 0) return;
     const { linesBefore, linesAfter } = repair;
+    if (repair.row && repair.splices.length + linesBefore.length + linesAfter.length === 0) return;
     const eol = row.text.endsWith("\r") ? "\r\n" : "\n";
     const next = this.startOfNextLine(row);
     this.lineShift += linesBefore.length + linesAfter.length - (repair.row ? 0 : 1);

@@ -14,7 +14,7 @@ import {
   settledSize,
   withFile,
 } from "@ledger/jsonl";
-import type { RunOptions } from "./check.js";
+import type { RunOptions, Watcher } from "./check.js";
 import { problemFinding } from "./findings.js";
 import { type Change, type ChangeDetail, PlanBuilder, type Remainder } from "./plan-builder.js";
 import { type Policy, repairRow, untouched, withFixes } from "./row-repair.js";
@@ -56,10 +56,10 @@ export async function planFor(
   file: OpenFile,
   rules: RuleSet,
   options: PlanOptions,
-  watcher?: RowVisitor,
+  watcher?: Watcher,
 ): Promise<RepairPlan> {
   const fingerprinter = new Fingerprinter();
-  const { firstPass, ...draft } = await draftPlan(file, rules, options, watcher, (chunk) => fingerprinter.add(chunk));
+  const { firstPass, ...draft } = await draftPlan(file, rules, options, watcher, fingerprinter);
   const base = fingerprinter.finish();
   if (firstPass && firstPass.sha256 !== base.sha256) {
     throw new HarnError("file_changed", `${file.path} was rewritten while it was being read`);
@@ -67,15 +67,17 @@ export async function planFor(
   return { version: 1, rules: rules.name, path: file.path, base, ...draft };
 }
 
-/** A plan without the fingerprint that applying it would need. */
+/** Without a `fingerprinter` this is a preview: the outcome of a plan, but not the edits that applying it would need. */
 export async function draftPlan(
   file: OpenFile,
   rules: RuleSet,
   options: PlanOptions,
-  watcher?: RowVisitor,
-  onChunk?: ScanOptions["onChunk"],
+  watcher?: Watcher,
+  fingerprinter?: Fingerprinter,
 ) {
-  const policy = { rules, optIn: options.optIn ?? [] };
+  const detail = fingerprinter ? "edits" : options.onChange ? "fields" : "verdicts";
+  const policy: Policy = { rules, optIn: options.optIn ?? [], detail };
+  const onChunk = (chunk: Buffer) => fingerprinter?.add(chunk);
   const scan = { ...controlFor("read", options), size: await settledSize(file), isRecord: rules.isRecord };
   const builder = new PlanBuilder(rules, { path: file.path, size: scan.size }, options.onChange);
 
@@ -94,17 +96,17 @@ export async function draftPlan(
 
   const visitor: RowVisitor = {
     row(row) {
-      watcher?.row(row);
+      watcher?.row?.(row);
       const repair = repairOf(row);
       if (repair) builder.addRow(row, repair);
     },
     damage(damage) {
-      watcher?.damage(damage);
+      watcher?.damage?.(damage);
       if (options.salvage) builder.salvage(damage, repairOf);
       else builder.leaveDamage(damage);
     },
   };
-  const { rows, unreadableLines } = await scanRows(file, visitor, { ...scan, onChunk });
+  const { rows, unreadableLines } = await scanRows(file, visitor, { ...scan, onChunk, screen: watcher?.screen });
   const { changes, remaining, edits, rejected } = builder;
   return { rows, unreadableLines, changes, remaining, edits, rejected, firstPass: wholeFile?.fingerprint };
 }

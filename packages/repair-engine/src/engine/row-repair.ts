@@ -1,6 +1,7 @@
 import { isJsonObject } from "@ledger/findings";
 import {
   applySplices,
+  changedFields,
   type FieldChange,
   type FieldEdit,
   parseJson,
@@ -27,6 +28,11 @@ export interface RowRepair {
 export interface Policy {
   rules: RuleSet;
   optIn: readonly string[];
+  /**
+   * `edits` patches each row and checks the result. A preview of rules that have checked their own fixes
+   * needs less: the `fields` that would change, or just the `verdicts`.
+   */
+  detail: "edits" | "fields" | "verdicts";
 }
 
 export function untouched(row: Row, remaining: readonly Problem[] = []): RowRepair {
@@ -38,7 +44,7 @@ export function repairRow(row: Row, policy: Policy): RowRepair | undefined {
   const problems = policy.rules.checkRow?.(row);
   if (!problems?.length) return undefined;
   const repair = withFixes(untouched(row), problems, policy);
-  if (repair.fixed.length === 0 || repair.row === null) return repair;
+  if (policy.detail !== "edits" || repair.fixed.length === 0 || repair.row === null) return repair;
 
   const afterwards = policy.rules.checkRow?.(repair.row) ?? [];
   const wasLeft = ({ code }: Problem) => repair.remaining.some((left) => left.code === code);
@@ -50,7 +56,11 @@ export function repairRow(row: Row, policy: Policy): RowRepair | undefined {
 }
 
 /** Adds the permitted fixes of `problems` to a repair. */
-export function withFixes(repair: RowRepair, problems: readonly Problem[], { rules, optIn }: Policy): RowRepair {
+export function withFixes(
+  repair: RowRepair,
+  problems: readonly Problem[],
+  { rules, optIn, detail }: Policy,
+): RowRepair {
   const { row } = repair;
   if (row === null) return repair;
   const fixed = [...repair.fixed];
@@ -66,6 +76,7 @@ export function withFixes(repair: RowRepair, problems: readonly Problem[], { rul
       continue;
     }
     fixed.push(problem);
+    if (detail === "verdicts") continue;
     for (const fix of problem.fix) {
       if (fix.op === "removeLine") removed = true;
       else if (fix.op === "insertBefore") linesBefore.push(JSON.stringify(fix.value));
@@ -74,7 +85,10 @@ export function withFixes(repair: RowRepair, problems: readonly Problem[], { rul
     }
   }
   if (removed) return { row: null, splices: [], fields: [], linesBefore, linesAfter, fixed, remaining: [] };
-  if (edits.length === 0) return { ...repair, linesBefore, linesAfter, fixed, remaining };
+  if (edits.length === 0 || detail !== "edits") {
+    const fields = edits.length === 0 ? repair.fields : changedFields(row.text, edits);
+    return { row, splices: repair.splices, fields, linesBefore, linesAfter, fixed, remaining };
+  }
 
   const patch = patchJson(row.text, edits);
   const text = applySplices(row.text, patch.splices);

@@ -4,11 +4,14 @@ import type { Row, RowVisitor } from "@ledger/jsonl";
 import { inMainCheckout, isAbsent, requireDirectory, sessionLedgerPath } from "@ledger/project";
 import { checkWatching, type RunOptions } from "../engine/check.js";
 import { integrityRules } from "./rules.js";
+import { sessionScreen } from "./screen.js";
 
 export interface SessionCheckOptions extends RunOptions {
   repoRoot: string;
   /** Let only this session's findings decide `ok`. All are still listed. */
   sessionId?: string;
+  /** Set to false to save time: a finding's `fix` is then that of its kind of defect, not tried on its record. */
+  tryRepairs?: boolean;
 }
 
 export interface SessionCheck {
@@ -34,7 +37,12 @@ export async function checkSessionLedger(options: SessionCheckOptions): Promise<
 
   const result = isAbsent(path)
     ? { ok: true, rows: null, findings: [] }
-    : await checkWatching(path, integrityRules, options, session);
+    : await checkWatching(
+        path,
+        integrityRules({ tryRepairs: options.tryRepairs ?? true }),
+        options,
+        session ?? { screen: sessionScreen() },
+      );
   const ok = session ? session.isSound(result.findings) : result.ok;
   return { ok, ledgerRoot, path, total: result.rows, matched: session?.matched ?? null, findings: result.findings };
 }
@@ -42,6 +50,9 @@ export async function checkSessionLedger(options: SessionCheckOptions): Promise<
 /** Notes the lines that hold one session, unreadable ones included. */
 class SessionWatcher implements RowVisitor {
   matched = 0;
+  readonly screen = sessionScreen((ids) => {
+    this.matched += ids.filter((id) => id === this.sessionId).length;
+  });
   private readonly lines = new Set<number | undefined>();
 
   constructor(private readonly sessionId: string) {}

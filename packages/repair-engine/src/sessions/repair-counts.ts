@@ -11,7 +11,7 @@ export function repairWaves(draft: Draft): void {
   }
   if (!waves.every(isJsonObject) || waves.every(({ wave }) => isCount(wave) && wave >= 1)) return;
   draft.found("wave_index_invalid");
-  draft.record.waves = waves.map((wave, index) => ({ ...wave, wave: index + 1 }));
+  draft.fields.waves = waves.map((wave, index) => ({ ...wave, wave: index + 1 }));
   waves.forEach(({ wave }, index) => {
     if (wave !== index + 1) draft.edits.push({ op: "set", path: ["waves", index, "wave"], value: index + 1 });
   });
@@ -43,7 +43,7 @@ export function repairAgentSummary(draft: Draft): void {
     draft.edits.push({ op: "set", path: ["agent_summary", counter], value: 0 });
     draft.flags.push(`agent_summary.${counter}`);
   }
-  draft.record.agent_summary = completed;
+  draft.fields.agent_summary = completed;
   draft.keepRaw("agent_summary");
 }
 

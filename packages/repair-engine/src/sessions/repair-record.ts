@@ -41,16 +41,16 @@ export function repairSessionRecord(record: unknown): RecordRepair {
   if (!isJsonObject(record)) return { status: "unrepairable", defects: [], violations };
   if (ok && !hasStaleFlag(record)) return { status: "valid", record, defects: [] };
   const draft = draftRepair(record);
-  const after = validateSession(draft.record);
-  if (!after.ok) return { status: "unrepairable", defects: draft.classes, violations: after.violations };
-  return { status: "repaired", record: draft.record, defects: draft.classes };
+  const left = draft.violationsLeft(violations);
+  if (left.length > 0) return { status: "unrepairable", defects: draft.classes, violations: left };
+  return { status: "repaired", record: draft.toRecord(), defects: draft.classes };
 }
 
 /** Runs every repair. The result may still be invalid. */
 export function draftRepair(record: JsonObject): Draft {
   const draft = new Draft(record);
   for (const repair of REPAIRS) repair(draft);
-  const isStale = hasStaleFlag(draft.record);
+  const isStale = hasStaleFlag(draft.fields);
   if (isStale) draft.found("completed_at_flag_stale");
   if (draft.classes.length === 0) return draft;
 

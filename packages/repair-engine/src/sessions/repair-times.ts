@@ -12,7 +12,7 @@ export function repairTimestamps(draft: Draft): void {
 }
 
 export function repairCompletedAt(draft: Draft): void {
-  const { started_at: start, completed_at: completed, ended_at: ended } = draft.record;
+  const { started_at: start, completed_at: completed, ended_at: ended } = draft.fields;
   if (typeof completed === "string" || typeof start !== "string") return;
   draft.found("completed_at_missing");
   const end = normaliseTimestamp(ended);

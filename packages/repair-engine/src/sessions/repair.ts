@@ -1,12 +1,14 @@
 import type { JsonObject } from "@ledger/findings";
-import { type RowVisitor, withFile, withWriteAccess } from "@ledger/jsonl";
+import { withFile, withWriteAccess } from "@ledger/jsonl";
 import { sessionIdOf } from "@ledger/ledger-schema";
 import { type ApplyOptions, applyLocked } from "../engine/apply.js";
+import type { Watcher } from "../engine/check.js";
 import { strandedFindings } from "../engine/findings.js";
 import { draftPlan, type PlanOptions, planFor } from "../engine/plan.js";
 import { IdCounter } from "./id-counter.js";
 import { reportOf, type SessionRepairReport } from "./report.js";
 import { sessionRules } from "./rules.js";
+import { sessionScreen } from "./screen.js";
 import { resolveTarget, type TargetOptions } from "./target.js";
 
 export interface SessionRepairOptions extends TargetOptions, Omit<PlanOptions, "optIn">, ApplyOptions {}
@@ -34,7 +36,7 @@ export async function repairSessionLedger(options: SessionRepairOptions): Promis
 }
 
 /** Counts ids and salvaged records during the planning pass. */
-async function watching<Plan>({ salvage }: PlanOptions, makePlan: (watcher: RowVisitor) => Promise<Plan>) {
+async function watching<Plan>({ salvage }: PlanOptions, makePlan: (watcher: Watcher) => Promise<Plan>) {
   const ids = new IdCounter();
   let recovered = 0;
   const row = ({ value }: { value: JsonObject }) => {
@@ -43,6 +45,9 @@ async function watching<Plan>({ salvage }: PlanOptions, makePlan: (watcher: RowV
   };
   const plan = await makePlan({
     row,
+    screen: sessionScreen((cleared) => {
+      for (const id of cleared) ids.add(id);
+    }),
     damage({ records }) {
       if (!salvage) return;
       recovered += records.length;

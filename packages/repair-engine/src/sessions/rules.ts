@@ -1,30 +1,21 @@
 import type { JsonObject } from "@ledger/findings";
-import { isRealSession, sessionIdOf, type Violation, validateSession } from "@ledger/ledger-schema";
-import { toNoteModel } from "@ledger/mirror-renderers";
+import { sessionIdOf, type Violation } from "@ledger/ledger-schema";
 import type { Problem, RuleSet } from "../engine/rules.js";
 import { SESSION_DEFECTS, type SessionCode } from "./defects.js";
+import { findFaults } from "./faults.js";
 import { draftRepair } from "./repair-record.js";
 import { hasStaleFlag } from "./repair-times.js";
 
 const COVERED: Problem["fix"] = [];
 
-/** The schema and the renderer each judge the record on their own. Undefined when there is nothing to say. */
-function judge(record: JsonObject) {
-  const schema = validateSession(record);
-  const note = isRealSession(record) ? toNoteModel(record) : undefined;
-  const renderError = note && !note.ok ? note.error : undefined;
-  if (schema.ok && renderError === undefined && !hasStaleFlag(record)) return undefined;
-
+function attemptRepair(record: JsonObject, violations: readonly Violation[]) {
   const draft = draftRepair(record);
-  const { ok, violations: unfixed } = validateSession(draft.record);
-  const fix = ok && draft.classes.length > 0 ? draft.edits : undefined;
-  const mirrorProblems: Problem<SessionCode>[] =
-    renderError === undefined ? [] : [{ code: "mirror_skipped", message: renderError, fix: fix && COVERED }];
-  return { schema, mirrorProblems, draft, unfixed, fix };
+  const unfixed = draft.violationsLeft(violations);
+  return { draft, unfixed, fix: unfixed.length === 0 && draft.classes.length > 0 ? draft.edits : undefined };
 }
 
-function describe(violations: readonly Violation[], obstacles: string[] = []): string {
-  return [...violations.map(({ message }) => message), ...obstacles].join("; ");
+function describe(violations: readonly Violation[]): string {
+  return violations.map(({ message }) => message).join("; ");
 }
 
 /** The session ledger's rules. A record is repaired wholly or not at all. */
@@ -35,25 +26,37 @@ export const sessionRules: RuleSet<SessionCode> = {
   isRecord: (value) => "session_id" in value && ("started_at" in value || "session_type" in value),
   subjectOf: sessionIdOf,
   checkRow({ value }) {
-    const verdict = judge(value);
-    if (!verdict) return undefined;
-    const { schema, mirrorProblems, draft, unfixed, fix } = verdict;
-    const classes = draft.classes.map((code) => ({ code, fix: schema.ok ? fix : fix && COVERED }));
-    if (schema.ok) return [...mirrorProblems, ...classes];
+    const faults = findFaults(value);
+    if (!faults) return undefined;
+    const { violations, renderError } = faults;
+    const { draft, unfixed, fix } = attemptRepair(value, violations);
+    const problems: Problem<SessionCode>[] = [];
+    // The first problem carries the edits for all.
+    const add = (code: SessionCode, message?: string) =>
+      problems.push({ code, message, fix: problems.length === 0 ? fix : fix && COVERED });
     // For a record that stays invalid, what matters is what stands in the way.
-    const message = fix ? describe(schema.violations) : describe(unfixed, draft.obstacles);
-    return [{ code: "schema_invalid", message, fix }, ...mirrorProblems, ...classes];
+    if (violations.length > 0)
+      add("schema_invalid", fix ? describe(violations) : [describe(unfixed), ...draft.obstacles].join("; "));
+    if (renderError !== undefined) add("mirror_skipped", renderError);
+    for (const code of draft.classes) add(code);
+    return problems;
   },
 };
 
 /** The same verdicts as a diagnosis: every violation in one finding, and no finding for each repair class. */
-export const integrityRules: RuleSet<SessionCode> = {
-  ...sessionRules,
-  checkRow({ value }) {
-    const verdict = judge(value);
-    if (!verdict) return undefined;
-    const { schema, mirrorProblems, draft, fix } = verdict;
-    if (schema.ok) return [...mirrorProblems, ...draft.classes.map((code) => ({ code, fix }))];
-    return [{ code: "schema_invalid", message: describe(schema.violations), fix }, ...mirrorProblems];
-  },
-};
+export function integrityRules({ tryRepairs }: { tryRepairs: boolean }): RuleSet<SessionCode> {
+  return {
+    ...sessionRules,
+    checkRow({ value }) {
+      const faults = findFaults(value);
+      if (!faults) return undefined;
+      const { violations, renderError } = faults;
+      const fix = tryRepairs ? attemptRepair(value, violations).fix : COVERED;
+      const problems: Problem<SessionCode>[] = [];
+      if (violations.length > 0) problems.push({ code: "schema_invalid", message: describe(violations), fix });
+      if (renderError !== undefined) problems.push({ code: "mirror_skipped", message: renderError, fix });
+      if (violations.length === 0 && hasStaleFlag(value)) problems.push({ code: "completed_at_flag_stale", fix });
+      return problems;
+    },
+  };
+}

@@ -1,0 +1,53 @@
+// Node's own parser, because loading a command-line library costs a quarter of the time that a small check may take.
+import { parseArgs } from "node:util";
+import { HarnError } from "@ledger/findings";
+import type { Command, Flags } from "./command.js";
+
+export const COMMON_OPTIONS = {
+  "--json": "print one JSON document, and nothing else",
+  "--help": "show this help (also -h)",
+  "--version": "print the version",
+};
+
+/** Parses what follows a command's name. */
+export function parseArguments(command: Command, argv: readonly string[]): { flags: Flags; args: string[] } {
+  const takesValue = new Map(
+    Object.keys({ ...command.options, ...COMMON_OPTIONS }).map((spec) => [
+      spec.slice(2).split(" ")[0] as string,
+      spec.includes("<"),
+    ]),
+  );
+  const options = Object.fromEntries(
+    [...takesValue].map(([name, takes]) => [name, { type: takes ? ("string" as const) : ("boolean" as const) }]),
+  );
+  const { tokens, positionals } = parseArgs({ args: [...argv], options, strict: false, tokens: true });
+
+  const flags: Record<string, string | boolean> = {};
+  for (const token of tokens) {
+    if (token.kind !== "option") continue;
+    const { name, rawName, value } = token;
+    const needsValue = takesValue.get(name);
+    if (needsValue === undefined)
+      throw usageError(command.path, `unknown flag ${rawName}${didYouMean(name, takesValue.keys(), "--")}`);
+    // `--repo-root "$UNSET" --json` must not quietly mean some other project.
+    if (needsValue && (!value?.trim() || value.startsWith("--")))
+      throw usageError(command.path, `${rawName} needs a value`);
+    if (!needsValue && value !== undefined) throw usageError(command.path, `${rawName} takes no value`);
+    flags[name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())] = value ?? true;
+  }
+  const surplus = positionals[command.argument ? 1 : 0];
+  if (surplus !== undefined) throw usageError(command.path, `unexpected argument "${surplus}"`);
+  if (positionals.includes("")) throw usageError(command.path, `${command.argument} is empty`);
+  return { flags, args: positionals };
+}
+
+export function usageError(path: readonly string[], reason: string): HarnError {
+  return new HarnError("bad_argument", `${reason}; see "${["harn", ...path, "--help"].join(" ")}"`);
+}
+
+export function didYouMean(typed: string, known: Iterable<string>, prefix = ""): string {
+  const near = [...known].filter(
+    (word) => word.slice(0, 3) === typed.slice(0, 3) || word.slice(-3) === typed.slice(-3),
+  );
+  return near.length > 0 ? ` (did you mean ${near.map((word) => prefix + word).join(" or ")}?)` : "";
+}
