@@ -1,4 +1,5 @@
 export { FRAMING_DEFECTS, type FramingCode, REWRITE_DEFECTS } from "./defects.js";
+export { MAX_LINE_BYTES } from "./limits.js";
 export {
   applySplices,
   changedFields,

@@ -9,7 +9,7 @@ export async function resolveVault(root: string, context: Context): Promise<stri
   const personal = firstSet(context, "SO_VAULT_DIR") ?? vaultOfOwner(await readOwnerConfig(context), context);
   if (personal) return resolve(context.cwd, expandHome(personal, context));
   const committed = readVaultSettings(root, context).get("vault-dir");
-  return committed && resolve(root, expandHome(committed, context));
+  return committed && resolve(realPathOf(root) ?? root, expandHome(committed, context));
 }
 
 /** The real path of the vault that holds `realPath`, if one does. With no usable vault, `~/Projects/vault` counts. */

@@ -8,20 +8,31 @@ const VALUE_WIDTH = 160;
 export function printChange(terminal: Terminal, { line, subject, codes, fields, salvage }: ChangeDetail): void {
   const about = subject === undefined ? "" : `  ${excerpt(subject, 80)}`;
   terminal.line(["strong", `line ${line}${about}`], ["faint", `  ${codes.join(", ")}`]);
-  for (const field of fields) printField(terminal, field);
+  const bookkeeping: string[] = [];
+  for (const field of fields) {
+    if (isBookkeeping(field)) bookkeeping.push(field.path[0] as string);
+    else printField(terminal, field);
+  }
+  if (bookkeeping.length > 0) terminal.line(["faint", `  + ${bookkeeping.join(", ")}`]);
   if (!salvage) return;
   terminal.line(["before", `  - ${salvage.message}`]);
-  if (salvage.records > 0)
-    terminal.line(["after", `  + ${plural(salvage.records, "record")}, each on a line of its own`]);
+  if (salvage.records > 0) terminal.line(["after", `  + ${plural(salvage.records, "record")} kept, one to a line`]);
   if (salvage.rejectedBytes > 0) terminal.line(`  > ${plural(salvage.rejectedBytes, "byte")} to the rejected file`);
+}
+
+// Provenance, and copies of values shown above, are the same on every line: their names are enough.
+function isBookkeeping({ path, before, after }: FieldChange): boolean {
+  const name = String(path[0]);
+  return (
+    before === null && name.startsWith("_") && (name.endsWith("_raw") || name.endsWith("_source") || after === "[]")
+  );
 }
 
 function printField(terminal: Terminal, { path, before, after }: FieldChange): void {
   const name = formatPath(path);
   const old = excerpt(before ?? "", VALUE_WIDTH);
   const now = excerpt(after ?? "", VALUE_WIDTH);
-  // Bookkeeping is shown too, but fainter than the values that it is about.
-  if (before === null) terminal.line([name.startsWith("_") ? "faint" : "after", `  + ${name}: ${now}`]);
+  if (before === null) terminal.line(["after", `  + ${name}: ${now}`]);
   else if (after === null) terminal.line(["before", `  - ${name}: ${old}`]);
   else terminal.line(`  ~ ${name}: `, ["before", old], " → ", ["after", now]);
 }

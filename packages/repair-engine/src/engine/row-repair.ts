@@ -4,6 +4,7 @@ import {
   changedFields,
   type FieldChange,
   type FieldEdit,
+  MAX_LINE_BYTES,
   parseJson,
   patchJson,
   type Row,
@@ -43,16 +44,25 @@ export function untouched(row: Row, remaining: readonly Problem[] = []): RowRepa
 export function repairRow(row: Row, policy: Policy): RowRepair | undefined {
   const problems = policy.rules.checkRow?.(row);
   if (!problems?.length) return undefined;
-  const repair = withFixes(untouched(row), problems, policy);
-  if (policy.detail !== "edits" || repair.fixed.length === 0 || repair.row === null) return repair;
+  // Even a preview patches a long row, which its repair might push over the limit.
+  const effective = row.text.length > MAX_LINE_BYTES / 64 ? { ...policy, detail: "edits" as const } : policy;
+  const repair = withFixes(untouched(row), problems, effective);
+  if (effective.detail !== "edits" || repair.fixed.length === 0 || repair.row === null) return repair;
 
-  const afterwards = policy.rules.checkRow?.(repair.row) ?? [];
-  const wasLeft = ({ code }: Problem) => repair.remaining.some((left) => left.code === code);
-  if (isJsonObject(repair.row.value) && afterwards.every(wasLeft)) return { ...repair, remaining: afterwards };
+  const obstacle = obstacleTo(repair.row, repair.remaining, policy.rules);
+  if (obstacle === undefined) return repair;
+  const explained = (message: string | undefined) => (message === undefined ? obstacle : `${message}; ${obstacle}`);
   return untouched(
     row,
-    problems.map(({ code, message }) => ({ code, message })),
+    problems.map(({ code, message }) => ({ code, message: explained(message) })),
   );
+}
+
+function obstacleTo(patched: Row, left: readonly Problem[], rules: RuleSet): string | undefined {
+  const isReadable = isJsonObject(patched.value) && Buffer.byteLength(patched.text) <= MAX_LINE_BYTES;
+  if (!isReadable) return "the repaired line would be too long or too deep to read";
+  const unforeseen = rules.checkRow?.(patched)?.find(({ code }) => !left.some((known) => known.code === code));
+  return unforeseen && `its repair would leave ${unforeseen.code}`;
 }
 
 /** Adds the permitted fixes of `problems` to a repair. */

@@ -83,7 +83,8 @@ export class Draft {
   }
 
   keepRaw(field: string): void {
-    if ((this.original[field] ?? null) !== null)
-      this.edits.push({ op: "copy", path: [`_${field}_raw`], from: [field] });
+    if ((this.original[field] ?? null) === null) return;
+    const sidecar = field.startsWith("_") ? `${field}_raw` : `_${field}_raw`;
+    this.edits.push({ op: "copy", path: [sidecar], from: [field] });
   }
 }

@@ -1,0 +1,35 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { tempDir } from "../../../test-support/files.js";
+
+export const APP = join(import.meta.dirname, "..");
+export const HARN = join(APP, "bin/harn.cjs");
+
+export async function execute(command, args, { cwd = tempDir(), env = {}, ...options } = {}) {
+  const child = spawn(command, args, { cwd, env: { ...process.env, ...env }, ...options });
+  const [stdout, stderr, [status, signal]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
+  return { status, signal, stdout, stderr, json: stdout.startsWith("{") ? JSON.parse(stdout) : undefined };
+}
+
+export function harn(args, options) {
+  return execute(process.execPath, [HARN, ...args], options);
+}
+
+export function sessions(verb, root, ...flags) {
+  return harn(["sessions", verb, "--repo-root", root, ...flags]);
+}
+
+/** Runs a line of shell in which `harn` is a command. */
+export function shell(line, options) {
+  return execute("bash", ["-c", `harn() { "${process.execPath}" "${HARN}" "$@"; }; ${line}`], options);
+}
+
+export function script(name, args, options) {
+  return execute(process.execPath, [join(APP, "scripts", name), ...args], options);
+}

@@ -1,0 +1,103 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { project, read, snapshot, tempDir, write } from "../../../test-support/files.js";
+import { lines, row } from "../../../test-support/records.js";
+import { harn, sessions, shell } from "./harn.js";
+
+const MANY = lines(row({ waves: 3 })).repeat(5000);
+
+test("--json arrives whole through a slow pipe", async () => {
+  const { json } = await shell("harn sessions check --json | (sleep 1; cat)", { cwd: project(MANY).root });
+  expect(json.findings).toHaveLength(5000);
+});
+
+test("| head is quiet, and does not stop an apply", async () => {
+  const { root, ledger } = project(MANY);
+  const result = await shell("set -o pipefail; harn sessions repair --apply | head -1", { cwd: root });
+  expect(result).toMatchObject({ status: 0, stderr: "" });
+  expect(read(ledger).match(/_repair_source/g)).toHaveLength(5000);
+});
+
+test.runIf(fs.existsSync("/dev/full"))("output that cannot be written is no pass", async () => {
+  const result = await shell("harn sessions check --json >/dev/full");
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining("cannot write the output") });
+});
+
+test("no control character from a record or a path reaches the terminal", async () => {
+  const evil = "\x1b[2J\x07\x9b\u202e\r\nfake";
+  const content = lines(row({ session_id: evil, waves: evil }), row({ session_id: evil, status: evil }), evil);
+  const { root } = project(content, join(tempDir(), evil));
+  const commands = [
+    ["doctor"],
+    ["sessions", "check"],
+    ["sessions", "repair", "--salvage"],
+    ["sessions", "repair", "--file", evil],
+  ];
+  for (const command of commands.flatMap((words) => [words, [...words, "--json"]])) {
+    const { stdout, stderr } = await harn([...command, "--repo-root", root]);
+    expect(stdout + stderr).toContain("\\u001b");
+    expect(stdout + stderr).not.toMatch(/[\p{Cc}\u202e](?<!\n)|^fake/mu);
+  }
+});
+
+test("doctor's commands, pasted as they are, leave the project sound", async () => {
+  const { root } = project(lines(row({ waves: 3 }), row() + row()), join(tempDir(), "it's $HOME"));
+  const before = snapshot(root);
+  const { status, json } = await harn(["doctor", "--json"], { cwd: root });
+  expect(snapshot(root)).toEqual(before);
+  expect([status, json.ok]).toEqual([1, false]);
+  expect(json.stores).toMatchObject([
+    {
+      kind: "sessions",
+      status: "alert",
+      findings: [
+        { code: "schema_invalid", line: 1, fix: "safe" },
+        { code: "glued", fix: "opt-in" },
+      ],
+    },
+  ]);
+  expect((await shell(json.next.join(" && "))).status).toBe(0);
+  expect(await harn(["doctor", "--json"], { cwd: root })).toMatchObject({ status: 0, json: { ok: true, next: [] } });
+});
+
+test("doctor offers no repair for what has none", async () => {
+  const { json } = await harn(["doctor", "--json"], { cwd: project(lines(row({ session_type: "other" }))).root });
+  expect(json.next).toEqual(["harn explain schema_invalid"]);
+});
+
+test("explain knows each code in each spelling, and refuses others", async () => {
+  const { defects } = (await harn(["explain", "--json"])).json;
+  expect(new Set(defects.map(({ code }) => code)).size).toBe(defects.length);
+  expect((await harn(["explain", "mirror-skipped", "--json"])).json).toEqual(
+    defects.find(({ code }) => code === "mirror_skipped"),
+  );
+  expect((await harn(["explain", "torn_tail"])).stdout).toContain("harn sessions repair --salvage");
+  expect(await harn(["explain", "torn"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("did you mean torn_tail"),
+  });
+});
+
+test("the demo really repairs, and uses no folder that holds anything", async () => {
+  const dir = join(tempDir(), "demo");
+  const { status, json } = await harn(["demo", dir, "--json"]);
+  expect([status, json.steps[0].result.ok, json.steps.at(-1).result.ok]).toEqual([0, false, true]);
+  expect((await sessions("check", dir, "--json")).json).toMatchObject({ ok: true, total: 4 });
+
+  const mine = join(write(join(tempDir(), "mine"), ""), "..");
+  expect([(await harn(["demo", mine])).status, fs.readdirSync(mine)]).toEqual([2, ["mine"]]);
+  const TMPDIR = tempDir();
+  expect([(await harn(["demo"], { env: { TMPDIR } })).status, fs.readdirSync(TMPDIR)]).toEqual([0, []]);
+});
+
+test("help gives examples and exit codes, and a wrong command is exit 2", async () => {
+  for (const command of ["doctor", "demo", "explain", "sessions check", "sessions repair", "sessions restore"]) {
+    expect((await harn([...command.split(" "), "-h"])).stdout).toMatch(
+      new RegExp(`Examples:\n  harn ${command}.*Exit codes:\n  0 `, "s"),
+    );
+  }
+  expect((await harn(["sessions", "check", "--version"])).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
+  expect(await harn(["docter"])).toMatchObject({ status: 2, stderr: expect.stringContaining("harn doctor") });
+  expect(await harn(["sessions", "--json"])).toMatchObject({ status: 2, json: { ok: false } });
+});

@@ -1,0 +1,23 @@
+import fs from "node:fs";
+import os from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll } from "vitest";
+
+// No test, and no process that one starts, may see this machine's agents, settings or repository.
+for (const name of Object.keys(process.env)) {
+  if (/^(CLAUDE|CODEX|CURSOR|GEMINI|PI_|SO_|GIT_|XDG_|HARN|VAULT_|NO_COLOR|FORCE_COLOR|NODE_EXTRA)/.test(name)) {
+    delete process.env[name];
+  }
+}
+const scratch = fs.realpathSync(fs.mkdtempSync(join(os.tmpdir(), "harn-test-")));
+for (const name of ["HOME", "SO_VAULT_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "TMPDIR"]) {
+  process.env[name] = join(scratch, name.toLowerCase());
+  fs.mkdirSync(process.env[name]);
+}
+afterAll(() => {
+  process.env.TMPDIR = join(scratch, "..");
+  fs.rmSync(scratch, { recursive: true, force: true });
+});
+
+fc.configureGlobal({ seed: Number(process.env.FC_SEED ?? 20260407), numRuns: Number(process.env.FC_RUNS ?? 200) });

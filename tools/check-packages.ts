@@ -1,0 +1,123 @@
+// Proves, outside the checkout, that what we would publish works: as tarballs, and installed from git (HEAD).
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import { basename, join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const root = join(import.meta.dirname, "..");
+const scratch = fs.realpathSync(fs.mkdtempSync(join(os.tmpdir(), "harn-packages-")));
+// As from a user's shell: without what pnpm put in our environment, and without the checkout's tools on PATH.
+const userEnv = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^(npm_|pnpm_|PNPM_|GIT_(DIR|WORK|INDEX)|INIT_CWD|NODE_PATH)/.test(name),
+    ),
+  ),
+  PATH: process.env.PATH?.split(":")
+    .filter((folder) => !folder.startsWith(root))
+    .join(":"),
+};
+
+function run(cwd: string, [command, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv = process.env): string {
+  const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, env, encoding: "utf8" });
+  assert.equal(status, 0, `${command} ${args.join(" ")}\n${error ?? ""}${stdout}${stderr}`);
+  return stdout;
+}
+
+function newFolder(name: string): string {
+  const folder = join(scratch, name);
+  fs.mkdirSync(folder);
+  fs.writeFileSync(join(folder, "package.json"), '{ "private": true, "type": "module" }');
+  return folder;
+}
+
+function install(folder: string, ...args: string[]): void {
+  run(folder, ["npm", "install", "--no-audit", "--no-fund", ...args], userEnv);
+}
+
+/** `app` is the installed folder that holds the scripts. */
+function checkInstalledHarn(bin: string, app: string): void {
+  const home = fs.mkdtempSync(join(scratch, "home-"));
+  // An owner config makes the repair load the YAML parser, which is a file of its own.
+  fs.writeFileSync(join(home, "owner.yaml"), "paths: { vault-dir: /nowhere }\n");
+  const env = { PATH: userEnv.PATH, HOME: home, SO_CONFIG_HOME: home };
+  const project = join(home, "demo");
+  assert.match(run(home, [bin, "demo", project], env), /Found, repaired and verified/);
+  for (const script of ["check-sessions-integrity.mjs", "repair-invalid-sessions.mjs"]) {
+    const report = run(home, [process.execPath, join(app, "scripts", script), "--repo-root", project, "--json"], env);
+    assert.equal(JSON.parse(report).total, 4);
+  }
+}
+
+function packAndLint(): string[] {
+  const folder = newFolder("tarballs");
+  run(root, ["pnpm", "--filter", "@ledger/*", "pack", "--pack-destination", folder]);
+  const tarballs = fs.readdirSync(folder).flatMap((name) => (name.endsWith(".tgz") ? [join(folder, name)] : []));
+  assert.equal(tarballs.length, ["packages", "apps"].flatMap((group) => fs.readdirSync(join(root, group))).length);
+  for (const tarball of tarballs) {
+    const files = run(root, ["tar", "-tzf", tarball]).split("\n");
+    for (const name of ["README.md", "LICENSE"])
+      assert.ok(files.includes(`package/${name}`), `${tarball} has no ${name}`);
+    run(root, ["publint", "run", tarball, "--strict"]);
+    run(root, ["attw", tarball, "--profile", "esm-only"]);
+    console.log(`ok  publint and attw: ${basename(tarball)}`);
+  }
+  return tarballs;
+}
+
+const CONSUMER = `import { checkFile, defineRules, type Finding, repairSessionRecord } from "@ledger/repair-engine";
+import { sessionSchema } from "@ledger/ledger-schema/zod";
+import schema from "@ledger/ledger-schema/session.schema.json" with { type: "json" };
+
+const defects = { any: { severity: "note", fix: "none", meaning: "A row.", remedy: "None." } } as const;
+const rules = defineRules({ name: "any", liveWriter: "refuse", defects, checkRow: () => [{ code: "any" }] });
+// @ts-expect-error: the code is not in the table
+defineRules({ name: "any", liveWriter: "refuse", defects, checkRow: () => [{ code: "other" }] });
+const findings: Finding[] = (await checkFile("rows.jsonl", rules)).findings;
+console.log(findings.length, repairSessionRecord({}).status, sessionSchema.safeParse({}).success, schema.type);
+`;
+
+function checkTarballs(tarballs: string[]): void {
+  const folder = newFolder("from-tarballs");
+  install(folder, ...tarballs);
+  checkInstalledHarn(join(folder, "node_modules/.bin/harn"), join(folder, "node_modules/@ledger/harn"));
+
+  fs.writeFileSync(join(folder, "consumer.ts"), CONSUMER);
+  fs.writeFileSync(join(folder, "rows.jsonl"), "{}\n");
+  const nodeTypes = ["--typeRoots", join(root, "node_modules/@types"), "--types", "node"];
+  run(folder, [
+    "tsc",
+    "consumer.ts",
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2023",
+    "--resolveJsonModule",
+    ...nodeTypes,
+  ]);
+  assert.equal(run(folder, [process.execPath, "consumer.js"], userEnv), "1 unrepairable false object\n");
+  console.log("ok  the tarballs install together, harn runs, and the library imports with types");
+}
+
+function checkGitInstalls(): void {
+  const source = `git+${pathToFileURL(root)}`;
+  const local = newFolder("from-git");
+  install(local, source);
+  checkInstalledHarn(join(local, "node_modules/.bin/harn"), join(local, "node_modules/harn/apps/harn"));
+  console.log("ok  npm install git+file://…");
+
+  const prefix = newFolder("global");
+  install(scratch, "--global", "--prefix", prefix, source);
+  checkInstalledHarn(join(prefix, "bin/harn"), join(prefix, "lib/node_modules/harn/apps/harn"));
+  console.log("ok  npm install --global git+file://…");
+}
+
+try {
+  checkTarballs(packAndLint());
+  checkGitInstalls();
+} finally {
+  fs.rmSync(scratch, { recursive: true, force: true });
+}
