@@ -12,5 +12,5 @@ const notices = [...new Set(folders)].sort().map((folder) => {
   if (!licence) throw new Error(`${name} is bundled but has no licence file`);
   return `${name} ${version}\n\n${readFileSync(join(folder, licence), "utf8").trim()}\n`;
 });
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n---\n\n"));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join("\n---\n\n"));
 rmSync(METAFILE);
