@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { excerpt, plural } from "@ledger/findings";
+import { plural } from "@ledger/findings";
 import { bomLength, CR, LF, NUL, OPEN_BRACE } from "../ascii.js";
 import type { FramingCode } from "../defects.js";
 import { MAX_DEPTH, MAX_LINE_BYTES } from "../limits.js";
@@ -90,9 +90,23 @@ function causeOf(bytes: Buffer, parts: Pick<Damage, "records" | "fragments">, te
   if (unfinished) return { cause: "bad_line", message: "the line ends in the middle of a record" };
   if (!isUtf8(bytes)) return { cause: "not_utf8", message: "the line is not valid UTF-8" };
   if (isTooDeep(text)) return { cause: "bad_line", message: `nested more than ${MAX_DEPTH} levels deep` };
-  if (value === undefined) return { cause: "bad_line", message: `not JSON: ${excerpt(text.trim(), 60)}` };
+  if (value === undefined) return { cause: "bad_line", message: `not JSON: ${syntaxErrorIn(text)}` };
   const type = Array.isArray(value) ? "an array" : value === null ? "null" : `a ${typeof value}`;
   return { cause: "bad_line", message: `the line is ${type}, not an object` };
+}
+
+function syntaxErrorIn(text: string): string {
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    const { message } = error as SyntaxError;
+    const position = Number(/at position (\d+)/.exec(message)?.[1]);
+    const near = Number.isNaN(position)
+      ? ""
+      : `, near: ${text.slice(Math.max(0, position - 20), position + 10).trim()}`;
+    return message.replace(/ is not valid JSON$/, "") + near;
+  }
+  return "it is empty";
 }
 
 function trimCr(bytes: Buffer): Buffer {

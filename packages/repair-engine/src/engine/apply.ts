@@ -1,7 +1,7 @@
 import { type Finding, HarnError } from "@ledger/findings";
 import { applyEdits, type LockedFile, type LockOptions, type RewriteResult, withWriteAccess } from "@ledger/jsonl";
 import { inspect, type RunOptions } from "./check.js";
-import type { RepairPlan } from "./plan.js";
+import type { PackedPlan, RepairPlan } from "./plan.js";
 import type { RuleSet } from "./rules.js";
 
 export interface ApplyOptions extends RunOptions, LockOptions {
@@ -34,7 +34,7 @@ export async function applyPlan(plan: RepairPlan, rules: RuleSet, options: Apply
 
 export async function applyLocked(
   file: LockedFile,
-  plan: RepairPlan,
+  plan: PackedPlan,
   rules: RuleSet,
   { signal, onProgress, now }: ApplyOptions,
 ): Promise<ApplyResult> {

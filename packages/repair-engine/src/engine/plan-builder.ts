@@ -1,5 +1,6 @@
 import { type Finding, HarnError } from "@ledger/findings";
-import type { ByteEdit, Damage, FieldChange, Row, Span } from "@ledger/jsonl";
+import type { Damage, FieldChange, Row, Span } from "@ledger/jsonl";
+import { EditLog } from "./edit-log.js";
 import { damageFinding, problemFinding } from "./findings.js";
 import { type RowRepair, untouched } from "./row-repair.js";
 import type { RuleSet } from "./rules.js";
@@ -30,7 +31,7 @@ export interface Remainder extends Finding {
 
 /** Turns repairs, given in file order, into byte edits, and follows each line to where it will be. */
 export class PlanBuilder {
-  readonly edits: ByteEdit[] = [];
+  readonly edits = new EditLog();
   readonly rejected: Span[] = [];
   readonly changes: Change[] = [];
   readonly remaining: Remainder[] = [];

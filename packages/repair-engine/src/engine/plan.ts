@@ -46,9 +46,14 @@ export interface RepairPlan {
   rejected: Span[];
 }
 
+export interface PackedPlan extends Omit<RepairPlan, "edits"> {
+  edits: Iterable<ByteEdit>;
+}
+
 /** Works out a repair. Writes nothing. */
 export async function planRepair(path: string, rules: RuleSet, options: PlanOptions = {}): Promise<RepairPlan> {
-  return withFile(resolve(path), (file) => planFor(file, rules, options));
+  const plan = await withFile(resolve(path), (file) => planFor(file, rules, options));
+  return { ...plan, edits: [...plan.edits] };
 }
 
 /** `watcher` sees the file as it is, before any fix. */
@@ -57,7 +62,7 @@ export async function planFor(
   rules: RuleSet,
   options: PlanOptions,
   watcher?: Watcher,
-): Promise<RepairPlan> {
+): Promise<PackedPlan> {
   const fingerprinter = new Fingerprinter();
   const { firstPass, ...draft } = await draftPlan(file, rules, options, watcher, fingerprinter);
   const base = fingerprinter.finish();

@@ -1,29 +1,26 @@
 /**
  * Finds repeated ids among millions. A `Map` of strings would take most of the memory of a whole repair,
- * so ids are kept as a few long strings, and only those whose hashes collide are ever compared.
+ * so ids are packed outside the JavaScript heap, and only those whose hashes repeat are ever compared.
  */
 export class IdCounter {
-  private readonly batches: { text: string; lengths: Uint32Array; hashes: Int32Array }[] = [];
+  private readonly batches: { json: Buffer; hashes: Int32Array }[] = [];
   private pending: string[] = [];
 
   add(id: string): void {
     if (this.pending.push(id) === BATCH) this.pack();
   }
 
-  /** Sorted by id. */
+  /** Sorted by id. Call it once, after the last `add`. */
   duplicates(): { session_id: string; count: number }[] {
     this.pack();
     const suspects = this.repeatedHashes();
+    const isSuspect = (hash: number | undefined) => suspects.has(hash as number);
     const counts = new Map<string, number>();
-    for (const { text, lengths, hashes } of suspects.size > 0 ? this.batches : []) {
-      for (let index = 0, start = 0; index < lengths.length; index++) {
-        const end = start + (lengths[index] as number);
-        if (suspects.has(hashes[index] as number)) {
-          const id = text.slice(start, end);
-          counts.set(id, (counts.get(id) ?? 0) + 1);
-        }
-        start = end;
-      }
+    for (const { json, hashes } of suspects.size > 0 ? this.batches : []) {
+      const ids: string[] = hashes.some(isSuspect) ? JSON.parse(json.toString()) : [];
+      ids.forEach((id, index) => {
+        if (isSuspect(hashes[index])) counts.set(id, (counts.get(id) ?? 0) + 1);
+      });
     }
     const repeats = [...counts].filter(([, count]) => count > 1).sort(([a], [b]) => (a < b ? -1 : 1));
     return repeats.map(([session_id, count]) => ({ session_id, count }));
@@ -31,14 +28,9 @@ export class IdCounter {
 
   private pack(): void {
     const ids = this.pending;
-    const lengths = new Uint32Array(ids.length);
     const hashes = new Int32Array(ids.length);
-    for (let index = 0; index < ids.length; index++) {
-      const id = ids[index] as string;
-      lengths[index] = id.length;
-      hashes[index] = hashOf(id);
-    }
-    this.batches.push({ text: ids.join(""), lengths, hashes });
+    for (let index = 0; index < ids.length; index++) hashes[index] = hashOf(ids[index] as string);
+    this.batches.push({ json: Buffer.from(JSON.stringify(ids)), hashes });
     this.pending = [];
   }
 
