@@ -125,6 +125,26 @@ describe.each(Object.entries(SCENARIOS))("%s", (name, scenario) => {
   );
 });
 
+test("a repair killed before its rename strands nothing, whatever happens to the ledger later", async () => {
+  const FAULT_LOG = join(tempDir(), "steps.json");
+  const scenario = { args: REPAIR, env: { FAULT_APPEND: "" } };
+  await sabotage(scenario, { FAULT_LOG });
+  const steps = JSON.parse(read(FAULT_LOG));
+  const swap = steps.indexOf("renameSync", steps.lastIndexOf("linkSync")) + 1;
+  const { root, ledger } = await sabotage(scenario, { FAULT_MODE: "kill", FAULT_STEP: String(swap) });
+  expect([read(ledger), sidecars(ledger, "held").length]).toEqual([OLD, 1]);
+
+  fs.appendFileSync(ledger, lines(row({ notes: "secret" })));
+  await shell(`sed -i.old s/secret/hidden/ '${ledger}'`);
+  expect((await checkSessionLedger({ repoRoot: root })).findings.map(({ code }) => code)).not.toContain(
+    "stranded_rows",
+  );
+  await repairSessionLedger(inProcess(root));
+  await restoreSessionLedger(inProcess(root));
+  expect(await restoreSessionLedger(inProcess(root))).toMatchObject({ from: null });
+  expect([read(ledger), sidecars(ledger, "held")]).toEqual([OLD + lines(row({ notes: "hidden" })), []]);
+});
+
 test("a real write limit stops the repair with the ledger untouched and nothing left behind", async () => {
   const content = lines(row({ waves: 3 })).repeat(100);
   const { root, metrics, ledger } = project(content);

@@ -26,7 +26,8 @@ export const FRAMING_DEFECTS = {
     severity: "alert",
     fix: "opt-in",
     meaning: "Git left a merge conflict marker in the file.",
-    remedy: "--salvage moves the marker to the rejected file and keeps the records of both sides.",
+    remedy:
+      "--salvage moves the marker to the rejected file and keeps every record between the markers, those of a diff3 base section too.",
   },
   multiline_record: {
     severity: "alert",

@@ -34,6 +34,7 @@ test.each([
   [[set(["a", "key"], 1)]],
   [[set(["a", 5], 1)]],
   [[set([], 1)]],
+  [[set(["b"], { amount: Number.NaN })]],
   [[set(["b"], undefined)]],
   [[set(["b"], 1), set(["b"], 2)]],
   [[set(["a"], 1), set(["a", 0], 2)]],

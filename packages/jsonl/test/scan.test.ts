@@ -43,6 +43,8 @@ describe("an unreadable line names its cause, and hides neither neighbour", () =
     ["glued", '{"id":1,"n":12{"id":2}', [2]],
     ["glued", '{"id":1,"list":[{"id":9},{"id":2}', [2]],
     ["glued", '{"id":1}{"id":2,"cut', [1]],
+    ["glued", '{"id":1,"previous":{"id":9}{"id":2}', [2]],
+    ["not_utf8", '{\0"\0i\0d\0"\0:\x001\0}\0', []],
     ["glued", '{"id":"\xe9"}{"id":2}', [2]],
     ["nul", '\0\0\0{"id":1}', [1]],
     ["nul", '{"id":1,"a\0\0\0{"id":2}\0', [2]],
@@ -134,7 +136,7 @@ test("of whole and torn writes in any order, exactly the whole ones are found", 
         const text = Buffer.from(JSON.stringify({ id, ...fields }));
         if (at !== null) return text.subarray(0, 1 + Math.floor(at * (text.length - 2)));
         whole.push(id);
-        return withBreak ? Buffer.concat([text, Buffer.from("\n")]) : text;
+        return withBreak || writes[id - 1]?.[1] != null ? Buffer.concat([text, Buffer.from("\n")]) : text;
       });
       const found = [];
       const visitor = {

@@ -56,8 +56,9 @@ describe.concurrent("a rewrite", () => {
     const path = tempFile("a\n");
     fs.linkSync(path, `${path}-mine`);
     const { backupPath } = await rewrite(path);
-    fs.writeFileSync(`${path}-mine`, "edited");
-    expect(read(backupPath)).toBe("a\n");
+    fs.appendFileSync(`${path}-mine`, "mine\n");
+    expect([read(backupPath), await findStrandedRows(path)]).toEqual(["a\n", []]);
+    await expect(rewrite(backupPath)).rejects.toMatchObject({ code: "bad_target" });
   });
 
   test.each([
@@ -231,6 +232,30 @@ describe.concurrent("restore", () => {
     await restore(path);
     expect(read(path)).toBe("a\nb\nc\n");
     expect(await restore(path)).toMatchObject({ from: null, applied: null });
+  });
+
+  test("is not misled by a later row that starts as the removed fragment did", async () => {
+    const path = tempFile("a\nto");
+    await rewrite(path);
+    await rewrite(path, { edits: [{ start: 2, end: 4, text: "" }] });
+    fs.appendFileSync(path, "torn\n");
+    await restore(path);
+    expect(read(path)).toBe("X\nto\ntorn\n");
+  });
+
+  test("refuses a named backup that a later repair stands on, even one that changed nothing", async () => {
+    const path = tempFile("a\n");
+    const { backupPath: from } = await rewrite(path, { edits: [] });
+    expect(await restore(path, { from })).toMatchObject({ from: null });
+    await rewrite(path);
+    await expect(restore(path, { from })).rejects.toMatchObject({ code: "file_changed" });
+  });
+
+  test("reports stranded rows that it brings back, even with nothing to undo", async () => {
+    const path = tempFile("a\n");
+    await rewrite(path);
+    fs.appendFileSync((await restore(path)).applied.backupPath, "late\n");
+    expect(await restore(path)).toMatchObject({ from: null, recoveredRows: 1 });
   });
 
   test("can itself be undone", async () => {

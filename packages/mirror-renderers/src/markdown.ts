@@ -11,7 +11,7 @@ const BLOCK_MARKER = /^(?:[-+=~:]|\d+[.)](?=\s|$))/;
 
 /** Record text for use inside a line or a table cell. It cannot end either, nor become markup. */
 export function inline(text: string): string {
-  return printable(text.toWellFormed().replace(/\s*[\n\r\u2028\u2029]\s*|\t/g, " "))
+  return printable(text.toWellFormed().replace(/[\t\n\r\u2028\u2029]+/g, " "))
     .replace(INLINE_SYNTAX, "\\$&")
     .replace(HTML, (char) => ENTITIES[char] as string);
 }

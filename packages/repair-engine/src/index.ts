@@ -38,3 +38,4 @@ export { type RecordRepair, repairSessionRecord } from "./sessions/repair-record
 export type { SessionRepairReport } from "./sessions/report.js";
 export { restoreSessionLedger, type SessionRestoreOptions, type SessionRestoreReport } from "./sessions/restore.js";
 export { sessionRules } from "./sessions/rules.js";
+export { whyNotWritable } from "./sessions/target.js";

@@ -137,7 +137,21 @@ test("progress is reported, and a signal stops the run", async () => {
   await expect(planRepair(path, rules, options)).rejects.toMatchObject({ name: "AbortError" });
 });
 
-test("a code that is not in the table is the rule's fault", async () => {
-  const check = checkFile(tempFile("{}\n"), { ...rules, checkRow: () => [{ code: "unheard_of" }] });
-  await expect(check).rejects.toMatchObject({ code: "bad_rule" });
+test.concurrent("a plan that only adds a last line is not applied twice", async () => {
+  const { path, plan, text } = await repaired(lines('{"call":"a"}'));
+  await expect(applyPlan(plan, rules)).rejects.toMatchObject({ code: "file_changed" });
+  expect(read(path)).toBe(text);
+});
+
+test.each([
+  ["a code that is not in the table", { checkRow: () => [{ code: "unheard_of" }] }],
+  ["an async rule", { checkRow: async () => [] }],
+  ["an unknown op", { checkRow: () => [{ code: "text_id", fix: [{ op: "put" }] }] }],
+  ["no liveWriter", { liveWriter: undefined }],
+])("%s is the rules' fault", async (_, mistake) => {
+  await expect(repaired("{}\n", {}, { ...rules, ...mistake })).rejects.toMatchObject({ code: "bad_rule" });
+});
+
+test("an unknown opt-in code is refused", async () => {
+  await expect(repaired("{}\n", { optIn: ["drafts"] })).rejects.toMatchObject({ code: "bad_argument" });
 });

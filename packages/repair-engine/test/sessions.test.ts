@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { gzipSync } from "node:zlib";
 import { validateSession } from "@ledger/ledger-schema";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -60,9 +61,14 @@ test("a record that its repair would push over the line limit is left, and the o
   }
 });
 
-test("salvage will not empty a UTF-16 ledger", async () => {
-  const { root } = project(Buffer.from(`\ufeff${lines(row(), row())}`, "utf16le"));
-  await expect(repair(root, { apply: true, salvage: true })).rejects.toThrow(/saved as UTF-16/);
+test.each([
+  ["UTF-16", Buffer.from(`\ufeff${lines(row(), row())}`, "utf16le")],
+  ["UTF-16", Buffer.concat([Buffer.from(lines(row())), Buffer.from(lines(row()), "utf16le")])],
+  ["compressed", gzipSync(lines(row(), row()))],
+])("salvage refuses a ledger that is %s", async (cause, content) => {
+  const { root, ledger } = project(content);
+  await expect(repair(root, { apply: true, salvage: true })).rejects.toThrow(cause);
+  expect(fs.readFileSync(ledger)).toEqual(content);
 });
 
 test("repairing one record gives a valid one, loses no value, and is final", () => {

@@ -27,7 +27,8 @@ export const doctor: Command = {
     const root = flags.repoRoot === undefined ? findProjectRoot(host) : resolve(host.cwd, flags.repoRoot);
     requireDirectory(root);
     const reports: StoreReport[] = [];
-    for (const store of STORES) reports.push(await examine(store, root, terminal));
+    for (const store of STORES)
+      reports.push(await examine(store, root, { cwd: host.cwd, env: host.env, onProgress: terminal.showProgress }));
     for (const report of reports) printStore(terminal, report);
     const next = reports.flatMap((report) => report.next);
     terminal.next(next);
@@ -45,9 +46,9 @@ export const doctor: Command = {
   },
 };
 
-async function examine(store: Store, root: string, terminal: Terminal): Promise<StoreReport> {
+async function examine(store: Store, root: string, options: Parameters<Store["examine"]>[1]): Promise<StoreReport> {
   try {
-    const examination = await store.examine(root, { onProgress: terminal.showProgress });
+    const examination = await store.examine(root, options);
     return { kind: store.kind, status: statusOf(examination.findings), ...examination };
   } catch (error) {
     if (!(error instanceof HarnError)) throw error;

@@ -5,7 +5,7 @@ import { findProjectRoot, inMainCheckout, sessionLedgerPath } from "@ledger/proj
 import { bannerOf, checkSessionLedger, type SessionCheck } from "@ledger/repair-engine";
 import type { Command, Invocation } from "../command.js";
 import { printFinding } from "../output/findings.js";
-import { previewCommands, summaryOf } from "../stores/sessions.js";
+import { explainCommands, previewCommands, summaryOf } from "../stores/sessions.js";
 
 /** In the order of the `findings` list. Any other code is the cause of an unreadable line. */
 const KINDS: Record<string, string> = {
@@ -50,7 +50,8 @@ export const sessionsCheck: Command = {
     });
     const exitCode = check.ok ? 0 : 1;
     const error = check.matched === 0 ? `no record has the session_id ${JSON.stringify(sessionId)}` : null;
-    const next = check.total === null ? ledgerAbove(invocation, check) : previewCommands(check);
+    const next =
+      check.total === null ? ledgerAbove(invocation, check) : [...explainCommands(check), ...previewCommands(check)];
     if (!flags.json) {
       print(invocation, check, error, next);
       return { exitCode, json: {} };

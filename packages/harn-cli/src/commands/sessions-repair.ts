@@ -1,5 +1,10 @@
 import { excerpt, plural } from "@ledger/findings";
-import { type ChangeDetail, repairSessionLedger, type SessionRepairReport } from "@ledger/repair-engine";
+import {
+  type ChangeDetail,
+  repairSessionLedger,
+  type SessionRepairReport,
+  whyNotWritable,
+} from "@ledger/repair-engine";
 import type { Command, Invocation } from "../command.js";
 import { printChange } from "../output/changes.js";
 import type { Terminal } from "../output/terminal.js";
@@ -36,18 +41,19 @@ export const sessionsRepair: Command = {
     const { flags, terminal } = invocation;
     const onChange = (change: ChangeDetail) =>
       printChange(terminal, { ...change, codes: change.codes.filter((code) => !VERDICTS.includes(code)) });
+    const options = writeOptions(invocation);
     const report = await repairSessionLedger({
-      ...writeOptions(invocation),
+      ...options,
       salvage: flags.salvage,
       onChange: flags.json ? undefined : onChange,
     });
-    if (!flags.json) print(invocation, report);
+    if (!flags.json) print(invocation, report, await whyNotWritable(options));
     const exitCode = report.restored ? 3 : report.errors.length + report.unparseable_lines.length > 0 ? 4 : 0;
     return { exitCode, json: { ...report, exitCode } };
   },
 };
 
-function print(invocation: Invocation, report: SessionRepairReport): void {
+function print(invocation: Invocation, report: SessionRepairReport, refusal: string | null): void {
   const { terminal } = invocation;
   printRemainder(terminal, report);
   if (report.changes.length + report.errors.length + report.unparseable_lines.length > 0) terminal.line();
@@ -57,19 +63,20 @@ function print(invocation: Invocation, report: SessionRepairReport): void {
   }
   terminal.line(`${report.file}: `, ["strong", summaryOf(report)]);
   printDuplicates(terminal, report);
-  for (const message of report.stranded) terminal.line(["warn", `${message}; --apply brings that back.`]);
   printWriterNews(terminal, report);
 
   const salvage = report.salvage ? ["--salvage"] : [];
   const next = [
-    ...(report.unparseable_lines.some((line) => line.salvageable)
+    ...(report.unparseable_lines.some((line) => line.fix === "opt-in")
       ? [commandFor(invocation, report, "repair", "--salvage")]
       : []),
     ...(report.errors.length > 0 ? ["harn explain schema_invalid"] : []),
+    ...new Set(report.unparseable_lines.filter(({ fix }) => fix === "none").map(({ code }) => `harn explain ${code}`)),
   ];
   if (report.mode === "dry-run") {
     terminal.line("This was a preview. Nothing was written.");
-    if (report.changes.length + report.stranded.length > 0) {
+    if (refusal) terminal.line(["warn", `It cannot be applied: ${refusal}`]);
+    else if (report.changes.length + report.stranded.length > 0) {
       next.unshift(commandFor(invocation, report, "repair", ...salvage, "--apply"));
     }
   } else {

@@ -43,7 +43,11 @@ export function commandFor(
   return shellCommand("harn", "sessions", verb, "--repo-root", report.repo_root, ...file, ...rest);
 }
 
-export function printWriterNews(terminal: Terminal, report: { recovered_rows: number; open_writers: number[] }): void {
+export function printWriterNews(
+  terminal: Terminal,
+  report: { stranded: string[]; recovered_rows: number; open_writers: number[] },
+): void {
+  for (const message of report.stranded) terminal.line(["warn", `${message}; --apply brings that back.`]);
   if (report.recovered_rows > 0) {
     terminal.line(`Brought back ${plural(report.recovered_rows, "row")} that an earlier run had left in its backup.`);
   }

@@ -17,6 +17,7 @@ export function printChange(terminal: Terminal, { line, subject, codes, fields, 
   if (!salvage) return;
   terminal.line(["before", `  - ${salvage.message}`]);
   if (salvage.records > 0) terminal.line(["after", `  + ${plural(salvage.records, "record")} kept, one to a line`]);
+  if (salvage.records === 0 && salvage.excerpt) terminal.line(["before", `  - ${salvage.excerpt}`]);
   if (salvage.rejectedBytes > 0) terminal.line(`  > ${plural(salvage.rejectedBytes, "byte")} to the rejected file`);
 }
 

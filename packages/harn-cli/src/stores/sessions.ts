@@ -6,6 +6,7 @@ import {
   REWRITE_DEFECTS,
   type SessionCheck,
   sessionRules,
+  whyNotWritable,
 } from "@ledger/repair-engine";
 import { writeDemoLedger } from "../demo/sessions.js";
 import type { Store } from "./store.js";
@@ -20,7 +21,11 @@ export const sessionsStore: Store = {
   pathIn: sessionLedgerPath,
   async examine(repoRoot, options) {
     const check = await checkSessionLedger({ repoRoot, ...options });
-    return { path: check.path, summary: summaryOf(check), findings: check.findings, next: nextCommands(check) };
+    const { path, findings, ledgerRoot } = check;
+    const refusal = findings.length > 0 ? await whyNotWritable({ ...options, repoRoot: ledgerRoot }) : null;
+    if (refusal)
+      return { path, findings, summary: `${summaryOf(check)}; it cannot be repaired here: ${refusal}`, next: [] };
+    return { path, findings, summary: summaryOf(check), next: nextCommands(check) };
   },
   buildDemo(root) {
     writeDemoLedger(sessionLedgerPath(root));
@@ -53,12 +58,14 @@ export function previewCommands({ findings, ledgerRoot }: SessionCheck): string[
   return [shellCommand("harn", "sessions", "repair", "--repo-root", ledgerRoot, ...salvage)];
 }
 
-function nextCommands(check: SessionCheck): string[] {
-  const manual = new Set(check.findings.filter(({ fix }) => fix === "none").map(({ code }) => code));
+/** For what needs a person. These come first, because salvage sets aside what could still be corrected by hand. */
+export function explainCommands({ findings }: SessionCheck): string[] {
+  const manual = new Set(findings.filter(({ fix }) => fix === "none").map(({ code }) => code));
   // It goes when the schema fault behind it does.
   manual.delete("mirror_skipped");
-  return [
-    ...previewCommands(check).flatMap((preview) => [preview, `${preview} --apply`]),
-    ...[...manual].map((code) => `harn explain ${code}`),
-  ];
+  return [...manual].map((code) => `harn explain ${code}`);
+}
+
+function nextCommands(check: SessionCheck): string[] {
+  return [...explainCommands(check), ...previewCommands(check).flatMap((preview) => [preview, `${preview} --apply`])];
 }

@@ -1,4 +1,5 @@
 import type { DefectTable, Finding } from "@ledger/findings";
+import type { Context } from "@ledger/project";
 import type { RunOptions } from "@ledger/repair-engine";
 
 export interface Examination {
@@ -16,7 +17,7 @@ export interface Store {
   defects: Record<string, DefectTable>;
   /** Where it is expected, to name when it cannot be examined. */
   pathIn(root: string): string;
-  examine(root: string, options: RunOptions): Promise<Examination>;
+  examine(root: string, options: RunOptions & Context): Promise<Examination>;
   /** Writes a small damaged store, and returns the command lines that mend it. */
   buildDemo(root: string): string[][];
 }

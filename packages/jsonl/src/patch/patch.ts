@@ -108,9 +108,16 @@ function noteEdits(root: Container, edits: readonly FieldEdit[]): FieldChange[] 
 
 function newSource(root: Container, edit: FieldEdit): string | null {
   if (edit.op === "delete") return null;
+  if (edit.op === "set" && !isStorable(edit.value)) throw badEdit(edit.path, "JSON has no NaN or Infinity");
   const source = edit.op === "set" ? JSON.stringify(edit.value) : root.parentOf(edit.from).sourceOf(edit.from.at(-1));
   if (typeof source !== "string") throw badEdit(edit.path, "its new value does not exist");
   return source;
+}
+
+// JSON.stringify would write null for them, and the value that they replace would be gone.
+function isStorable(value: JsonValue | undefined): boolean {
+  if (typeof value === "number") return Number.isFinite(value);
+  return typeof value !== "object" || value === null || Object.values(value).every(isStorable);
 }
 
 function collectSplices(container: Container, splices: Splice[]): void {

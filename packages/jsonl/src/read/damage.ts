@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { plural } from "@ledger/findings";
+import { excerpt, plural } from "@ledger/findings";
 import { bomLength, CR, LF, NUL, OPEN_BRACE } from "../ascii.js";
 import type { FramingCode } from "../defects.js";
 import { MAX_DEPTH, MAX_LINE_BYTES } from "../limits.js";
@@ -19,30 +19,41 @@ export interface Damage extends Span {
   fragments: Span[];
   /** The line ending for recovered records. */
   eol: "\n" | "\r\n";
-  /** False when the whole file needs converting, and taking lines out would only empty it. */
-  salvageable: boolean;
+  /** How it starts, to recognise it by. */
+  excerpt: string;
+  /**
+   * What is better than salvage: to `correct` a record that is whole but for a slip, which salvage would set aside,
+   * or to `convert` text in another encoding, which salvage refuses.
+   */
+  advice?: "correct" | "convert";
 }
 
 export interface DamageContext {
   file: OpenFile;
   size: number;
   isRecord: RecordTest | undefined;
+  /** After that, stray zero bytes are more of the same. */
+  sawUtf16?: boolean;
 }
 
-type Diagnosis = Pick<Damage, "cause" | "message">;
+type Diagnosis = Pick<Damage, "cause" | "message" | "advice">;
 
 const CONFLICT_MARKER = /^(?:(?:<{7}|>{7}|\|{7})(?:\s|$)|={7}\s*$)/;
+// Taken for zero bytes, these lines would all be set aside, and every record in them with it.
+const UTF16_RECORD = /^(?:\xff\xfe|\xfe\xff)|^\0?\{\0"\0(?:\w\0){2}/;
 
 export function diagnose(context: DamageContext, line: number, span: Span): Damage {
-  const base = { ...span, line, lastLine: line, records: [], fragments: [span], eol: "\n" as const, salvageable: true };
+  const base = { ...span, line, lastLine: line, records: [], fragments: [span], eol: "\n" as const, excerpt: "" };
   if (span.end - span.start > MAX_LINE_BYTES) {
     const message = `the line has ${span.end - span.start} bytes, over the limit of 64 MiB`;
     return { ...base, cause: "line_too_long", message };
   }
   const bytes = readSpan(context.file, span);
-  if (span.start === 0 && ["fffe", "feff"].includes(bytes.toString("hex", 0, 2))) {
-    const message = "the file is saved as UTF-16; convert it to UTF-8 (iconv -f UTF-16 -t UTF-8)";
-    return { ...base, cause: "not_utf8", message, salvageable: false };
+  base.excerpt = excerpt(bytes.toString("utf8", 0, 400).replaceAll("\0", "").trim(), 100);
+  if (UTF16_RECORD.test(bytes.toString("latin1", 0, 40)) || (context.sawUtf16 && bytes.includes(NUL))) {
+    context.sawUtf16 = true;
+    const message = "the line is saved as UTF-16; convert it to UTF-8 (for a whole file: iconv -f UTF-16 -t UTF-8)";
+    return { ...base, cause: "not_utf8", message, advice: "convert" };
   }
 
   const end = endOfMultilineValue(context.file, context.size, span, bytes);
@@ -88,9 +99,17 @@ function causeOf(bytes: Buffer, parts: Pick<Damage, "records" | "fragments">, te
   const unfinished = text.trimStart().startsWith("{") && scanContainer(trimCr(bytes), start).state === "open";
   if (unfinished && !terminated) return { cause: "torn_tail", message: "the file ends in the middle of a record" };
   if (unfinished) return { cause: "bad_line", message: "the line ends in the middle of a record" };
-  if (!isUtf8(bytes)) return { cause: "not_utf8", message: "the line is not valid UTF-8" };
+  const fault = (cause: FramingCode, message: string): Diagnosis =>
+    /^\s*\{"/.test(text) && text.trimEnd().endsWith("}")
+      ? {
+          cause,
+          message: `${message}; the record looks whole, so correct it in an editor to keep it`,
+          advice: "correct",
+        }
+      : { cause, message };
+  if (!isUtf8(bytes)) return fault("not_utf8", "the line is not valid UTF-8");
   if (isTooDeep(text)) return { cause: "bad_line", message: `nested more than ${MAX_DEPTH} levels deep` };
-  if (value === undefined) return { cause: "bad_line", message: `not JSON: ${syntaxErrorIn(text)}` };
+  if (value === undefined) return fault("bad_line", `not JSON: ${syntaxErrorIn(text)}`);
   const type = Array.isArray(value) ? "an array" : value === null ? "null" : `a ${typeof value}`;
   return { cause: "bad_line", message: `the line is ${type}, not an object` };
 }

@@ -75,8 +75,8 @@ function standsAlone(candidate: Recovered, gap: Gap, { bytes, terminated, isReco
   if (gap === "padding" && endsCleanly && !indentedBlock) return true;
 
   const containerGoesOn = after === COMMA || after === CLOSE_BRACE || after === CLOSE_BRACKET;
-  // A record appended after a fragment brings its LF. Without one, the write was cut just after a nested value.
-  const cutAfterValue = valueMayFollow(before) && after === undefined && !terminated;
+  // A record appended after a fragment brings its LF. Without one, the write may have been cut just after a nested value.
+  const cutAfterValue = valueMayFollow(before) && !(after === undefined && terminated);
   if (gap === "fragment" && (containerGoesOn || cutAfterValue)) return false;
   if (isRecord) return isRecord(candidate.value);
   return endsCleanly && !indentedBlock && !valueMayFollow(before) && Object.keys(candidate.value).length > 0;

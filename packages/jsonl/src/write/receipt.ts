@@ -15,7 +15,7 @@ export interface Receipt {
   operation: "repair" | "restore";
   /** For a restore: the id of the rewrite that it undid. */
   undoes?: string;
-  status: "started" | "applied" | "rolled_back";
+  status: "started" | "applied" | "rolled_back" | "abandoned";
   /** The backup. */
   before: Fingerprint;
   /** What replaced it, without the rows carried over. */
@@ -32,6 +32,24 @@ export async function saveReceipt(file: OpenFile, receipt: Receipt): Promise<voi
     await staged.seal();
     staged.renameOver(sidecarPath(file.path, "receipt", receipt.id));
   });
+}
+
+/** The temporary file that a rewrite, or its rollback, renames into place. While it exists, that has not happened. */
+export function stagingId({ id }: Pick<Receipt, "id">, role: keyof Receipt["carried"]): string {
+  return `${id}-${role}`;
+}
+
+export function wasKilledBeforeRename(path: string, receipt: Receipt, role: keyof Receipt["carried"]): boolean {
+  return !receipt.settled && fs.existsSync(sidecarPath(path, "harn-tmp", stagingId(receipt, role)));
+}
+
+/** Whether the rewrite's result was put in place and not rolled back. */
+export function tookEffect(path: string, receipt: Receipt): boolean {
+  if (receipt.status !== "started") return receipt.status === "applied";
+  if (receipt.carried.failed !== undefined && fs.existsSync(sidecarPath(path, "failed", receipt.id))) {
+    return wasKilledBeforeRename(path, receipt, "failed");
+  }
+  return !wasKilledBeforeRename(path, receipt, "replaced");
 }
 
 export interface Receipts {

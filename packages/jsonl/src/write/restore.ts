@@ -2,10 +2,18 @@ import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { HarnError } from "@ledger/findings";
 import { LF } from "../ascii.js";
-import { forEachChunk, isLineStart, type OpenFile, type ReadControl, settledSize, withFile } from "../read/file.js";
+import {
+  forEachChunk,
+  isLineStart,
+  type OpenFile,
+  type ReadControl,
+  settledSize,
+  sizeOf,
+  withFile,
+} from "../read/file.js";
 import { fingerprintOf, startsWith } from "../read/fingerprint.js";
 import type { LockOptions } from "./lock.js";
-import { type Receipt, readReceipts } from "./receipt.js";
+import { type Receipt, readReceipts, tookEffect } from "./receipt.js";
 import { controlFor, type RewriteOptions, type RewriteResult, rewrite } from "./rewrite.js";
 import { sidecarPath } from "./sidecars.js";
 import { type LockedFile, withWriteAccess } from "./write-access.js";
@@ -24,7 +32,9 @@ export interface RestoreResult {
   keptBytes: number;
   keptLines: number;
   /** Null for a preview, and when there was nothing to undo. */
-  applied: (RewriteResult & { recoveredRows: number }) | null;
+  applied: RewriteResult | null;
+  /** Rows stranded by an earlier repair, which an apply appends first. */
+  recoveredRows: number;
 }
 
 /** Puts a backup's bytes back in place of what its repair wrote, and keeps what was appended since. */
@@ -36,14 +46,15 @@ export async function restoreBackup(path: string, options: RestoreOptions): Prom
 async function restore(file: OpenFile, options: RestoreOptions, locked: LockedFile | null): Promise<RestoreResult> {
   const control = controlFor("read", options);
   const receipt = await chooseReceipt(file, options.from, control);
-  if (!receipt) return { from: null, keptBytes: 0, keptLines: 0, applied: null };
+  const recoveredRows = locked?.recoveredRows ?? 0;
+  if (!receipt) return { from: null, keptBytes: 0, keptLines: 0, applied: null, recoveredRows };
 
   const from = sidecarPath(file.path, "bak", receipt.id);
   return withFile(from, async (original) => {
     const damaged = new HarnError("bad_target", `${from} no longer holds what was backed up`);
     if (!(await startsWith(original, receipt.before, control))) throw damaged;
     const kept = { start: receipt.written.length, end: await settledSize(file) };
-    const preview = { from, keptBytes: kept.end - kept.start, keptLines: await countLines(file, kept) };
+    const preview = { from, keptBytes: kept.end - kept.start, keptLines: await countLines(file, kept), recoveredRows };
     if (!locked) return { ...preview, applied: null };
 
     const base = await fingerprintOf(file, kept.end, control);
@@ -62,7 +73,7 @@ async function restore(file: OpenFile, options: RestoreOptions, locked: LockedFi
       },
       verify: (restored) => startsWith(restored, receipt.before),
     });
-    return { ...preview, applied: { ...result, recoveredRows: locked.recoveredRows } };
+    return { ...preview, applied: result };
   });
 }
 
@@ -74,22 +85,29 @@ async function chooseReceipt(file: OpenFile, from: string | undefined, control: 
       `cannot use the receipt ${unusable[0]}, so the latest repair is unknown; name a backup`,
     );
   }
-  const changedBytes = (receipt: Receipt) => receipt.before.sha256 !== receipt.written.sha256;
+  const effective = known.filter((receipt) => tookEffect(file.path, receipt));
+  const isUndone = ({ id, sequence }: Receipt): boolean =>
+    effective.some((later) => later.undoes === id && later.sequence > sequence && !isUndone(later));
+  const changedBytes = ({ before, written }: Receipt) => before.sha256 !== written.sha256;
+  const repairs = effective.filter(({ operation }) => operation === "repair");
+  if (from === undefined && repairs.length === 0)
+    throw new HarnError("bad_target", `there is no repair of ${file.path} to undo`);
+
   const candidates =
     from === undefined
-      ? known.filter((receipt) => receipt.operation === "repair" && receipt.status !== "rolled_back")
+      ? repairs.filter((repair) => changedBytes(repair) && !isUndone(repair))
       : [receiptOf(file, from, known)];
-  if (candidates.length === 0) throw new HarnError("bad_target", `there is no repair of ${file.path} to undo`);
-
-  for (const receipt of candidates.filter(changedBytes)) {
-    const isInEffect = await startsWith(file, receipt.written, control);
-    const isUndone = await startsWith(file, receipt.before, control);
-    // Both can hold when a repair only added or removed a tail; the longer match decides.
-    if (isInEffect && (!isUndone || receipt.written.length > receipt.before.length)) return receipt;
-    if (isUndone) continue;
-    if (from === undefined && known.some((later) => later.undoes === receipt.id && later.status === "applied"))
-      continue;
-    throw editedSince(file, receipt);
+  for (const receipt of candidates) {
+    const asWritten = await startsWith(file, receipt.written, control);
+    const asBefore = await startsWith(file, receipt.before, control);
+    // Both hold when only a tail was added or removed. Then the receipts decide, unless the backup was put back by hand.
+    const stands =
+      effective.includes(receipt) &&
+      changedBytes(receipt) &&
+      !isUndone(receipt) &&
+      sizeOf(file) !== receipt.before.length;
+    if (asWritten && (!asBefore || stands)) return receipt;
+    if (!asBefore) throw editedSince(file, receipt);
   }
   return undefined;
 }

@@ -5,7 +5,7 @@ import { explainSystemError, HarnError } from "@ledger/findings";
 import type { OpenFile, ReadControl, Span } from "../read/file.js";
 import { type Fingerprint, startsWith } from "../read/fingerprint.js";
 import { Carrier } from "./carrier.js";
-import { type Receipt, readReceipts, saveReceipt } from "./receipt.js";
+import { type Receipt, readReceipts, saveReceipt, stagingId } from "./receipt.js";
 import { rollBack } from "./rollback.js";
 import { discard, identityOf, sidecarPath, unusedId } from "./sidecars.js";
 import { StagedFile, syncFolderOf } from "./staged-file.js";
@@ -64,9 +64,12 @@ export async function rewrite(file: LockedFile, job: Rewrite): Promise<RewriteRe
       publish(backup, sidecarPath(file.path, "bak", id), created);
       if (job.rejected?.length) await saveRejected(file, backup, job, sidecarPath(file.path, "rejected", id), created);
 
-      return StagedFile.with(file, async (staged) => {
+      const stageAndSwap = async (staged: StagedFile) => {
         await job.fill(backup, staged, controlFor("write", job));
         const receipt = newReceipt(file, job, id, await staged.seal());
+        // An edit that only adds to the end would otherwise take its own earlier result for a writer's append.
+        const isRepeat = receipt.written.length > job.base.length && (await startsWith(file, receipt.written));
+        if (isRepeat) throw new HarnError("file_changed", `${file.path} already has these changes`);
         created.push(sidecarPath(file.path, "receipt", id));
         await saveReceipt(file, receipt);
 
@@ -74,19 +77,13 @@ export async function rewrite(file: LockedFile, job: Rewrite): Promise<RewriteRe
         const removedTail = lastFragment?.end === job.base.length ? lastFragment.start : undefined;
         const carrier = new Carrier(file, staged, job.base.length, removedTail);
         const holdAs = sidecarPath(file.path, "held", id);
-        const swap = {
-          old: file,
-          base: job.base,
-          staged,
-          carrier,
-          holdAs,
-          liveWriter: job.liveWriter,
-          signal: job.signal,
-        };
+        const { base, liveWriter, signal } = job;
+        const swap = { old: file, base, staged, carrier, holdAs, liveWriter, signal };
         await swapIn(swap);
         swapped = true;
         return verifyAndSettle(swap, backup, receipt, job);
-      });
+      };
+      return StagedFile.with(file, stageAndSwap, stagingId({ id }, "replaced"));
     });
   } catch (error) {
     if (swapped) throw withOutcome(error, `finish rewriting ${file.path}`, `its backup is ${created[0]}`);
@@ -138,10 +135,12 @@ async function retireAsBackup({ old, base, holdAs }: Swap, backupPath: string): 
     const where = held ? `; that version is ${holdAs}` : "";
     throw new HarnError("file_changed", `${old.path} was edited in the instant it was replaced${where}`);
   }
-  // With a name of the user's on it, it could still be edited, and is no backup.
   if (held?.nlink === 1n) {
     fs.fsyncSync(old.fd);
     fs.renameSync(holdAs, backupPath);
+  } else if (held) {
+    // Under another name of the user's it lives on as a file of its own, and what is added to it there is not ours.
+    fs.unlinkSync(holdAs);
   }
   syncFolderOf(old.path);
 }

@@ -1,7 +1,7 @@
 import { explainSystemError, HarnError } from "@ledger/findings";
 import type { OpenFile } from "../read/file.js";
 import { Carrier } from "./carrier.js";
-import { type Receipt, saveReceipt } from "./receipt.js";
+import { type Receipt, saveReceipt, stagingId } from "./receipt.js";
 import { sidecarPath } from "./sidecars.js";
 import { StagedFile } from "./staged-file.js";
 import { drainOldFile, type Swap, swapIn } from "./swap.js";
@@ -15,7 +15,7 @@ export async function rollBack(failed: OpenFile, backup: OpenFile, receipt: Rece
     let swapped = false;
     try {
       await saveReceipt(failed, receipt);
-      return await StagedFile.with(failed, async (staged) => {
+      const swapBack = async (staged: StagedFile) => {
         await staged.copy(backup, { start: 0, end: receipt.before.length });
         if ((await staged.seal()).sha256 !== receipt.before.sha256) {
           throw new HarnError("io_error", "the backup did not read back as it was written");
@@ -28,7 +28,8 @@ export async function rollBack(failed: OpenFile, backup: OpenFile, receipt: Rece
         await drainOldFile(swap);
         receipt.carried.failed = carrier.offset;
         return carrier.carriedBytes;
-      });
+      };
+      return await StagedFile.with(failed, swapBack, stagingId(receipt, "failed"));
     } catch (error) {
       if (swapped) throw error;
       const known = explainSystemError(error, "roll back");

@@ -11,6 +11,10 @@ export function sidecarPath(path: string, kind: SidecarKind, id: string): string
   return `${path}.${kind}-${id}`;
 }
 
+export function isSidecar(path: string): boolean {
+  return /\.(bak|receipt|rejected|held|failed)-\d{8}T\d{6}Z(-\d+)?$/.test(path);
+}
+
 export function sidecarIds(path: string, kind: SidecarKind): string[] {
   const prefix = sidecarPath(basename(path), kind, "");
   return fs

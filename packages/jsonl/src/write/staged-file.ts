@@ -19,8 +19,8 @@ export class StagedFile implements OpenFile {
   ) {}
 
   /** Whatever `use` has not published or renamed when it ends is removed. */
-  static async with<T>(like: OpenFile, use: (staged: StagedFile) => Promise<T>): Promise<T> {
-    const temporary = sidecarPath(like.path, "harn-tmp", randomId());
+  static async with<T>(like: OpenFile, use: (staged: StagedFile) => Promise<T>, id = randomId()): Promise<T> {
+    const temporary = sidecarPath(like.path, "harn-tmp", id);
     // Append mode, because once renamed it takes late rows side by side with live writers.
     const fd = fs.openSync(temporary, "ax+", 0o600);
     try {

@@ -7,8 +7,8 @@ import { forEachLine } from "../read/lines.js";
 import { appendOnNewLine } from "./append.js";
 import { isLocked } from "./lock.js";
 import { writersOf } from "./processes.js";
-import { type Receipt, readReceipts, saveReceipt } from "./receipt.js";
-import { discard, identityOf, isSameFile, sidecarPath } from "./sidecars.js";
+import { type Receipt, readReceipts, saveReceipt, tookEffect, wasKilledBeforeRename } from "./receipt.js";
+import { identityOf, isSameFile, sidecarPath } from "./sidecars.js";
 
 /** Rows that reached a file after it had been replaced, and are missing from its replacement. */
 export interface StrandedRows {
@@ -60,18 +60,28 @@ export async function recoverStrandedRows(file: OpenFile): Promise<number> {
       receipt.carried[retired.role] = late.end;
       await saveReceipt(file, receipt);
     }
-    if (receipt.settled) continue;
-    // A rewrite killed before its rename leaves a second name for the live file.
-    for (const kind of ["held", "failed"] as const) {
-      const link = sidecarPath(file.path, kind, receipt.id);
-      if (isSameFile(identityOf(link), identityOf(file.fd))) discard(link);
-    }
-    await saveReceipt(file, { ...receipt, settled: true });
+    if (!receipt.settled) await settle(file, receipt);
   }
   return recovered;
 }
 
-function retiredFiles(file: OpenFile, { id, before, written, carried }: Receipt): Retired[] {
+/** Records what became of a rewrite that was cut short, while its temporary file is still there to tell. */
+async function settle(file: OpenFile, receipt: Receipt): Promise<void> {
+  const neverSwapped = wasKilledBeforeRename(file.path, receipt, "replaced");
+  const status = tookEffect(file.path, receipt) ? "applied" : neverSwapped ? "abandoned" : "rolled_back";
+  // A link made for a rename that never came is only a second name for the live file.
+  for (const [role, kind] of [
+    ["replaced", "held"],
+    ["failed", "failed"],
+  ] as const) {
+    if (wasKilledBeforeRename(file.path, receipt, role))
+      fs.rmSync(sidecarPath(file.path, kind, receipt.id), { force: true });
+  }
+  await saveReceipt(file, { ...receipt, status, settled: true });
+}
+
+function retiredFiles(file: OpenFile, receipt: Receipt): Retired[] {
+  const { id, before, written, carried } = receipt;
   const held = sidecarPath(file.path, "held", id);
   const replaced = fs.existsSync(held) ? held : sidecarPath(file.path, "bak", id);
   const retired: Retired[] = [{ role: "replaced", path: replaced, base: before, carried: carried.replaced }];
@@ -83,7 +93,8 @@ function retiredFiles(file: OpenFile, { id, before, written, carried }: Receipt)
       carried: carried.failed,
     });
   }
-  return retired.filter(({ path, carried: offset }) => {
+  return retired.filter(({ role, path, carried: offset }) => {
+    if (wasKilledBeforeRename(file.path, receipt, role)) return false;
     const identity = identityOf(path);
     return identity?.isFile() && identity.size > offset && !isSameFile(identity, identityOf(file.fd));
   });

@@ -1,8 +1,8 @@
 import fs from "node:fs";
-import { explainSystemError } from "@ledger/findings";
+import { explainSystemError, HarnError } from "@ledger/findings";
 import { type OpenFile, withFile } from "../read/file.js";
 import { type LockOptions, withLock } from "./lock.js";
-import { discard, sidecarIds, sidecarPath } from "./sidecars.js";
+import { discard, isSidecar, sidecarIds, sidecarPath } from "./sidecars.js";
 import { recoverStrandedRows } from "./stranded.js";
 
 /** A file under our lock, by its real path, with the leftovers of earlier rewrites put right. */
@@ -18,10 +18,13 @@ export async function withWriteAccess<T>(
   work: (file: LockedFile) => Promise<T>,
 ): Promise<T> {
   const realPath = await withFile(path, async () => fs.realpathSync(path));
+  if (isSidecar(realPath))
+    throw new HarnError("bad_target", `${realPath} is a backup or record of a repair; work on a copy of it`);
   const tidyAndWork = async (file: OpenFile) => {
     try {
+      const recoveredRows = await recoverStrandedRows(file);
       for (const id of sidecarIds(realPath, "harn-tmp")) discard(sidecarPath(realPath, "harn-tmp", id));
-      return await work({ ...file, recoveredRows: await recoverStrandedRows(file) });
+      return await work({ ...file, recoveredRows });
     } catch (error) {
       throw explainSystemError(error, `rewrite ${realPath}`);
     }

@@ -1,6 +1,7 @@
 import { type Finding, HarnError } from "@ledger/findings";
 import { applyEdits, type LockedFile, type LockOptions, type RewriteResult, withWriteAccess } from "@ledger/jsonl";
 import { inspect, type RunOptions } from "./check.js";
+import { liveWriterOf } from "./findings.js";
 import type { PackedPlan, RepairPlan } from "./plan.js";
 import type { RuleSet } from "./rules.js";
 
@@ -46,7 +47,7 @@ export async function applyLocked(
     base: plan.base,
     edits: plan.edits,
     rejected: plan.rejected,
-    liveWriter: rules.liveWriter,
+    liveWriter: liveWriterOf(rules),
     signal,
     onProgress,
     now,

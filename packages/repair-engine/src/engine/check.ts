@@ -10,7 +10,7 @@ import {
   scanRows,
   withFile,
 } from "@ledger/jsonl";
-import { damageFinding, problemFinding, strandedFindings } from "./findings.js";
+import { damageFinding, problemFinding, problemsIn, strandedFindings } from "./findings.js";
 import type { RuleSet } from "./rules.js";
 
 export interface RunOptions {
@@ -61,7 +61,7 @@ export async function inspect(
     row(row) {
       watcher?.row?.(row);
       fileRule?.visit(row);
-      const problems = rules.checkRow?.(row);
+      const problems = problemsIn(rules, row);
       if (!problems?.length) return;
       const place = { path, line: row.line, subject: rules.subjectOf?.(row.value) };
       for (const problem of problems) findings.push(problemFinding(rules, problem, place));

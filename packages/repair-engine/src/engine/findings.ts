@@ -1,5 +1,5 @@
 import { type Defect, type Finding, HarnError, plural } from "@ledger/findings";
-import { type Damage, FRAMING_DEFECTS, findStrandedRows, REWRITE_DEFECTS } from "@ledger/jsonl";
+import { type Damage, FRAMING_DEFECTS, findStrandedRows, REWRITE_DEFECTS, type Row } from "@ledger/jsonl";
 import type { Problem, RuleSet } from "./rules.js";
 
 export type Place = Pick<Finding, "path" | "line" | "subject">;
@@ -9,6 +9,18 @@ export function defectOf(rules: RuleSet, code: string): Defect {
   if (!defect)
     throw new HarnError("bad_rule", `the rules "${rules.name}" report "${code}", which is not in their table`);
   return defect;
+}
+
+/** Rules may be written without a compiler, and a mistake in them must not pass for a sound file. */
+export function problemsIn(rules: RuleSet, row: Row): readonly Problem[] | undefined {
+  const problems = rules.checkRow?.(row);
+  if (problems === undefined || Array.isArray(problems)) return problems;
+  throw new HarnError("bad_rule", `checkRow of the rules "${rules.name}" must return an array, and cannot be async`);
+}
+
+export function liveWriterOf(rules: Pick<RuleSet, "liveWriter">): RuleSet["liveWriter"] {
+  if (rules.liveWriter === "carry" || rules.liveWriter === "refuse") return rules.liveWriter;
+  throw new HarnError("bad_rule", 'the rules must set liveWriter to "carry" or "refuse"');
 }
 
 export function problemFinding(
@@ -21,10 +33,10 @@ export function problemFinding(
 }
 
 export function damageFinding(rules: RuleSet, damage: Damage, path: string): Finding {
-  const { cause: code, line, message, records, salvageable } = damage;
+  const { cause: code, line, message, records, advice } = damage;
   const { severity, fix } = FRAMING_DEFECTS[code];
   const subject = records[0] && rules.subjectOf?.(records[0].value);
-  return { code, severity, path, line, subject, message, fix: salvageable ? fix : "none" };
+  return { code, severity, path, line, subject, message, fix: advice ? "none" : fix };
 }
 
 export async function strandedFindings(path: string): Promise<Finding[]> {

@@ -20,7 +20,7 @@ export interface ChangeDetail extends Change {
   added: string[];
   removed: string[];
   /** For a damaged line: what is wrong with it, and what is kept and set aside. */
-  salvage?: { message: string; records: number; rejectedBytes: number };
+  salvage?: { message: string; excerpt: string; records: number; rejectedBytes: number };
 }
 
 /** A finding that a plan leaves. */
@@ -36,6 +36,7 @@ export class PlanBuilder {
   readonly changes: Change[] = [];
   readonly remaining: Remainder[] = [];
   private lineShift = 0;
+  private salvagedRecords = 0;
   private readonly codeLists = new Map<string, readonly string[]>();
 
   constructor(
@@ -76,7 +77,9 @@ export class PlanBuilder {
   /** Replaces damaged lines with the records recovered from them, each with its own repair. */
   salvage(damage: Damage, repairOf: (row: Row) => RowRepair | undefined): void {
     const { line, message, records, fragments } = damage;
-    if (!damage.salvageable) throw new HarnError("bad_target", `cannot salvage ${this.file.path}: ${message}`);
+    if (damage.advice === "convert")
+      throw new HarnError("bad_target", `cannot salvage line ${line} of ${this.file.path}: ${message}`);
+    this.salvagedRecords += records.length;
     const change = { line, codes: [damage.cause] };
     this.changes.push(change);
     const rejectedBytes = fragments.reduce((total, { start, end }) => total + end - start, 0);
@@ -85,7 +88,7 @@ export class PlanBuilder {
       fields: [],
       added: [],
       removed: [],
-      salvage: { message, records: records.length, rejectedBytes },
+      salvage: { message, excerpt: damage.excerpt, records: records.length, rejectedBytes },
     });
     for (const { start, end } of fragments) this.rejected.push({ start, end });
 
@@ -98,6 +101,16 @@ export class PlanBuilder {
     }
     this.edits.push({ start: damage.start, end: this.startOfNextLine(damage), text: joinLines(lines, damage.eol) });
     this.lineShift += lines.length - (damage.lastLine - line + 1);
+  }
+
+  /** For a file without a single row. Salvaging a compressed one, say, would set all of it aside and call that sound. */
+  refuseToEmptyBinaryFile(): void {
+    const isBinary = this.changes.some(({ codes }) => codes[0] === "nul" || codes[0] === "not_utf8");
+    if (!isBinary || this.salvagedRecords > 0) return;
+    throw new HarnError(
+      "bad_target",
+      `cannot salvage ${this.file.path}: no record would be left; is it compressed, or not UTF-8?`,
+    );
   }
 
   private record(row: Row, repair: RowRepair, firstNewLine: number): void {

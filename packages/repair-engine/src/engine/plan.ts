@@ -80,6 +80,9 @@ export async function draftPlan(
   watcher?: Watcher,
   fingerprinter?: Fingerprinter,
 ) {
+  const unknown = options.optIn?.find((code) => !Object.hasOwn(rules.defects, code));
+  if (unknown !== undefined)
+    throw new HarnError("bad_argument", `the rules "${rules.name}" have no defect "${unknown}"`);
   const detail = fingerprinter ? "edits" : options.onChange ? "fields" : "verdicts";
   const policy: Policy = { rules, optIn: options.optIn ?? [], detail };
   const onChunk = (chunk: Buffer) => fingerprinter?.add(chunk);
@@ -112,6 +115,7 @@ export async function draftPlan(
     },
   };
   const { rows, unreadableLines } = await scanRows(file, visitor, { ...scan, onChunk, screen: watcher?.screen });
+  if (rows === 0) builder.refuseToEmptyBinaryFile();
   const { changes, remaining, edits, rejected } = builder;
   return { rows, unreadableLines, changes, remaining, edits, rejected, firstPass: wholeFile?.fingerprint };
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type RestoreResult, restoreBackup } from "@ledger/jsonl";
 import type { ApplyOptions } from "./apply.js";
+import { liveWriterOf } from "./findings.js";
 import type { RuleSet } from "./rules.js";
 
 export interface RestoreOptions extends ApplyOptions {
@@ -11,10 +12,10 @@ export interface RestoreOptions extends ApplyOptions {
 }
 
 /** Undoes a repair, and keeps the rows appended since. */
-export function restoreFile(
+export async function restoreFile(
   path: string,
   rules: Pick<RuleSet, "liveWriter">,
   options: RestoreOptions = {},
 ): Promise<RestoreResult> {
-  return restoreBackup(resolve(path), { ...options, liveWriter: rules.liveWriter });
+  return restoreBackup(resolve(path), { ...options, liveWriter: liveWriterOf(rules) });
 }

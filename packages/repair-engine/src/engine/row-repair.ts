@@ -1,4 +1,4 @@
-import { isJsonObject } from "@ledger/findings";
+import { HarnError, isJsonObject } from "@ledger/findings";
 import {
   applySplices,
   changedFields,
@@ -10,7 +10,7 @@ import {
   type Row,
   type Splice,
 } from "@ledger/jsonl";
-import { defectOf } from "./findings.js";
+import { defectOf, problemsIn } from "./findings.js";
 import type { Problem, RuleSet } from "./rules.js";
 
 /** What the rules make of one row. */
@@ -42,7 +42,7 @@ export function untouched(row: Row, remaining: readonly Problem[] = []): RowRepa
 
 /** Makes the fixes of `checkRow`, all or none: they stand only if the patched text then checks as promised. */
 export function repairRow(row: Row, policy: Policy): RowRepair | undefined {
-  const problems = policy.rules.checkRow?.(row);
+  const problems = problemsIn(policy.rules, row);
   if (!problems?.length) return undefined;
   // Even a preview patches a long row, which its repair might push over the limit.
   const effective = row.text.length > MAX_LINE_BYTES / 64 ? { ...policy, detail: "edits" as const } : policy;
@@ -91,7 +91,8 @@ export function withFixes(
       if (fix.op === "removeLine") removed = true;
       else if (fix.op === "insertBefore") linesBefore.push(JSON.stringify(fix.value));
       else if (fix.op === "insertAfter") linesAfter.push(JSON.stringify(fix.value));
-      else edits.push(fix);
+      else if (fix.op === "set" || fix.op === "copy" || fix.op === "delete") edits.push(fix);
+      else throw new HarnError("bad_rule", `the fix for ${problem.code} has an unknown op: ${JSON.stringify(fix)}`);
     }
   }
   if (removed) return { row: null, splices: [], fields: [], linesBefore, linesAfter, fixed, remaining: [] };

@@ -42,7 +42,7 @@ export interface SessionRepairReport {
   /** The unrepairable records. */
   errors: LineError[];
   /** The unreadable lines that stay. */
-  unparseable_lines: (LineError & { code: string; salvageable: boolean })[];
+  unparseable_lines: (LineError & { code: string; fix: Finding["fix"] })[];
   changes: Change[];
   salvage: { recovered: number; rejected_bytes: number; rejected_path: string | null } | null;
   /** What an earlier repair left in its backup. An apply brings it back first, and counts it in `recovered_rows`. */
@@ -105,7 +105,7 @@ export function reportOf({
     errors,
     unparseable_lines: plan.remaining
       .filter(isFramingFinding)
-      .map((finding) => ({ ...lineError(finding), code: finding.code, salvageable: finding.fix !== "none" })),
+      .map((finding) => ({ ...lineError(finding), code: finding.code, fix: finding.fix })),
     changes: plan.changes,
     salvage:
       recoveredRecords === null

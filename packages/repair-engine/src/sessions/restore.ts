@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import { strandedFindings } from "../engine/findings.js";
 import { type RestoreOptions, restoreFile } from "../engine/restore.js";
 import { sessionRules } from "./rules.js";
 import { resolveTarget, type TargetOptions } from "./target.js";
@@ -15,6 +16,8 @@ export interface SessionRestoreReport {
   kept_lines: number;
   kept_bytes: number;
   changed: boolean;
+  /** What an earlier repair left in its backup. An apply brings it back first, and counts it in `recovered_rows`. */
+  stranded: string[];
   recovered_rows: number;
   /** The ledger as it was before this restore. */
   backup_path: string | null;
@@ -28,7 +31,7 @@ export async function restoreSessionLedger(options: SessionRestoreOptions): Prom
   const target = await resolveTarget(options);
   const { from: named, cwd } = options;
   const backup = named === undefined || basename(named) === named ? named : resolve(cwd, named);
-  const { from, keptLines, keptBytes, applied } = await restoreFile(target.realPath, sessionRules, {
+  const { from, keptLines, keptBytes, applied, recoveredRows } = await restoreFile(target.realPath, sessionRules, {
     ...options,
     from: backup,
   });
@@ -39,8 +42,9 @@ export async function restoreSessionLedger(options: SessionRestoreOptions): Prom
     from,
     kept_lines: keptLines,
     kept_bytes: keptBytes,
-    changed: applied?.changed ?? false,
-    recovered_rows: applied?.recoveredRows ?? 0,
+    changed: (applied?.changed ?? false) || recoveredRows > 0,
+    stranded: (await strandedFindings(target.realPath)).map(({ message }) => message),
+    recovered_rows: recoveredRows,
     backup_path: applied?.backupPath ?? null,
     open_writers: applied?.openWriters ?? [],
     ok: !applied?.rollback,

@@ -47,6 +47,17 @@ export async function resolveTarget(options: TargetOptions): Promise<Target> {
   };
 }
 
+/** Why an apply to this ledger would be refused, or null. */
+export async function whyNotWritable(options: Omit<TargetOptions, "apply">): Promise<string | null> {
+  try {
+    await resolveTarget({ ...options, apply: true });
+    return null;
+  } catch (error) {
+    if (error instanceof HarnError && error.code === "bad_target") return error.message;
+    throw error;
+  }
+}
+
 async function refuseVault(realPath: string, root: string, { cwd, env }: Context): Promise<void> {
   // The owner config can name a vault for each folder: both the caller's and the project's count.
   for (const folder of new Set([cwd, root])) {
