@@ -69,19 +69,43 @@ importers:
         specifier: 'catalog:'
         version: 2.9.1
 
-  packages/findings: {}
-
-  packages/harn-cli:
+  packages/census:
     dependencies:
       '@ledger/findings':
         specifier: workspace:^
         version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
+      '@ledger/ledger-schema':
+        specifier: workspace:^
+        version: link:../ledger-schema
+      '@ledger/project':
+        specifier: workspace:^
+        version: link:../project
+
+  packages/findings: {}
+
+  packages/harn-cli:
+    dependencies:
+      '@ledger/census':
+        specifier: workspace:^
+        version: link:../census
+      '@ledger/findings':
+        specifier: workspace:^
+        version: link:../findings
+      '@ledger/mirror-renderers':
+        specifier: workspace:^
+        version: link:../mirror-renderers
       '@ledger/project':
         specifier: workspace:^
         version: link:../project
       '@ledger/repair-engine':
         specifier: workspace:^
         version: link:../repair-engine
+      '@ledger/session-writer':
+        specifier: workspace:^
+        version: link:../session-writer
       picocolors:
         specifier: 'catalog:'
         version: 1.1.1
@@ -110,9 +134,15 @@ importers:
       '@ledger/findings':
         specifier: workspace:^
         version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
       '@ledger/ledger-schema':
         specifier: workspace:^
         version: link:../ledger-schema
+      '@ledger/project':
+        specifier: workspace:^
+        version: link:../project
     devDependencies:
       markdown-it:
         specifier: 'catalog:'
@@ -144,6 +174,24 @@ importers:
       '@ledger/mirror-renderers':
         specifier: workspace:^
         version: link:../mirror-renderers
+      '@ledger/project':
+        specifier: workspace:^
+        version: link:../project
+
+  packages/session-writer:
+    dependencies:
+      '@ledger/census':
+        specifier: workspace:^
+        version: link:../census
+      '@ledger/findings':
+        specifier: workspace:^
+        version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
+      '@ledger/ledger-schema':
+        specifier: workspace:^
+        version: link:../ledger-schema
       '@ledger/project':
         specifier: workspace:^
         version: link:../project

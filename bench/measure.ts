@@ -34,6 +34,7 @@ export class Bench {
       CLAUDE_CONFIG_DIR: folder("claude"),
       CODEX_HOME: folder("codex"),
       DO_NOT_TRACK: "1",
+      VAULT_MIRROR_SKIP_CANONICAL_CHECK: "1",
     };
   }
 
@@ -80,4 +81,22 @@ export function hasValues(values: Record<string, unknown>): (stdout: string) => 
     const document = stdout.startsWith("{") ? JSON.parse(stdout) : {};
     return Object.entries(values).every(([key, value]) => document[key] === value);
   };
+}
+
+export interface Setting {
+  bench: Bench;
+  scratch: string;
+  harn: string;
+  /** The peer's scripts folder. */
+  peer: string;
+}
+
+export interface Result {
+  work: string;
+  ours: Measurement;
+  against: string;
+  base: Measurement;
+  target: number;
+  memoryTarget?: number;
+  peer?: Measurement;
 }

@@ -1,11 +1,14 @@
-// `pnpm bench`: prints the table of docs/performance.md, and exits 1 when a target is missed.
+// `pnpm bench [SUITE…]`: prints the table of docs/performance.md, and exits 1 when a target is missed.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import { join } from "node:path";
-import { Bench } from "./measure.js";
-import { type Result, sessionBenchmarks } from "./sessions.js";
+import { censusBenchmarks } from "./census.js";
+import { Bench, type Result } from "./measure.js";
+import { mirrorBenchmarks } from "./mirror.js";
+import { sessionBenchmarks } from "./sessions.js";
 
+const SUITES = { sessions: sessionBenchmarks, census: censusBenchmarks, mirror: mirrorBenchmarks };
 const PEER = "session-orchestrator@5.3.0";
 
 function installPeer(folder: string): string {
@@ -33,15 +36,20 @@ function cellsOf(result: Result): string[] {
   ];
 }
 
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
+if (!chosen.every((name) => name in SUITES)) throw new Error(`the suites are ${Object.keys(SUITES).join(", ")}`);
+
 const scratch = fs.realpathSync(fs.mkdtempSync(join(os.tmpdir(), "harn-bench-")));
 try {
   const harn = join(import.meta.dirname, "../apps/harn/bin/harn.cjs");
   const setting = { bench: new Bench(scratch), scratch, harn, peer: installPeer(join(scratch, "peer")) };
   console.log(`${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, ${os.type()}, Node ${process.version}\n`);
   console.log("| Work | Time | Against | harn | Target | Peer |\n|---|---|---|---|---|---|");
-  for (const result of sessionBenchmarks(setting)) {
-    console.log(`| ${cellsOf(result).join(" | ")} |`);
-    if (!isMet(result)) process.exitCode = 1;
+  for (const name of chosen) {
+    for (const result of SUITES[name as keyof typeof SUITES](setting)) {
+      console.log(`| ${cellsOf(result).join(" | ")} |`);
+      if (!isMet(result)) process.exitCode = 1;
+    }
   }
 } finally {
   fs.rmSync(scratch, { recursive: true, force: true });

@@ -1,25 +1,7 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { writeProject } from "./ledger.js";
-import { type Bench, hasValues, type Measurement, type Work } from "./measure.js";
-
-export interface Setting {
-  bench: Bench;
-  scratch: string;
-  harn: string;
-  /** The peer's scripts folder. */
-  peer: string;
-}
-
-export interface Result {
-  work: string;
-  ours: Measurement;
-  against: string;
-  base: Measurement;
-  target: number;
-  memoryTarget?: number;
-  peer?: Measurement;
-}
+import { hasValues, type Result, type Setting, type Work } from "./measure.js";
 
 function project({ scratch, harn, peer }: Setting, rows: number) {
   const root = join(scratch, `project-${rows}`);

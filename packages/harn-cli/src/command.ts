@@ -11,6 +11,16 @@ export interface Flags {
   apply?: boolean;
   dryRun?: boolean;
   salvage?: boolean;
+  stubs?: boolean;
+  entry?: string;
+  source?: string;
+  kind?: string;
+  vaultDir?: string;
+  vaultName?: string;
+  force?: boolean;
+  strictSchema?: boolean;
+  qualityMinNarrativeChars?: string;
+  noCommit?: boolean;
 }
 
 export interface Invocation {

@@ -12,6 +12,8 @@ export interface Host {
   version: string;
   stdout: Stream;
   stderr: Stream;
+  /** All of it; undefined when it is a terminal, which would only wait. */
+  readStdin(): Promise<Buffer | undefined>;
   now(): Date;
   /** Turns Ctrl-C from an instant kill into a signal, so that a write can tidy up. */
   catchInterrupts(): AbortSignal;

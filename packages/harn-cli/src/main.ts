@@ -22,6 +22,7 @@ export async function main(argv: readonly string[], { version }: { version: stri
     stderr,
     now: () => new Date(),
     catchInterrupts,
+    readStdin: async () => (process.stdin.isTTY ? undefined : Buffer.concat(await process.stdin.toArray())),
   };
   process.exitCode = await run(argv, host);
   stdout.flush();

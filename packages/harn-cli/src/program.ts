@@ -1,4 +1,4 @@
-import { HarnError, printable } from "@ledger/findings";
+import { HarnError } from "@ledger/findings";
 import { didYouMean, parseArguments, usageError } from "./arguments.js";
 import type { Command, Invocation } from "./command.js";
 import { COMMANDS } from "./commands/index.js";
@@ -30,11 +30,8 @@ export async function run(argv: readonly string[], host: Host): Promise<number> 
     if (json) writeJson(host.stdout, outcome.json);
     return outcome.exitCode;
   } catch (error) {
-    terminal.clearProgress();
     const { exitCode, code, message } = describeFailure(error, command);
-    host.stdout.flush();
-    host.stderr.write(`harn: ${printable(message)}\n`);
-    host.stderr.flush();
+    terminal.complain(message);
     if (json)
       writeJson(host.stdout, { ok: false, exitCode, ...command?.failureKeys?.(invocation), error: message, code });
     return exitCode;

@@ -10,14 +10,15 @@ export {
   type Splice,
 } from "./patch/patch.js";
 export type { Damage } from "./read/damage.js";
-export { type OpenFile, type ReadControl, type Span, settledSize, withFile } from "./read/file.js";
+export { type OpenFile, type ReadControl, readSpan, type Span, settledSize, withFile } from "./read/file.js";
 export { type Fingerprint, Fingerprinter } from "./read/fingerprint.js";
-export { parseJson } from "./read/parse.js";
+export { compactJson, parseJson, whyNotJson } from "./read/parse.js";
 export type { RecordTest } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
 export { type ScreenOptions, serveScreen } from "./read/screen.js";
+export { appendRows } from "./write/append.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";
-export type { LockOptions } from "./write/lock.js";
+export { type LockOptions, withLock } from "./write/lock.js";
 export { type RestoreOptions, type RestoreResult, restoreBackup } from "./write/restore.js";
 export { controlFor, type Progress, type RewriteOptions, type RewriteResult } from "./write/rewrite.js";
 export { findStrandedRows, type StrandedRows } from "./write/stranded.js";

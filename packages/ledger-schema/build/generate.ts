@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
 import { z } from "zod";
-import { sessionSchema } from "../src/zod.js";
+import { eventSchema, sessionSchema } from "../src/zod.js";
 
 interface Schema {
   type?: string | string[];
@@ -76,12 +76,16 @@ export function findFaults(record) {
 }`;
 }
 
-function generate(name: string, source: z.ZodType): void {
+function writeSchema(name: string, source: z.ZodType): Schema {
   const schema = simplify(z.toJSONSchema(source) as Schema);
+  writeFileSync(`generated/${name}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
+  return schema;
+}
+
+function writeValidator(name: string, schema: Schema): void {
   const code = validatorCode(schema);
   const expected = JSON.stringify(Object.fromEntries(expectations(schema, "")));
 
-  writeFileSync(`generated/${name}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`);
   writeFileSync(`generated/${name}.js`, `${code}\nexport const expected = ${expected};\n`);
   writeFileSync(
     `generated/${name}.d.ts`,
@@ -95,4 +99,5 @@ export declare const expected: Record<string, string>;
 }
 
 mkdirSync("generated", { recursive: true });
-generate("session", sessionSchema);
+writeValidator("session", writeSchema("session", sessionSchema));
+writeSchema("event", eventSchema);

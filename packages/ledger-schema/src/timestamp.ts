@@ -7,6 +7,7 @@ const DATE_TIME = `${DATE}T${HOUR}:[0-5][0-9]:[0-5][0-9]`;
 
 export const DATE_PATTERN = new RegExp(`^${DATE}$`);
 export const TIMESTAMP_PATTERN = new RegExp(`^${DATE_TIME}(?:\\.[0-9]{3})?Z$`);
+export const EVENT_TIME_PATTERN = new RegExp(`^${DATE_TIME}(?:\\.[0-9]{1,3})?Z$`);
 const UNAMBIGUOUS = new RegExp(`^(${DATE_TIME})(?:\\.([0-9]+))?(Z|[+-]${HOUR}:?[0-5][0-9])$`);
 
 export interface NormalTimestamp {

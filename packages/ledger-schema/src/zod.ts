@@ -3,7 +3,7 @@
 import { isJsonObject } from "@ledger/findings";
 import { z } from "zod";
 import { CROSS_FIELD_RULES } from "./cross-field.js";
-import { DATE_PATTERN, TIMESTAMP_PATTERN } from "./timestamp.js";
+import { DATE_PATTERN, EVENT_TIME_PATTERN, TIMESTAMP_PATTERN } from "./timestamp.js";
 
 const text = z.string().min(1).describe("a non-empty string");
 const anyString = z.string().describe("a string");
@@ -119,3 +119,14 @@ export const sessionSchema = z
   .meta({ title: "Session record", description: "an object" });
 
 export type SessionRecord = z.infer<typeof sessionSchema>;
+
+/** A row of `events.jsonl`, as writers should write it. Readers accept any object. */
+export const eventSchema = z
+  .looseObject({
+    timestamp: z.string().regex(EVENT_TIME_PATTERN).describe("a real UTC time with up to three digits of fraction"),
+    event: text,
+    schema_version: z.literal(1).optional(),
+    session_id: text.describe("the agent's own session id, a UUID").nullish(),
+    semantic_session_id: text.describe("the session's label").nullish(),
+  })
+  .meta({ title: "Event" });

@@ -3,7 +3,7 @@ import type { NoteModel } from "./note-model.js";
 import { plain } from "./values.js";
 
 /** Marks a note as generated. The value is the one that existing vaults already hold. */
-const GENERATOR = "session-orchestrator-vault-mirror@1";
+export const GENERATOR = "session-orchestrator-vault-mirror@1";
 
 /** The last path segment, as lower-case letters, digits and single hyphens. */
 export function slugify(text: string): string {
@@ -16,13 +16,17 @@ export function slugify(text: string): string {
   );
 }
 
-export function frontMatter({ record, sessionType, completedAt }: NoteModel, namespace: string): string {
+export function frontMatter(
+  { record, sessionType, completedAt }: NoteModel,
+  namespace: string,
+  idSuffix: string,
+): string {
   const status = (record.status ?? "") === "" || record.status === "completed" ? "verified" : "draft";
   const created = plain(record.started_at ?? null).slice(0, 10);
   const id = slugify(plain(record.session_id ?? null).replace(/\s+/g, "-")) || "session";
   return [
     "---",
-    `id: ${scalar(id.length === 1 ? `${id}-x` : id)}`,
+    `id: ${scalar((id.length === 1 ? `${id}-x` : id) + idSuffix)}`,
     "type: session",
     `title: ${quoted(`Session ${created} — ${plain(sessionType)}`)}`,
     `status: ${status}`,

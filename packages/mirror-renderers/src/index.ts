@@ -1,2 +1,4 @@
 export { formatNote, type NoteOptions } from "./format.js";
-export { type NoteModel, type NoteModelResult, type Shape, toNoteModel } from "./note-model.js";
+export { type MirrorOptions, type MirrorReport, mirrorSessions } from "./mirror/mirror.js";
+export type { MirrorAction, MirrorResult } from "./mirror/publisher.js";
+export { type NoteModel, type NoteModelResult, noteOf, type Shape, toNoteModel } from "./note-model.js";

@@ -1,19 +1,25 @@
 import { printable } from "@ledger/findings";
 
+const PLAIN = /^[A-Za-z0-9 .,:;/()+-]*$/;
 const ENTITIES: Record<string, string> = { "<": "&lt;", ">": "&gt;", "&": "&amp;" };
 
 // Markdown's own syntax, then Obsidian's: maths, comments, highlights, tags and block ids.
 // Characters that are inert where they stand (snake_case, "R&D", "#12") are left readable.
-const HTML = /[<>]|&(?=#?\w+;)/g;
+const HTML = /<|&(?=#?\w+;)/g;
+const HTML_WITH_TAG_ENDS = /[<>]|&(?=#?\w+;)/g;
 const INLINE_SYNTAX =
   /[\\`*[\]|$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|~(?=~)|%(?=%)|=(?==)|#(?!\d+(?![\p{L}\p{N}_/-]))|(?<=^|\s)\^/gu;
-const BLOCK_MARKER = /^(?:[-+=~:]|\d+[.)](?=\s|$))/;
+// The mask stays searchable. Its brackets are inert unless a link's target follows them.
+const ESCAPED_REDACTION = /\\\[REDACTED\\\]([(:]?)/g;
+const BLOCK_MARKER = /^(?:[-+=~:>]|\d+[.)](?=\s|$))/;
 
 /** Record text for use inside a line or a table cell. It cannot end either, nor become markup. */
 export function inline(text: string): string {
+  if (PLAIN.test(text)) return text;
   return printable(text.toWellFormed().replace(/[\t\n\r\u2028\u2029]+/g, " "))
     .replace(INLINE_SYNTAX, "\\$&")
-    .replace(HTML, (char) => ENTITIES[char] as string);
+    .replace(text.includes("<") ? HTML_WITH_TAG_ENDS : HTML, (char) => ENTITIES[char] as string)
+    .replace(ESCAPED_REDACTION, (_, next: string) => (next ? `[REDACTED]\\${next}` : "[REDACTED]"));
 }
 
 /** Record text as paragraphs: line breaks stay, but no line can open a heading, list, rule or code block. */

@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject, type JsonValue } from "@ledger/findings";
-import { isText } from "@ledger/ledger-schema";
+import { isRealSession, isText } from "@ledger/ledger-schema";
 
 export type Shape = "v1" | "v2" | "v3";
 
@@ -16,6 +16,11 @@ export interface NoteModel {
 export type NoteModelResult = { ok: true; model: NoteModel } | { ok: false; shape: Shape; error: string };
 
 const ABSENT: JsonObject = Object.freeze({});
+
+/** The one verdict of both the check and the mirror. Undefined for a record that is not meant to have a note. */
+export function noteOf(record: JsonObject): NoteModelResult | undefined {
+  return isRealSession(record) ? toNoteModel(record) : undefined;
+}
 
 /** The step of rendering that can fail. A check that passes here cannot fail in `formatNote`. */
 export function toNoteModel(record: JsonObject): NoteModelResult {

@@ -46,7 +46,9 @@ export function metric({ record }: NoteModel, ...keys: string[]): Value {
 }
 
 export function plannedIssues(model: NoteModel): Value {
-  return measured(model.record, "planned_issues") ?? metric(model, "planned_issues");
+  const own = measured(model.record, "planned_issues");
+  // Real records have an empty list here beside a stated count, so a list is only the last resort.
+  return (Array.isArray(own) ? undefined : own) ?? metric(model, "planned_issues") ?? own;
 }
 
 /** A list of issues counts as its length. */

@@ -15,7 +15,8 @@ export function plain(value: JsonValue): string {
 
 export function show(value: Value, placeholder = UNKNOWN): string {
   const isUnknown = value === undefined || value === null || value === "" || value === Infinity || value === -Infinity;
-  return isUnknown ? placeholder : inline(plain(value));
+  if (isUnknown) return placeholder;
+  return typeof value === "number" ? String(value) : inline(plain(value));
 }
 
 export function cell(value: Value): string {

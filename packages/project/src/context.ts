@@ -5,6 +5,8 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 export interface Context {
   cwd: string;
   env: Readonly<Record<string, string | undefined>>;
+  /** Told of a setting that was ignored. */
+  onWarning?: (message: string) => void;
 }
 
 /** The first of these variables that is not blank. */

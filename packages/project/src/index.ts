@@ -1,5 +1,14 @@
-export type { Context } from "./context.js";
-export { isAbsent, requireDirectory, requireInMetrics, sessionLedgerPath } from "./metrics.js";
+export { type Context, expandHome } from "./context.js";
+export { type GitResult, runGit } from "./git.js";
+export {
+  isAbsent,
+  metricsFolder,
+  requireDirectory,
+  requireInMetrics,
+  rootForWriting,
+  sessionLedgerPath,
+} from "./metrics.js";
 export { findProjectRoot } from "./root.js";
 export { resolveVault, vaultContaining } from "./vault.js";
+export { projectName, requireExpectedVault } from "./vault-identity.js";
 export { inMainCheckout } from "./worktree.js";

@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { errnoOf, explainSystemError, HarnError } from "@ledger/findings";
-import { isWithin, realPathOf } from "./context.js";
+import { type Context, isWithin, realPathOf } from "./context.js";
+import { findProjectRoot } from "./root.js";
+import { inMainCheckout } from "./worktree.js";
 
 export function metricsFolder(root: string): string {
   return join(resolve(root), ".orchestrator", "metrics");
@@ -9,6 +11,14 @@ export function metricsFolder(root: string): string {
 
 export function sessionLedgerPath(root: string): string {
   return join(metricsFolder(root), "sessions.jsonl");
+}
+
+/** The root whose ledger a writer uses. One that the caller names is never swapped for another checkout. */
+export function rootForWriting(context: Context & { repoRoot?: string }): string {
+  const { cwd, repoRoot } = context;
+  const root = repoRoot === undefined ? inMainCheckout(findProjectRoot(context)) : resolve(cwd, repoRoot);
+  requireDirectory(root);
+  return root;
 }
 
 export function requireDirectory(root: string): void {

@@ -1,8 +1,9 @@
 import { join, resolve } from "node:path";
-import { HarnError, isJsonObject, type JsonValue } from "@ledger/findings";
+import { HarnError, isJsonObject } from "@ledger/findings";
 import { readVaultSettings } from "./committed-config.js";
 import { type Context, expandHome, firstSet, isWithin, realPathOf } from "./context.js";
-import { badOwnerConfig, type OwnerConfig, readOwnerConfig } from "./owner-config.js";
+import { type OwnerConfig, readOwnerConfig } from "./owner-config.js";
+import { badConfig, textOf } from "./yaml.js";
 
 /** The configured vault: `SO_VAULT_DIR`, the owner config, then the project's instruction file. */
 export async function resolveVault(root: string, context: Context): Promise<string | undefined> {
@@ -25,22 +26,20 @@ export async function vaultContaining(realPath: string, root: string, context: C
 
 function vaultOfOwner({ path, values }: OwnerConfig, context: Context): string | undefined {
   const entries = values["vault-dirs"] ?? [];
-  if (!Array.isArray(entries)) throw badOwnerConfig(path, "vault-dirs is not a list");
-  for (const entry of entries) {
-    if (!isJsonObject(entry) || !isJsonObject(entry.match)) continue;
-    const [vault, prefix] = [textOf(entry.path), textOf(entry.match["path-prefix"])];
-    if (vault && prefix && coversCwd(expandHome(prefix, context), context)) return vault;
+  if (!Array.isArray(entries)) throw badConfig(path, "vault-dirs is not a list");
+  for (const [index, entry] of entries.entries()) {
+    const vault = isJsonObject(entry) && textOf(entry.path);
+    const prefix = isJsonObject(entry) && isJsonObject(entry.match) && textOf(entry.match["path-prefix"]);
+    if (!vault || !prefix)
+      context.onWarning?.(`${path}: vault-dirs entry ${index + 1} lacks path or match.path-prefix, and is ignored`);
+    else if (coversCwd(expandHome(prefix, context), context)) return vault;
   }
   const paths = values.paths ?? {};
-  if (!isJsonObject(paths)) throw badOwnerConfig(path, "paths is not a mapping");
+  if (!isJsonObject(paths)) throw badConfig(path, "paths is not a mapping");
   return textOf(paths["vault-dir"]);
 }
 
 function coversCwd(prefix: string, { cwd }: Context): boolean {
   const folder = resolve(cwd, prefix);
   return isWithin(folder, cwd) || isWithin(realPathOf(folder) ?? folder, realPathOf(cwd) ?? cwd);
-}
-
-function textOf(value: JsonValue | undefined): string | undefined {
-  return typeof value === "string" ? value.trim() || undefined : undefined;
 }

@@ -1,4 +1,4 @@
-// What `sessions repair` and `sessions restore` have in common.
+// What the commands that preview until `--apply` have in common.
 import { type ErrorCode, plural, shellCommand } from "@ledger/findings";
 import type { Invocation } from "../command.js";
 import type { Terminal } from "../output/terminal.js";

@@ -9,6 +9,11 @@ export function writeJson(stream: Stream, document: object): void {
   stream.write("\n");
 }
 
+/** For a small value, as one of many. */
+export function writeJsonLine(stream: Stream, value: object): void {
+  stream.write(`${printable(JSON.stringify(value))}\n`);
+}
+
 function writeValue(stream: Stream, value: unknown): void {
   if (Array.isArray(value)) writeArray(stream, value);
   else if (isJsonObject(value)) writeObject(stream, value);

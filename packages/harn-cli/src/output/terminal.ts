@@ -48,6 +48,21 @@ export class Terminal {
     this.host.stdout.write(`${text}\n`);
   }
 
+  /** An error or a warning, with any details below it. It goes to stderr, under `--json` too. */
+  complain(message: string, ...details: string[]): void {
+    this.clearProgress();
+    this.host.stdout.flush();
+    this.host.stderr.write(`harn: ${[message, ...details].map(printable).join("\n  ")}\n`);
+    this.host.stderr.flush();
+  }
+
+  /** For when stdout is taken by output for programs. */
+  onStderr(): Terminal {
+    this.clearProgress();
+    this.host.stdout.flush();
+    return new Terminal({ ...this.host, stdout: this.host.stderr }, { silent: this.silent });
+  }
+
   /** Ends a diagnosis with what to run. */
   next(commands: readonly string[], heading = "Next:"): void {
     if (commands.length === 0) return;

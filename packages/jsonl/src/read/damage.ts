@@ -2,11 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { excerpt, plural } from "@ledger/findings";
 import { bomLength, CR, LF, NUL, OPEN_BRACE } from "../ascii.js";
 import type { FramingCode } from "../defects.js";
-import { MAX_DEPTH, MAX_LINE_BYTES } from "../limits.js";
+import { MAX_LINE_BYTES } from "../limits.js";
 import { scanContainer } from "./container.js";
 import { type OpenFile, readSpan, type Span } from "./file.js";
 import { endOfMultilineValue } from "./multiline.js";
-import { isTooDeep, parseJson } from "./parse.js";
+import { parseJson, whyNotJson } from "./parse.js";
 import { fragmentsAround, type RecordTest, type Recovered, recoverRecords } from "./recover.js";
 
 /** One unreadable line, or the several lines of one record. All spans are offsets in the file. */
@@ -108,24 +108,9 @@ function causeOf(bytes: Buffer, parts: Pick<Damage, "records" | "fragments">, te
         }
       : { cause, message };
   if (!isUtf8(bytes)) return fault("not_utf8", "the line is not valid UTF-8");
-  if (isTooDeep(text)) return { cause: "bad_line", message: `nested more than ${MAX_DEPTH} levels deep` };
-  if (value === undefined) return fault("bad_line", `not JSON: ${syntaxErrorIn(text)}`);
+  if (value === undefined) return fault("bad_line", whyNotJson(text));
   const type = Array.isArray(value) ? "an array" : value === null ? "null" : `a ${typeof value}`;
   return { cause: "bad_line", message: `the line is ${type}, not an object` };
-}
-
-function syntaxErrorIn(text: string): string {
-  try {
-    JSON.parse(text);
-  } catch (error) {
-    const { message } = error as SyntaxError;
-    const position = Number(/at position (\d+)/.exec(message)?.[1]);
-    const near = Number.isNaN(position)
-      ? ""
-      : `, near: ${text.slice(Math.max(0, position - 20), position + 10).trim()}`;
-    return message.replace(/ is not valid JSON$/, "") + near;
-  }
-  return "it is empty";
 }
 
 function trimCr(bytes: Buffer): Buffer {

@@ -11,7 +11,28 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function isTooDeep(text: string): boolean {
+/** Valid JSON text without the white space between its values. Every value keeps its spelling. */
+export function compactJson(text: string): string {
+  return text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, "$1");
+}
+
+/** Why `parseJson` gives nothing for `text`. */
+export function whyNotJson(text: string): string {
+  if (isTooDeep(text)) return `nested more than ${MAX_DEPTH} levels deep`;
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    const { message } = error as SyntaxError;
+    const position = Number(/at position (\d+)/.exec(message)?.[1]);
+    const near = Number.isNaN(position)
+      ? ""
+      : `, near: ${text.slice(Math.max(0, position - 20), position + 10).trim()}`;
+    return `not JSON: ${message.replace(/ is not valid JSON$/, "")}${near}`;
+  }
+  return "not JSON";
+}
+
+function isTooDeep(text: string): boolean {
   // Each level takes two characters and one opening bracket, which rules out nearly every line without a scan.
   if (text.length <= 2 * MAX_DEPTH || countUpToLimit(text, "{") + countUpToLimit(text, "[") <= MAX_DEPTH) return false;
   let depth = 0;

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject } from "@ledger/findings";
 import { bomLength, CLOSE_BRACE, CLOSE_BRACKET, COMMA, isSpace, LF, NUL, OPEN_BRACE, OPEN_BRACKET } from "../ascii.js";
 import { scanContainer, valueMayFollow } from "./container.js";
 import type { Span } from "./file.js";
-import { parseJson } from "./parse.js";
+import { compactJson, parseJson } from "./parse.js";
 
 /** Tells a record of the format from an object nested inside one. */
 export type RecordTest = (value: JsonObject) => boolean;
@@ -23,8 +23,6 @@ interface Context {
 
 /** What lies between the last record, or the start, and a candidate. */
 type Gap = "padding" | "list_punctuation" | "fragment";
-
-const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
 
 /** Finds the whole records in damaged bytes, in order. An object nested in a fragment is not one. */
 export function recoverRecords(context: Context): Recovered[] {
@@ -63,7 +61,7 @@ function readObject(bytes: Buffer, span: Span): Recovered | undefined {
   const text = slice.toString();
   const value = parseJson(text);
   if (!isJsonObject(value)) return undefined;
-  return { ...span, value, text: slice.includes(LF) ? text.replace(STRING_OR_SPACE, "$1") : text };
+  return { ...span, value, text: slice.includes(LF) ? compactJson(text) : text };
 }
 
 function standsAlone(candidate: Recovered, gap: Gap, { bytes, terminated, isRecord }: Context): boolean {

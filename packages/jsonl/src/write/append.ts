@@ -1,6 +1,27 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
+import { explainSystemError, HarnError } from "@ledger/findings";
 import { LF } from "../ascii.js";
 import { isLineStart, type OpenFile, sizeOf } from "../read/file.js";
-import { writeAll } from "./staged-file.js";
+import { syncFolderOf, writeAll } from "./staged-file.js";
+
+/** Appends LF-ended rows to a file, which is created if need be, and returns once they are on disk. Takes no lock. */
+export function appendRows(path: string, rows: Buffer): void {
+  let fd: number | undefined;
+  try {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fd = fs.openSync(path, "a+");
+    const stats = fs.fstatSync(fd);
+    if (!stats.isFile()) throw new HarnError("io_error", `cannot append to ${path}: it is not a regular file`);
+    appendOnNewLine({ path, fd }, rows);
+    fs.fsyncSync(fd);
+    if (stats.size === 0) syncFolderOf(path);
+  } catch (error) {
+    throw explainSystemError(error, `append to ${path}`);
+  } finally {
+    if (fd !== undefined) fs.close(fd, () => {});
+  }
+}
 
 /** Appends rows in one write, on a line of their own even when the file ends in a torn row. */
 export function appendOnNewLine(file: OpenFile, rows: Buffer): void {

@@ -4,7 +4,7 @@ import { LF } from "../ascii.js";
 import { type OpenFile, readSpan, sizeOf, withFile } from "../read/file.js";
 import { type Fingerprint, startsWith } from "../read/fingerprint.js";
 import { forEachLine } from "../read/lines.js";
-import { appendOnNewLine } from "./append.js";
+import { appendRows } from "./append.js";
 import { isLocked } from "./lock.js";
 import { writersOf } from "./processes.js";
 import { type Receipt, readReceipts, saveReceipt, tookEffect, wasKilledBeforeRename } from "./receipt.js";
@@ -54,7 +54,7 @@ export async function recoverStrandedRows(file: OpenFile): Promise<number> {
       if (!late) continue;
       if (late.rows.length > 0) {
         await saveReceipt(file, { ...receipt, settled: false });
-        appendRows(file.path, late.rows);
+        appendRows(file.path, Buffer.concat(late.rows.flatMap((row) => [row, Buffer.of(LF)])));
         recovered += late.rows.length;
       }
       receipt.carried[retired.role] = late.end;
@@ -129,14 +129,4 @@ async function missingFrom(file: OpenFile, rows: Buffer[]): Promise<Buffer[]> {
     present.set(row.toString(), count - 1);
     return count <= 0;
   });
-}
-
-function appendRows(path: string, rows: Buffer[]): void {
-  const fd = fs.openSync(path, fs.constants.O_RDWR | fs.constants.O_APPEND);
-  try {
-    appendOnNewLine({ path, fd }, Buffer.concat(rows.flatMap((row) => [row, Buffer.of(LF)])));
-    fs.fsyncSync(fd);
-  } finally {
-    fs.close(fd, () => {});
-  }
 }

@@ -1,5 +1,11 @@
 import { isJsonObject, type JsonObject } from "@ledger/findings";
-import { isText, placeholderFields, type Violation, validateSession } from "@ledger/ledger-schema";
+import {
+  isText,
+  placeholderFields,
+  REPAIR_SOURCE_PREFIX,
+  type Violation,
+  validateSession,
+} from "@ledger/ledger-schema";
 import type { RepairClass } from "./defects.js";
 import { Draft } from "./draft.js";
 import {
@@ -23,8 +29,8 @@ const REPAIRS = [
   repairCompletedAt,
 ];
 
-/** Readers tell a repaired record from a backfilled stub by this prefix. The tag is the version of these rules. */
-const REPAIR_SOURCE = "repair-invalid-sessions/harn-1";
+/** The tag is the version of these rules. */
+const REPAIR_SOURCE = `${REPAIR_SOURCE_PREFIX}harn-1`;
 
 const FLAGS = "_backfill_incomplete_fields";
 /** These lead the list of new flags; the rest follow in the order of their repairs. */

@@ -1,5 +1,5 @@
 import type { JsonObject } from "@ledger/findings";
-import { sessionIdOf, type Violation } from "@ledger/ledger-schema";
+import { looksLikeSession, sessionIdOf, type Violation } from "@ledger/ledger-schema";
 import type { Problem, RuleSet } from "../engine/rules.js";
 import { SESSION_DEFECTS, type SessionCode } from "./defects.js";
 import { findFaults } from "./faults.js";
@@ -23,7 +23,7 @@ export const sessionRules: RuleSet<SessionCode> = {
   name: "sessions",
   defects: SESSION_DEFECTS,
   liveWriter: "carry",
-  isRecord: (value) => "session_id" in value && ("started_at" in value || "session_type" in value),
+  isRecord: looksLikeSession,
   subjectOf: sessionIdOf,
   checkRow({ value }) {
     const faults = findFaults(value);

@@ -3,11 +3,10 @@ import { resolve } from "node:path";
 import { HarnError } from "@ledger/findings";
 import {
   type Context,
-  findProjectRoot,
   inMainCheckout,
   isAbsent,
-  requireDirectory,
   requireInMetrics,
+  rootForWriting,
   sessionLedgerPath,
   vaultContaining,
 } from "@ledger/project";
@@ -31,9 +30,8 @@ export interface Target {
 
 /** Finds the ledger to write, and refuses one outside the metrics folder or, for an apply, inside the vault. */
 export async function resolveTarget(options: TargetOptions): Promise<Target> {
-  const { cwd, repoRoot, file } = options;
-  const root = repoRoot === undefined ? inMainCheckout(findProjectRoot(options)) : resolve(cwd, repoRoot);
-  requireDirectory(root);
+  const { cwd, file } = options;
+  const root = rootForWriting(options);
   const canonical = sessionLedgerPath(root);
   const path = file === undefined ? canonical : resolve(cwd, file);
   const realPath = requireInMetrics(root, path);

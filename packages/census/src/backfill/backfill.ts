@@ -1,0 +1,150 @@
+import fs from "node:fs";
+import { explainSystemError, type JsonObject } from "@ledger/findings";
+import { appendRows, type LockOptions, withLock, withWriteAccess } from "@ledger/jsonl";
+import { validateSession } from "@ledger/ledger-schema";
+import {
+  type Context,
+  findProjectRoot,
+  isAbsent,
+  metricsFolder,
+  rootForWriting,
+  sessionLedgerPath,
+} from "@ledger/project";
+import { classOf, type StubClass, type UnmeasuredReason } from "../evidence.js";
+import type { ReadOptions } from "../history/events.js";
+import { type History, readHistory } from "../history/history.js";
+import type { Trace } from "../history/trace.js";
+import { type Census, eventCounts } from "../report.js";
+import { livenessTest } from "./liveness.js";
+import { claim, isClaimedByAnother, markerPath } from "./marker.js";
+import { Recorded } from "./recorded.js";
+import { type Stub, stubFor } from "./stub.js";
+
+export interface BackfillOptions extends Context, ReadOptions, LockOptions {
+  /** By default the project around `cwd`, or its main checkout. One that is given is used as it is. */
+  repoRoot?: string;
+  /** Without it, the result is a preview and nothing is written. */
+  apply?: boolean;
+  now?: () => Date;
+}
+
+/** Why a session that left events gets no stub. */
+export const SKIP_REASONS = {
+  recorded: "already in the ledger",
+  live: "may still be running",
+  "no-run": "never started an orchestrated session",
+  "damaged-row": "named in an unreadable line of the ledger",
+  claimed: "claimed by another backfiller's marker",
+  undated: "no event has a usable time",
+} as const;
+
+export type SkipReason = keyof typeof SKIP_REASONS;
+
+/** The keys are those of `harn sessions backfill --json`. */
+export interface BackfillReport extends Pick<Census, "events" | "event_problems"> {
+  mode: "dry-run" | "apply";
+  repo_root: string;
+  file: string;
+  sessions_ledger: "read" | "missing";
+  /** Sessions that left events. */
+  sessions: number;
+  written: number;
+  stubs: {
+    session_id: string;
+    raw_session_id: string;
+    class: StubClass;
+    reason: UnmeasuredReason | null;
+    record: JsonObject;
+  }[];
+  skipped: Record<SkipReason, number>;
+  /** The markers behind `skipped.claimed`. */
+  claimed_markers: string[];
+}
+
+/** Writes an `abandoned` stub for each session that left events and no row. */
+export async function backfillSessions(options: BackfillOptions): Promise<BackfillReport> {
+  const root = rootForWriting(options);
+  const checkout = options.repoRoot === undefined ? findProjectRoot(options) : root;
+  const file = sessionLedgerPath(root);
+  const history = await readHistory(root, checkout, options);
+  const isLive = livenessTest([root, checkout], (options.now?.() ?? new Date()).getTime());
+  const run = () => backfill({ root, file, history, isLive }, options);
+  if (!options.apply || history.events.traces.size === 0) return run();
+
+  // The ledger is read under the lock, so that a second backfill sees the rows of the first.
+  const waiting = { lockTimeoutMs: 30_000, ...options };
+  if (fs.existsSync(file)) return withWriteAccess(file, waiting, run);
+  return withLock(file, waiting, run).catch((error: unknown) => {
+    throw explainSystemError(error, `lock ${file}`);
+  });
+}
+
+interface Setting {
+  root: string;
+  file: string;
+  history: History;
+  isLive(trace: Trace): boolean;
+}
+
+async function backfill(setting: Setting, { apply, signal }: BackfillOptions): Promise<BackfillReport> {
+  const { root, file, history } = setting;
+  const report: BackfillReport = {
+    mode: apply ? "apply" : "dry-run",
+    repo_root: root,
+    file,
+    sessions_ledger: isAbsent(file) ? "missing" : "read",
+    sessions: history.events.traces.size,
+    written: 0,
+    stubs: [],
+    skipped: { recorded: 0, live: 0, "no-run": 0, "damaged-row": 0, claimed: 0, undated: 0 },
+    claimed_markers: [],
+    ...eventCounts(history.events),
+  };
+  const recorded = await Recorded.read(file, signal);
+  const oldestFirst = [...history.events.traces.values()].sort((a, b) => a.firstOwnEvent - b.firstOwnEvent || 0);
+  for (const trace of oldestFirst) {
+    const stub = decide(trace, recorded, setting);
+    if (typeof stub === "string") {
+      report.skipped[stub]++;
+      continue;
+    }
+    const { record, measurement } = stub;
+    const marker = markerPath(metricsFolder(root), record.session_id);
+    // Taken either way, so that the preview and the apply give later sessions the same ids.
+    recorded.ids.add(record.session_id);
+    if (apply ? !claim(marker) : isClaimedByAnother(marker)) {
+      report.skipped.claimed++;
+      report.claimed_markers.push(marker);
+      continue;
+    }
+    const stubClass = measurement.reason === null ? classOf(measurement.evidence) : "unmeasured";
+    report.stubs.push({
+      session_id: record.session_id,
+      raw_session_id: trace.uuid,
+      class: stubClass,
+      reason: measurement.reason,
+      record,
+    });
+  }
+  if (!apply || report.stubs.length === 0) return report;
+  appendRows(file, Buffer.from(report.stubs.map(({ record }) => `${JSON.stringify(record)}\n`).join("")));
+  return { ...report, written: report.stubs.length };
+}
+
+function decide(trace: Trace, recorded: Recorded, { history, isLive }: Setting): Stub | SkipReason {
+  const { events, skills } = history;
+  const didRun =
+    trace.agentStops + trace.waveCompletions > 0 || trace.shape || skills.orchestrated.has(trace.uuid.toLowerCase());
+  if (recorded.has(trace, events)) return "recorded";
+  if (isLive(trace)) return "live";
+  // That verdict was reached on a whole history, which may have been pruned since.
+  if (!didRun && events.noRun.has(trace.uuid)) return "no-run";
+  if (!Number.isFinite(trace.firstOwnEvent)) return "undated";
+
+  const stub = stubFor(trace, history, (id) => recorded.ids.has(id));
+  if (recorded.ids.has(stub.record.session_id)) return "recorded";
+  if (!didRun && stub.measurement.reason === null) return "no-run";
+  if (recorded.isNamedInDamage(trace)) return "damaged-row";
+  // Only a time outside the years 0000 to 9999 can make a stub invalid.
+  return validateSession(stub.record).ok ? stub : "undated";
+}

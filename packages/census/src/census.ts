@@ -1,0 +1,84 @@
+import { resolve } from "node:path";
+import { HarnError, type JsonObject } from "@ledger/findings";
+import { controlFor, type RowVisitor, scanRows, withFile } from "@ledger/jsonl";
+import { CanonicalRecords, isMeasuredSession } from "@ledger/ledger-schema";
+import { inMainCheckout, isAbsent, requireDirectory, sessionLedgerPath } from "@ledger/project";
+import type { ReadOptions } from "./history/events.js";
+import { readHistory } from "./history/history.js";
+import { type Census, eventCounts, ratesOf, statusCounts, stubCounts } from "./report.js";
+import { type Abandoned, abandonedOf, classify } from "./stubs.js";
+
+export interface CensusOptions extends ReadOptions {
+  repoRoot: string;
+  /** List every abandoned record with its class. */
+  stubs?: boolean;
+}
+
+interface Counted {
+  status: string | null;
+  isMeasured: boolean;
+  abandoned: Abandoned | undefined;
+}
+
+/** Counts a project's sessions, and sorts the abandoned ones by what they did. Writes nothing. */
+export async function takeCensus(options: CensusOptions): Promise<Census> {
+  const repoRoot = resolve(options.repoRoot);
+  requireDirectory(repoRoot);
+  const ledgerRoot = inMainCheckout(repoRoot);
+  const path = sessionLedgerPath(ledgerRoot);
+  if (isAbsent(path)) throw new HarnError("not_found", `there is no ledger at ${path}`);
+
+  const { sessions, records } = await readSessions(path, options);
+  const history = await readHistory(ledgerRoot, repoRoot, options);
+  const stubs = sessions.flatMap(({ abandoned }) => (abandoned ? classify(abandoned, history) : []));
+  const abandoned = stubCounts(stubs);
+  const measured = sessions.filter(({ isMeasured }) => isMeasured).length;
+  return {
+    repo_root: repoRoot,
+    ledger_root: ledgerRoot,
+    sessions_path: path,
+    sessions_ledger: "read",
+    skill_ledger: history.skills.state,
+    skill_malformed_lines: history.skills.malformedLines,
+    measured_sessions: measured,
+    records,
+    status: statusCounts(sessions.map(({ status }) => status)),
+    abandoned: options.stubs ? { ...abandoned, stubs } : abandoned,
+    no_run: { sessions: history.events.noRun.size },
+    ...eventCounts(history.events),
+    rates: ratesOf(sessions.length, measured, abandoned),
+  };
+}
+
+async function readSessions(path: string, options: ReadOptions) {
+  const canonical = new CanonicalRecords<Counted>();
+  let withoutId = 0;
+  const visitor: RowVisitor = {
+    row({ value }) {
+      if (!canonical.add(value, countedOf(value))) withoutId++;
+    },
+    damage() {},
+  };
+  const { rows, unreadableLines } = await withFile(path, (file) =>
+    scanRows(file, visitor, controlFor("read", options)),
+  );
+  const sessions = canonical.survivors();
+  return {
+    sessions,
+    records: {
+      parsed: rows,
+      malformed_lines: unreadableLines,
+      records_without_id: withoutId,
+      canonical: sessions.length,
+    },
+  };
+}
+
+function countedOf(record: JsonObject): Counted {
+  const status = record.status ?? null;
+  return {
+    status: status === null || typeof status === "string" ? status : JSON.stringify(status),
+    isMeasured: isMeasuredSession(record),
+    abandoned: status === "abandoned" ? abandonedOf(record) : undefined,
+  };
+}

@@ -1,0 +1,129 @@
+import { classOf, type StubClass, UNMEASURED_REASONS, type UnmeasuredReason } from "./evidence.js";
+import type { Events, Malformed } from "./history/events.js";
+import type { Skills } from "./history/skills.js";
+import type { Gap } from "./history/sources.js";
+import type { ClassifiedStub } from "./stubs.js";
+
+export interface Rate {
+  numerator: number;
+  denominator: number;
+  /** Null when there is nothing to divide by. */
+  value: number | null;
+}
+
+/** The keys are those of `harn sessions census --json`. */
+export interface Census {
+  repo_root: string;
+  ledger_root: string;
+  sessions_path: string;
+  sessions_ledger: "read";
+  skill_ledger: Skills["state"];
+  skill_malformed_lines: number;
+  measured_sessions: number;
+  records: { parsed: number; malformed_lines: number; records_without_id: number; canonical: number };
+  status: {
+    completed: number;
+    "closed-without-plan": number;
+    abandoned: number;
+    other: Record<string, number>;
+    absent: number;
+  };
+  abandoned: {
+    total: number;
+    classes: Record<StubClass, { total: number; field: number; join: number }>;
+    unmeasured_reasons: Partial<Record<UnmeasuredReason, number>>;
+    /** Unmeasured stubs by the most that they were seen to do. */
+    unmeasured_at_least: { dispatched: number; conversation: number };
+    stubs?: ClassifiedStub[];
+  };
+  no_run: { sessions: number };
+  events: {
+    complete: boolean | null;
+    sources: number;
+    malformed_lines: number;
+    gaps: number;
+    gaps_dated: number;
+    gaps_undatable: number;
+  };
+  /** Where the events' malformed lines and gaps are. */
+  event_problems: {
+    malformed: Malformed[];
+    gaps: { kind: Gap["kind"]; path: string; from: string | null; to: string | null }[];
+  };
+  rates: Record<"close_rate_all" | "close_rate_without_empty" | "abort_rate_all" | "abort_rate_without_empty", Rate>;
+}
+
+export function statusCounts(statuses: (string | null)[]): Census["status"] {
+  const counts = new Map<string | null, number>();
+  for (const status of statuses) counts.set(status, (counts.get(status) ?? 0) + 1);
+  const take = (status: string | null) => {
+    const count = counts.get(status) ?? 0;
+    counts.delete(status);
+    return count;
+  };
+  const known = {
+    completed: take("completed"),
+    "closed-without-plan": take("closed-without-plan"),
+    abandoned: take("abandoned"),
+  };
+  const absent = take(null);
+  return { ...known, other: Object.fromEntries(counts), absent };
+}
+
+export function stubCounts(stubs: ClassifiedStub[]): Census["abandoned"] {
+  const count = (wanted: (stub: ClassifiedStub) => unknown) => stubs.filter(wanted).length;
+  const ofClass = (name: StubClass) => {
+    const total = count((stub) => stub.class === name);
+    const field = count((stub) => stub.class === name && stub.source === "field");
+    return { total, field, join: total - field };
+  };
+  const atLeast = (name: StubClass) => count(({ reason, seen }) => reason && seen && classOf(seen) === name);
+  const reasons = Object.keys(UNMEASURED_REASONS).map(
+    (reason) => [reason, count((stub) => stub.reason === reason)] as const,
+  );
+  return {
+    total: stubs.length,
+    classes: {
+      empty: ofClass("empty"),
+      conversation: ofClass("conversation"),
+      dispatched: ofClass("dispatched"),
+      unmeasured: ofClass("unmeasured"),
+    },
+    unmeasured_reasons: Object.fromEntries(reasons.filter(([, total]) => total > 0)),
+    unmeasured_at_least: { dispatched: atLeast("dispatched"), conversation: atLeast("conversation") },
+  };
+}
+
+export function eventCounts({ gaps, malformed, sourceCount }: Events): Pick<Census, "events" | "event_problems"> {
+  const dated = gaps.filter(({ span }) => span).length;
+  const iso = (time: number | undefined) => (time === undefined ? null : new Date(time).toISOString());
+  return {
+    events: {
+      complete: sourceCount + gaps.length === 0 ? null : gaps.length === 0,
+      sources: sourceCount,
+      malformed_lines: malformed.reduce((total, { lines }) => total + lines, 0),
+      gaps: gaps.length,
+      gaps_dated: dated,
+      gaps_undatable: gaps.length - dated,
+    },
+    event_problems: {
+      malformed,
+      gaps: gaps.map(({ kind, path, span }) => ({ kind, path, from: iso(span?.from), to: iso(span?.to) })),
+    },
+  };
+}
+
+export function ratesOf(all: number, measured: number, { total, classes }: Census["abandoned"]): Census["rates"] {
+  const rate = (numerator: number, denominator: number) => ({
+    numerator,
+    denominator,
+    value: denominator === 0 ? null : numerator / denominator,
+  });
+  const empty = classes.empty.total;
+  return {
+    close_rate_all: rate(measured, all),
+    close_rate_without_empty: rate(measured, all - empty),
+    abort_rate_all: rate(total, all),
+    abort_rate_without_empty: rate(total - empty, all - empty),
+  };
+}

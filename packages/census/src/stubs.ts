@@ -1,0 +1,60 @@
+import type { JsonObject } from "@ledger/findings";
+import { isText, isUuid } from "@ledger/ledger-schema";
+import {
+  classOf,
+  type Measurement,
+  measure,
+  recordedEvidence,
+  type StubClass,
+  type UnmeasuredReason,
+  type WorkEvidence,
+} from "./evidence.js";
+import type { History } from "./history/history.js";
+import { timeOf } from "./history/time.js";
+
+/** What the census keeps of an abandoned record. Its placeholder totals are not part of it. */
+export interface Abandoned {
+  sessionId: string;
+  rawId: string | undefined;
+  completedAt: number;
+  recorded: WorkEvidence | undefined;
+}
+
+export interface ClassifiedStub {
+  session_id: string;
+  raw_session_id: string | null;
+  class: StubClass;
+  /** Whether the record's own `work_evidence` decided, or the events. */
+  source: "field" | "join";
+  reason: UnmeasuredReason | null;
+  /** For an unmeasured stub, a lower bound. */
+  seen: WorkEvidence | null;
+}
+
+export function abandonedOf(record: JsonObject): Abandoned {
+  return {
+    sessionId: String(record.session_id),
+    rawId: isText(record.raw_session_id) ? record.raw_session_id : undefined,
+    completedAt: timeOf(record.completed_at),
+    recorded: recordedEvidence(record.work_evidence),
+  };
+}
+
+export function classify(stub: Abandoned, history: History): ClassifiedStub {
+  const ownUuid = [stub.rawId, stub.sessionId].find(isUuid);
+  const uuids = ownUuid ? [ownUuid] : history.events.tracesLabelled(stub.sessionId).map(({ uuid }) => uuid);
+  const uuid = uuids.length === 1 ? uuids[0] : undefined;
+
+  let measurement: Measurement;
+  if (stub.recorded) measurement = { reason: null, evidence: stub.recorded };
+  else if (uuid) measurement = measure(uuid, stub.completedAt, history);
+  else measurement = { reason: uuids.length === 0 ? "no-uuid" : "ambiguous-uuid", evidence: null };
+  return {
+    session_id: stub.sessionId,
+    raw_session_id: uuid ?? stub.rawId ?? null,
+    class: measurement.reason === null ? classOf(measurement.evidence) : "unmeasured",
+    source: stub.recorded ? "field" : "join",
+    reason: measurement.reason,
+    seen: measurement.evidence,
+  };
+}

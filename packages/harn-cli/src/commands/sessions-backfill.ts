@@ -1,0 +1,60 @@
+import { type BackfillReport, backfillSessions, SKIP_REASONS, type SkipReason } from "@ledger/census";
+import { excerpt, plural, shellCommand } from "@ledger/findings";
+import type { Command, Invocation } from "../command.js";
+import { eventCaveats, printNotes } from "../output/census.js";
+import { CALLER_ERRORS, WRITE_OPTIONS, writeOptions } from "./sessions-write.js";
+
+export const sessionsBackfill: Command = {
+  path: ["sessions", "backfill"],
+  summary: "preview stubs for sessions that left events and no record, or write them with --apply",
+  description:
+    "Finds sessions that left events but no record, and with --apply appends an abandoned stub for each. Unknown totals are flagged as placeholders. Sessions that may be running, are already recorded or never ran are skipped, and a second run adds nothing.",
+  options: {
+    "--apply": "append the stubs",
+    "--dry-run": WRITE_OPTIONS["--dry-run"],
+    "--repo-root <path>": WRITE_OPTIONS["--repo-root <path>"],
+  },
+  examples: ["harn sessions backfill", "harn sessions backfill --apply"],
+  exitCodes: { 0: "done, or previewed", 1: "a bad flag", 2: "an I/O error, or the ledger is locked" },
+  callerErrors: CALLER_ERRORS,
+
+  async run(invocation) {
+    const report = await backfillSessions(writeOptions(invocation));
+    print(invocation, report);
+    return { exitCode: 0, json: { ok: true, exitCode: 0, ...report } };
+  },
+};
+
+function print({ terminal, flags }: Invocation, report: BackfillReport): void {
+  const { stubs, skipped } = report;
+  for (const { session_id: id, class: name, reason, record } of stubs) {
+    terminal.line(["after", `+ ${excerpt(id, 80)}`], `  ${record.started_at}  ${name}`, [
+      "faint",
+      reason ? ` (${reason})` : "",
+    ]);
+  }
+  if (stubs.length > 0) terminal.line();
+  const outcome =
+    stubs.length === 0
+      ? "nothing to add"
+      : `${plural(stubs.length, "stub")} ${report.mode === "apply" ? "added" : "to add"}`;
+  terminal.line(`${report.file}: `, ["strong", `${plural(report.sessions, "session")} in the events, ${outcome}`]);
+  for (const [reason, count] of Object.entries(skipped)) {
+    if (count > 0) terminal.line(`  ${count} skipped: ${SKIP_REASONS[reason as SkipReason]}`);
+  }
+  if (report.mode === "dry-run") terminal.line("This was a preview. Nothing was written.");
+  printNotes(terminal, [
+    report.sessions_ledger === "missing" && report.written === 0 && "there is no ledger",
+    ...eventCaveats(report),
+    ...report.claimed_markers.map(
+      (marker) => `if no other backfill is running, delete ${marker} to release its session`,
+    ),
+  ]);
+
+  // Only a root that was named is named again: from a linked worktree, the default also reads that worktree's skill calls.
+  const root = flags.repoRoot === undefined ? [] : ["--repo-root", report.repo_root];
+  terminal.next([
+    ...(skipped["damaged-row"] > 0 ? [shellCommand("harn", "sessions", "repair", ...root, "--salvage")] : []),
+    ...(stubs.length > report.written ? [shellCommand("harn", "sessions", "backfill", ...root, "--apply")] : []),
+  ]);
+}

@@ -1,0 +1,47 @@
+import fs from "node:fs";
+import { resolve } from "node:path";
+import { takeCensus } from "@ledger/census";
+import { HarnError } from "@ledger/findings";
+import { findProjectRoot, inMainCheckout, sessionLedgerPath } from "@ledger/project";
+import type { Command, Outcome } from "../command.js";
+import { printCensus } from "../output/census.js";
+
+const NOTHING_KNOWN = { repo_root: null, ledger_root: null, sessions_path: null, sessions_ledger: null };
+
+export const sessionsCensus: Command = {
+  path: ["sessions", "census"],
+  summary: "count sessions, and sort the abandoned ones by what they did",
+  description:
+    "Counts sessions, sorts the abandoned ones into empty, conversation, dispatched and unmeasured, and gives the close and abort rates with and without the empty ones. Writes nothing.",
+  options: {
+    "--repo-root <path>": "the project (default: the one around the working directory)",
+    "--stubs": "list every abandoned session with its class and what it was seen to do",
+  },
+  examples: ["harn sessions census", "harn sessions census --stubs --json"],
+  exitCodes: { 0: "counted", 1: "a bad flag, or no ledger", 2: "the root or the ledger cannot be read" },
+  callerErrors: ["bad_argument"],
+  failureKeys: () => NOTHING_KNOWN,
+
+  async run({ host, flags, terminal }) {
+    const repoRoot = flags.repoRoot === undefined ? findProjectRoot(host) : resolve(host.cwd, flags.repoRoot);
+    try {
+      const census = await takeCensus({ repoRoot, stubs: flags.stubs, onProgress: terminal.showProgress });
+      printCensus(terminal, census);
+      return { exitCode: 0, json: { exitCode: 0, error: null, ...census } };
+    } catch (error) {
+      if (!(error instanceof HarnError)) throw error;
+      terminal.complain(error.message);
+      return failure(repoRoot, error);
+    }
+  },
+};
+
+/** No counts at all, so that a missing ledger cannot be read as an empty one. */
+function failure(repoRoot: string, { code, message }: HarnError): Outcome {
+  if (!fs.existsSync(`${repoRoot}/.`))
+    return { exitCode: 2, json: { exitCode: 2, ...NOTHING_KNOWN, repo_root: repoRoot, error: message } };
+  const ledgerRoot = inMainCheckout(repoRoot);
+  const [exitCode, state] = code === "not_found" ? [1, "missing"] : [2, "unreadable"];
+  const paths = { repo_root: repoRoot, ledger_root: ledgerRoot, sessions_path: sessionLedgerPath(ledgerRoot) };
+  return { exitCode, json: { exitCode, ...paths, sessions_ledger: state, error: message } };
+}

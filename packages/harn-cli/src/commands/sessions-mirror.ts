@@ -1,0 +1,72 @@
+import { type MirrorOptions, type MirrorReport, type MirrorResult, mirrorSessions } from "@ledger/mirror-renderers";
+import { usageError } from "../arguments.js";
+import type { Command, Flags, Invocation } from "../command.js";
+import { writeJsonLine } from "../output/json.js";
+import { printMirrorReport } from "../output/mirror.js";
+
+export const sessionsMirror: Command = {
+  path: ["sessions", "mirror"],
+  summary: "write a Markdown note for each session into the vault",
+  description:
+    "Writes an Obsidian-ready note for each session to <vault>/50-sessions/<project>/, with secrets masked. A note that someone wrote or edited is never overwritten. On a terminal it prints a summary; otherwise one JSON line for each record, and the summary on stderr.",
+  options: {
+    "--vault-dir <path>": "the vault (default: SO_VAULT_DIR, the owner config, then CLAUDE.md or AGENTS.md)",
+    "--vault-name <name>": "the project's folder in the vault (default: from its config, git remote or folder)",
+    "--repo-root <path>": "the project (default: the one around the working directory)",
+    "--source <jsonl>": "the ledger (default: the project's)",
+    "--kind <kind>": "session, the default and only kind",
+    "--dry-run": "write nothing",
+    "--force": "also replace generated notes that have no body hash, and so may have been edited",
+    "--strict-schema": "exit 1, and commit nothing, if any record cannot be rendered",
+    "--quality-min-narrative-chars <n>": "skip notes with a shorter body (default: 400)",
+    "--session-id <id>": "commit the generated notes to the vault's repository, naming this session",
+    "--no-commit": "do not commit, even with --session-id",
+  },
+  examples: ["harn sessions mirror --dry-run", "harn sessions mirror --vault-dir ~/notes"],
+  exitCodes: {
+    0: "done, skipped records included",
+    1: "a bad flag, an unreadable line (all else is mirrored), or --strict-schema failed",
+    2: "no vault or no ledger, not the expected vault, or a note or the commit could not be written",
+  },
+  callerErrors: ["bad_argument"],
+
+  async run(invocation) {
+    const { host, flags, terminal } = invocation;
+    const printsLines = !flags.json && !host.stdout.isTerminal;
+    const onResult = printsLines ? (result: MirrorResult) => writeJsonLine(host.stdout, result) : undefined;
+    const report = await mirrorSessions({ ...optionsOf(invocation), onResult });
+
+    const skipped = flags.strictSchema ? (report.counts["skipped-invalid"] ?? 0) : 0;
+    if (printsLines && skipped > 0)
+      writeJsonLine(host.stdout, { action: "strict-schema-abort", skipped, kind: "session" });
+    printMirrorReport(printsLines ? terminal.onStderr() : terminal, report);
+    const exitCode = exitCodeOf(report, skipped);
+    return { exitCode, json: { ok: exitCode === 0, exitCode, ...report } };
+  },
+};
+
+function optionsOf({ host, flags, terminal }: Invocation): MirrorOptions {
+  const { repoRoot, source, vaultDir, vaultName, dryRun, force, strictSchema, kind = "session" } = flags;
+  if (kind !== "session") throw usageError(sessionsMirror.path, `--kind must be session, not "${kind}"`);
+  return {
+    ...{ repoRoot, source, vaultDir, vaultName, dryRun, force, strictSchema },
+    cwd: host.cwd,
+    env: host.env,
+    minChars: minCharsOf(flags),
+    commitFor: flags.noCommit ? undefined : flags.sessionId,
+    onProgress: terminal.showProgress,
+    onWarning: (message) => terminal.complain(message),
+  };
+}
+
+function minCharsOf({ qualityMinNarrativeChars: typed }: Flags): number | undefined {
+  if (typed === undefined) return undefined;
+  if (!/^\d+$/.test(typed))
+    throw usageError(sessionsMirror.path, `--quality-min-narrative-chars must be a whole number, not "${typed}"`);
+  return Number(typed);
+}
+
+function exitCodeOf({ counts, commit }: MirrorReport, strictlySkipped: number): number {
+  if (counts.failed || commit?.status === "failed") return 2;
+  return strictlySkipped > 0 || counts["skipped-unparseable"] ? 1 : 0;
+}

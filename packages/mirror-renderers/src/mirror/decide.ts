@@ -1,0 +1,46 @@
+import { type Masker, REDACTED } from "./mask.js";
+import type { ExistingNote, Origin } from "./seal.js";
+
+/** The note that a record gives today, without its seal. */
+export interface FreshNote {
+  text: string;
+  origin: Origin;
+  /** As it would be with no secret masked. */
+  unmasked(): string;
+}
+
+export type Decision =
+  | { action: "created" | "updated"; text: string }
+  | { action: "skipped-noop" | "skipped-handwritten"; reason?: string; holds_secret?: true };
+
+export interface Policy {
+  force: boolean;
+  masker: Masker;
+}
+
+const REASONS = { handwritten: "not-generated", edited: "edited", unsealed: "no-body-hash" };
+
+/** What to do about the file in a note's place. Only a note that is known to be untouched is ever replaced unasked. */
+export function decide(existing: ExistingNote | undefined, fresh: FreshNote, { force, masker }: Policy): Decision {
+  if (!existing) return { action: "created", text: fresh.text };
+  const { state, text } = existing;
+  const leave = (reason: string): Decision => ({
+    action: "skipped-handwritten",
+    reason,
+    ...(masker.text(text) !== text && { holds_secret: true }),
+  });
+  if (state === "handwritten" || state === "edited") return leave(REASONS[state]);
+  // The other tool leaves a spare blank line under an empty table.
+  const matches = (ours: string) =>
+    text === ours || (state === "unsealed" && text.replace(/\n{3,}/g, "\n\n") === ours.replace(/\n{3,}/g, "\n\n"));
+  if (matches(fresh.text)) return force ? { action: "updated", text: fresh.text } : { action: "skipped-noop" };
+  if (state === "unsealed")
+    return force || matches(fresh.unmasked()) ? { action: "updated", text: fresh.text } : leave(REASONS[state]);
+
+  // An earlier run knew a secret that this one may not. Rendering the same record again would bring it back.
+  if (!force && existing.origin?.record === fresh.origin.record && text.includes(REDACTED)) {
+    const masked = masker.text(text);
+    return masked === text ? { action: "skipped-noop" } : { action: "updated", text: masked };
+  }
+  return { action: "updated", text: fresh.text };
+}

@@ -1,0 +1,86 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { errnoOf } from "@ledger/findings";
+import { type ExistingNote, parseNote } from "./seal.js";
+
+const TEMPORARY_PREFIX = ".harn-tmp-";
+const STALE_MS = 60 * 60 * 1000;
+const NOT_A_NOTE: ExistingNote = { state: "handwritten", text: "", origin: undefined };
+
+/** One folder of notes. A note appears whole or not at all; it is not synced, since the ledger can give it again. */
+export class NoteFolder {
+  private readonly names = new Set<string>();
+  private readonly regularFiles = new Set<string>();
+  private readonly temporary: string;
+  private isReady = false;
+
+  constructor(readonly path: string) {
+    for (const entry of fs.existsSync(path) ? fs.readdirSync(path, { withFileTypes: true }) : []) {
+      this.names.add(entry.name);
+      if (entry.isFile()) this.regularFiles.add(entry.name);
+    }
+    this.temporary = join(path, `${TEMPORARY_PREFIX}${process.pid}-${Math.random().toString(36).slice(2)}`);
+  }
+
+  /** A file's content in one call, or undefined. Any trouble is left for `read` to report. */
+  peek(name: string): string | undefined {
+    try {
+      return this.regularFiles.has(name) ? fs.readFileSync(`${this.path}/${name}`, "utf8") : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Undefined when nothing is there, or only an empty file, as a crash or a click on a link leaves. */
+  read(name: string): ExistingNote | undefined {
+    if (!this.names.has(name)) return undefined;
+    const path = join(this.path, name);
+    const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+    // A symlink is the user's, and may lead out of the vault.
+    if (stats && !stats.isFile()) return NOT_A_NOTE;
+    return stats?.size ? parseNote(fs.readFileSync(path, "utf8")) : undefined;
+  }
+
+  /** False when the name was free when last read, and something else has taken it since. */
+  write(name: string, text: string): boolean {
+    this.prepare();
+    const path = join(this.path, name);
+    const existing = this.names.has(name) ? fs.lstatSync(path, { throwIfNoEntry: false }) : undefined;
+    this.names.add(name);
+    let isRenamed = false;
+    try {
+      fs.writeFileSync(this.temporary, text, { flag: "wx" });
+      if (existing) fs.chmodSync(this.temporary, existing.mode & 0o7777);
+      else if (this.linkTo(path)) return true;
+      else if (fs.lstatSync(path, { throwIfNoEntry: false })) return false;
+      fs.renameSync(this.temporary, path);
+      isRenamed = true;
+      return true;
+    } finally {
+      if (!isRenamed) fs.rmSync(this.temporary, { force: true });
+    }
+  }
+
+  // Unlike a rename, a link cannot replace a note that appeared a moment ago. Not every file system has links.
+  private linkTo(path: string): boolean {
+    try {
+      fs.linkSync(this.temporary, path);
+      return true;
+    } catch (error) {
+      if (["EEXIST", "EPERM", "ENOTSUP", "ENOSYS"].includes(errnoOf(error) ?? "")) return false;
+      throw error;
+    }
+  }
+
+  private prepare(): void {
+    if (this.isReady) return;
+    fs.mkdirSync(this.path, { recursive: true });
+    for (const name of this.names) {
+      if (!name.startsWith(TEMPORARY_PREFIX)) continue;
+      const path = join(this.path, name);
+      const modified = fs.lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      if (Date.now() - modified > STALE_MS) fs.rmSync(path, { force: true });
+    }
+    this.isReady = true;
+  }
+}

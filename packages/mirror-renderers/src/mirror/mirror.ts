@@ -1,0 +1,146 @@
+import fs from "node:fs";
+import { resolve } from "node:path";
+import { explainSystemError, HarnError, isJsonObject } from "@ledger/findings";
+import { controlFor, type OpenFile, type Progress, parseJson, readSpan, withFile } from "@ledger/jsonl";
+import {
+  type Context,
+  expandHome,
+  findProjectRoot,
+  inMainCheckout,
+  isAbsent,
+  projectName,
+  requireDirectory,
+  requireExpectedVault,
+  resolveVault,
+  sessionLedgerPath,
+} from "@ledger/project";
+import { slugify } from "../front-matter.js";
+import { type CommitResult, commitNotes } from "./commit.js";
+import { Masker } from "./mask.js";
+import { type MirrorAction, type MirrorResult, Publisher, SESSIONS_FOLDER } from "./publisher.js";
+import { type Entry, listEntries } from "./source.js";
+
+export interface MirrorOptions extends Context {
+  /** By default the project around `cwd`. */
+  repoRoot?: string;
+  /** By default the project's ledger. */
+  source?: string;
+  /** By default the configured vault. */
+  vaultDir?: string;
+  /** The project's folder in the vault. */
+  vaultName?: string;
+  dryRun?: boolean;
+  /** Also replace generated notes that carry no seal. Edited and handwritten ones are never replaced. */
+  force?: boolean;
+  /** Notes with a shorter body are skipped. By default 400. */
+  minChars?: number;
+  /** Make no commit if any record cannot be rendered. */
+  strictSchema?: boolean;
+  /** Commit the generated notes to the vault's repository, naming this session. */
+  commitFor?: string;
+  signal?: AbortSignal;
+  /** The `read` phase counts bytes, and the `write` phase records. */
+  onProgress?: (progress: Progress) => void;
+  onResult?: (result: MirrorResult) => void;
+}
+
+export interface MirrorReport {
+  dry_run: boolean;
+  source: string;
+  vault: string;
+  namespace: string;
+  counts: Partial<Record<MirrorAction, number>>;
+  results: MirrorResult[];
+  commit: CommitResult | null;
+}
+
+const RECORDS_PER_TURN = 250;
+
+/** Gives each session of a ledger a Markdown note in the vault. */
+export async function mirrorSessions(options: MirrorOptions): Promise<MirrorReport> {
+  const { source, vault, namespace } = await locate(options);
+  const { dryRun = false, force = false, minChars = 400, commitFor } = options;
+  const masker = new Masker(options.env);
+  let publisher: Publisher;
+  try {
+    publisher = new Publisher({ vault, namespace, dryRun, force, minChars, masker });
+  } catch (error) {
+    throw explainSystemError(error, `list the notes in ${vault}/${SESSIONS_FOLDER}/${namespace}`);
+  }
+
+  const results = await withFile(source, (file) => publishAll(file, publisher, options));
+  const counts: MirrorReport["counts"] = {};
+  for (const { action } of results) counts[action] = (counts[action] ?? 0) + 1;
+
+  let commit: CommitResult | null = null;
+  if (commitFor !== undefined && !dryRun && !(options.strictSchema && counts["skipped-invalid"])) {
+    const generated = results.filter(
+      ({ action }) => action === "created" || action === "updated" || action === "skipped-noop",
+    );
+    const message = `Mirror the sessions of ${namespace} after ${masker.text(commitFor)}`;
+    const notes = new Set(generated.flatMap(({ path }) => path ?? []));
+    commit = commitNotes(`${SESSIONS_FOLDER}/${namespace}`, notes, message, { cwd: vault, env: options.env });
+  }
+  return { dry_run: dryRun, source, vault, namespace, counts, results, commit };
+}
+
+async function locate(options: MirrorOptions) {
+  const { cwd, repoRoot, vaultDir, vaultName } = options;
+  const root = repoRoot === undefined ? findProjectRoot(options) : resolve(cwd, repoRoot);
+  requireDirectory(root);
+  const source = options.source === undefined ? sessionLedgerPath(inMainCheckout(root)) : resolve(cwd, options.source);
+  if (isAbsent(source)) throw new HarnError("not_found", `there is no ledger at ${source}`);
+
+  // The owner config picks a vault by folder, and a named project's vault must not depend on where the caller stands.
+  const vault =
+    vaultDir === undefined
+      ? await resolveVault(
+          root,
+          repoRoot === undefined ? options : { ...options, cwd: root, env: withAbsoluteVault(options) },
+        )
+      : resolve(cwd, expandHome(vaultDir, options));
+  if (vault === undefined)
+    throw new HarnError("not_found", "no vault is configured; pass --vault-dir or set SO_VAULT_DIR");
+  if (isAbsent(vault)) throw new HarnError("not_found", `the vault ${vault} does not exist`);
+  if (!fs.statSync(vault).isDirectory()) throw new HarnError("io_error", `the vault ${vault} is not a directory`);
+  await requireExpectedVault(vault, options);
+  return {
+    source,
+    vault,
+    namespace: slugify(vaultName ?? (await projectName(root, options))).slice(0, 240) || "unknown-repo",
+  };
+}
+
+function withAbsoluteVault(context: Context): Context["env"] {
+  const named = context.env.SO_VAULT_DIR?.trim();
+  return named ? { ...context.env, SO_VAULT_DIR: resolve(context.cwd, expandHome(named, context)) } : context.env;
+}
+
+async function publishAll(file: OpenFile, publisher: Publisher, options: MirrorOptions): Promise<MirrorResult[]> {
+  const entries = await listEntries(file, controlFor("read", options));
+  const publish = (entry: Entry): MirrorResult => {
+    const { damage, digest, line } = entry;
+    const confirmed = digest && publisher.confirm(digest, line);
+    if (confirmed) return confirmed;
+    if (damage) {
+      // Only the cause: the message may quote a piece of a secret, too short to be recognised.
+      return { action: "skipped-unparseable", path: null, kind: "session", id: null, line, reason: damage };
+    }
+    const text = readSpan(file, entry).toString();
+    const record = parseJson(text);
+    if (!isJsonObject(record))
+      throw new HarnError("file_changed", `${file.path} was rewritten while it was being read`);
+    return publisher.publish(record, text, line);
+  };
+
+  const results: MirrorResult[] = [];
+  for (const entry of entries) {
+    const result = publish(entry);
+    options.onResult?.(result);
+    if (results.push(result) % RECORDS_PER_TURN > 0) continue;
+    options.onProgress?.({ phase: "write", done: results.length, total: entries.length });
+    await new Promise(setImmediate);
+    options.signal?.throwIfAborted();
+  }
+  return results;
+}

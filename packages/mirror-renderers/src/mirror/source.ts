@@ -1,0 +1,45 @@
+import type { Damage, OpenFile, ReadControl, RowVisitor, Span } from "@ledger/jsonl";
+import { scanRows } from "@ledger/jsonl";
+import { CanonicalRecords, looksLikeSession, sessionIdOf } from "@ledger/ledger-schema";
+import { noteOf } from "../note-model.js";
+import { shortHash } from "./seal.js";
+
+export interface RowDigest {
+  id: string;
+  hash: string;
+}
+
+export function rowHash(text: string): string {
+  return shortHash(text.trim());
+}
+
+/** A row to mirror, or a line that cannot be read. Rows are read again when their turn comes, to keep memory small. */
+export interface Entry extends Span {
+  line: number;
+  /** The line where its session first appeared. */
+  order: number;
+  /** For a row that has an id and renders. */
+  digest?: RowDigest | undefined;
+  damage?: Damage["cause"];
+}
+
+/** The canonical rows, those without an id, and the unreadable lines, in the ledger's order. */
+export async function listEntries(file: OpenFile, control: ReadControl): Promise<Entry[]> {
+  const canonical = new CanonicalRecords<Entry>();
+  const firstLines = new Map<string | undefined, number>();
+  const others: Entry[] = [];
+  const visitor: RowVisitor = {
+    row({ line, start, end, text, value }) {
+      const id = sessionIdOf(value);
+      const digest = id !== undefined && noteOf(value)?.ok ? { id, hash: rowHash(text) } : undefined;
+      const entry = { line, start, end, order: firstLines.get(id) ?? line, digest };
+      if (canonical.add(value, entry)) firstLines.set(id, entry.order);
+      else others.push(entry);
+    },
+    damage({ line, start, end, cause }) {
+      others.push({ line, start, end, order: line, damage: cause });
+    },
+  };
+  await scanRows(file, visitor, { ...control, isRecord: looksLikeSession });
+  return [...canonical.survivors(), ...others].sort((a, b) => a.order - b.order);
+}

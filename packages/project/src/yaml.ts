@@ -1,0 +1,38 @@
+import fs from "node:fs";
+import {
+  errnoOf,
+  explainSystemError,
+  HarnError,
+  isJsonObject,
+  type JsonObject,
+  type JsonValue,
+} from "@ledger/findings";
+
+/** A YAML mapping. A missing file is empty; one that cannot be understood is an error that names it. */
+export async function readYaml(path: string): Promise<JsonObject> {
+  let text: string;
+  try {
+    text = fs.readFileSync(path, "utf8");
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT") return {};
+    throw explainSystemError(error, `read ${path}`);
+  }
+  // Loaded late, because it would double the start-up time of every command.
+  const { parse } = await import("yaml");
+  let values: unknown;
+  try {
+    values = parse(text, { logLevel: "error" }) ?? {};
+  } catch (error) {
+    throw badConfig(path, (error as Error).message.replace(/:?\n.*/s, ""));
+  }
+  if (!isJsonObject(values)) throw badConfig(path, "it is not a mapping");
+  return values;
+}
+
+export function badConfig(path: string, reason: string): HarnError {
+  return new HarnError("io_error", `cannot use ${path}: ${reason}`);
+}
+
+export function textOf(value: JsonValue | undefined): string | undefined {
+  return typeof value === "string" ? value.trim() || undefined : undefined;
+}

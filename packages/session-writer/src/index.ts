@@ -1,0 +1,1 @@
+export { type EmitOptions, type EmitResult, emitSession } from "./emit.js";
