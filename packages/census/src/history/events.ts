@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { HarnError, type JsonObject } from "@ledger/findings";
 import { type Progress, type RowVisitor, scanRows, withFile } from "@ledger/jsonl";
 import { isText, isUuid } from "@ledger/ledger-schema";
+import { kindOf } from "./kinds.js";
 import { findSources, type Gap, gapBehind, type Sources } from "./sources.js";
 import { eventTimeOf } from "./time.js";
 import { Trace } from "./trace.js";
@@ -33,7 +34,7 @@ export class Events {
   /** By UUID in lower case. */
   readonly traces = new Map<string, Trace>();
   private byLabel: Map<string, Trace[]> | undefined;
-  private lastTrace: Trace | undefined;
+  private readonly recent = new Array<Trace | undefined>(256).fill(undefined);
 
   private constructor(private readonly sources: Sources) {
     this.gaps = sources.gaps;
@@ -101,29 +102,32 @@ export class Events {
   }
 
   private add(event: JsonObject, source: Source): void {
-    const { session_id: id, event: name } = event;
+    const id = event.session_id;
+    const kind = kindOf(event.event);
     const time = eventTimeOf(event.timestamp);
     if (time < source.earliest) source.earliest = time;
-    if (typeof id === "string") this.traceOf(id)?.add(event, time, source);
+    if (typeof id === "string") this.traceOf(id)?.add(event, kind, time, source);
 
-    if (name === "orchestrator.events.rotated") {
+    if (kind === "rotated") {
       const gap = gapBehind(event, this.sources);
       if (gap && !this.gaps.some(({ path }) => path === gap.path)) this.gaps.push(gap);
-    } else if (name === "orchestrator.session.backfill_completed" && event.action === "skipped-no-run" && isText(id)) {
+    } else if (kind === "backfilled" && event.action === "skipped-no-run" && isText(id)) {
       this.noRun.add(id);
     }
   }
 
   private traceOf(id: string): Trace | undefined {
-    // Events come in runs of one session, and comparing is cheaper than hashing.
-    if (id === this.lastTrace?.uuid) return this.lastTrace;
+    // Few sessions are active at a time, and comparing an id is cheaper than hashing it.
+    const slot = (id.charCodeAt(0) * 31 + id.charCodeAt(3) * 7 + id.charCodeAt(id.length - 1)) & 255;
+    const recent = this.recent[slot];
+    if (recent !== undefined && recent.uuid === id) return recent;
     let trace = this.traces.get(id);
     if (!trace && isUuid(id)) {
       const uuid = id.toLowerCase();
       trace = this.traces.get(uuid) ?? new Trace(id);
       this.traces.set(uuid, trace);
     }
-    this.lastTrace = trace;
+    this.recent[slot] = trace;
     return trace;
   }
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@ledger/findings";
 import { isText } from "@ledger/ledger-schema";
+import type { EventKind } from "./kinds.js";
 
 /** A `session.started` event. */
 export interface Start {
@@ -41,49 +42,46 @@ export class Trace {
 
   constructor(readonly uuid: string) {}
 
-  add(event: JsonObject, time: number, source: Start["source"]): void {
+  add(event: JsonObject, kind: EventKind, time: number, source: Start["source"]): void {
     if (time > this.lastEvent) this.lastEvent = time;
-    if (event.semantic_session_id !== undefined) this.addLabel(event.semantic_session_id, time);
-    if (event.event === "orchestrator.session.backfill_completed") return;
+    const label = event.semantic_session_id;
+    if (isText(label)) this.addLabel(label, time);
+    if (kind === "backfilled") return;
     if (time < this.firstOwnEvent) this.firstOwnEvent = time;
     if (time > this.lastOwnEvent) this.lastOwnEvent = time;
 
-    switch (event.event) {
-      case "orchestrator.turn.stopped":
+    switch (kind) {
+      case "turnStopped":
         this.turnStopped++;
         if (time > this.lastTurnStop) this.lastTurnStop = time;
         break;
-      case "orchestrator.session.stopped":
+      case "sessionStopped":
         this.sessionStopped++;
         if (time > this.lastTurnStop) this.lastTurnStop = time;
         break;
-      case "orchestrator.agent.stopped":
+      case "agentStopped":
         this.agentStops++;
         break;
-      case "orchestrator.wave.completed":
+      case "waveCompleted":
         this.waveCompletions++;
         break;
-      case "orchestrator.session.shape_resolved":
+      case "shapeResolved":
         this.activityEvents++;
         this.shape = later(this.shape, time, {
           session_type: event.session_type,
           session_profile: event.session_profile,
         });
         break;
-      // From here to the default is bookkeeping, which every session leaves, however idle.
-      case "orchestrator.session.started":
+      case "started":
         this.starts.push(startOf(event, time, source));
         break;
-      case "orchestrator.session.ended":
+      case "ended":
         if (time > this.ended) this.ended = time;
         break;
-      case "orchestrator.session.lock.acquired":
+      case "lockAcquired":
         this.lock = later(this.lock, time, { mode: event.mode });
         break;
-      case "orchestrator.session.lock.released":
-      case "orchestrator.session.lock.reconcile_attempted":
-      case "orchestrator.probes.completed":
-      case "orchestrator.wave.final_refused":
+      case "bookkeeping":
         break;
       default:
         this.activityEvents++;
@@ -95,8 +93,7 @@ export class Trace {
     return this.starts.toSorted((a, b) => a.source.rank - b.source.rank);
   }
 
-  private addLabel(label: unknown, time: number): void {
-    if (!isText(label)) return;
+  private addLabel(label: string, time: number): void {
     const isLatest = !(time < this.labelTime);
     if (time > this.labelTime) this.labelTime = time;
     if (isLatest ? this.labels.at(-1) === label : this.labels.includes(label)) return;
