@@ -49,6 +49,12 @@ function checkInstalledHarn(bin: string, app: string): void {
     const report = run(home, [process.execPath, join(app, "scripts", script), "--repo-root", project, "--json"], env);
     assert.equal(JSON.parse(report).total, 4);
   }
+  const script = (name: string, ...args: string[]) =>
+    JSON.parse(run(project, [process.execPath, join(app, "scripts", name), ...args, "--json"], env));
+  const [record] = fs.readFileSync(join(project, ".orchestrator/metrics/sessions.jsonl"), "utf8").split("\n");
+  assert.equal(script("emit-session.mjs", "--entry", String(record)).action, "appended");
+  assert.equal(script("session-ledger-census.mjs").records.parsed, 5);
+  assert.equal(script("vault-mirror.mjs", "--vault-dir", home).counts.created, 4);
 }
 
 function packAndLint(): string[] {

@@ -100,7 +100,18 @@ test("the demo really repairs, and uses no folder that holds anything", async ()
 });
 
 test("help gives examples and exit codes, and a wrong command is exit 2", async () => {
-  for (const command of ["doctor", "demo", "explain", "sessions check", "sessions repair", "sessions restore"]) {
+  for (const command of [
+    "doctor",
+    "demo",
+    "explain",
+    "sessions check",
+    "sessions repair",
+    "sessions restore",
+    "sessions census",
+    "sessions backfill",
+    "sessions emit",
+    "sessions mirror",
+  ]) {
     expect((await harn([...command.split(" "), "-h"])).stdout).toMatch(
       new RegExp(`Examples:\n  harn ${command}.*Exit codes:\n  0 `, "s"),
     );

@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { project, read } from "../../../test-support/files.js";
-import { harn, script } from "./harn.js";
+import { project, read, tempDir } from "../../../test-support/files.js";
+import { harn, script, sessions } from "./harn.js";
 
 const { REAL_DATA_DIR } = process.env;
 
@@ -45,4 +45,21 @@ describe.runIf(REAL_DATA_DIR).each(Object.entries(ENTRIES))("through %s", (_, { 
     await repair(["--apply", ...flags]);
     expect(read(ledger)).toBe(repaired);
   });
+});
+
+test.runIf(REAL_DATA_DIR).each([
+  ["session-orchestrator", 10, 0, 10],
+  ["so-golden-invalid", 11, 1, 9],
+  ["so-golden-mirror", 7, 0, 7],
+])("census and notes of %s", async (name, canonical, unmeasured, created) => {
+  const root = join(REAL_DATA_DIR, "ledgers", name);
+  expect((await sessions("census", root, "--json")).json).toMatchObject({
+    records: { canonical },
+    abandoned: { total: unmeasured, classes: { unmeasured: { total: unmeasured } } },
+  });
+  const vault = tempDir();
+  const { results } = (await sessions("mirror", root, "--json", "--vault-dir", vault)).json;
+  const notes = results.filter(({ action }) => action === "created").map(({ path }) => read(join(vault, path)));
+  expect(notes).toHaveLength(created);
+  expect(notes.join()).not.toMatch(/undefined|\[object|NaN|0\/0\/0|=,/);
 });

@@ -78,6 +78,10 @@ test("V2 sums its waves only where every wave has the figure", () => {
   }
 });
 
+test("an empty list of planned issues does not hide a stated count", () => {
+  expect(render({ waves: 1, planned_issues: [], effectiveness: { planned_issues: 3 } })).toContain("planned=3");
+});
+
 test("V3 reads the older field names, and does not count absent waves as none", () => {
   const older = { session_type: undefined, mode: "feature", completed_at: undefined, ended_at: "2026-04-08T01:00:00Z" };
   const figures = { commits: 11, duration_minutes: 12, tests_added: 0, follow_ups_filed: [5], status: "unresolved" };

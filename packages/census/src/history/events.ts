@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { HarnError, type JsonObject } from "@ledger/findings";
-import { type Progress, type RowVisitor, scanRows, withFile } from "@ledger/jsonl";
+import type { Progress, ReadControl } from "@ledger/jsonl";
 import { isText, isUuid } from "@ledger/ledger-schema";
 import { kindOf } from "./kinds.js";
+import { readLog } from "./log-file.js";
 import { findSources, type Gap, gapBehind, type Sources } from "./sources.js";
 import { eventTimeOf } from "./time.js";
 import { Trace } from "./trace.js";
@@ -72,25 +73,14 @@ export class Events {
     return this.byLabel.get(label) ?? [];
   }
 
-  private async readSource(source: Source, control: Parameters<typeof scanRows>[2]): Promise<void> {
+  private async readSource(source: Source, control: ReadControl): Promise<void> {
     const { path } = source;
-    let firstDamage = 0;
-    const visitor: RowVisitor = {
-      row: ({ value }) => this.add(value, source),
-      damage: ({ line, records }) => {
-        firstDamage ||= line;
-        // A turn stop that was glued onto a torn row still happened.
-        for (const { value } of records) this.add(value, source);
-      },
-    };
     const isRecord = (value: JsonObject) => "event" in value && "timestamp" in value;
     try {
-      const { rows, unreadableLines } = await withFile(path, (file) =>
-        scanRows(file, visitor, { ...control, isRecord }),
-      );
-      if (unreadableLines > 0) this.malformed.push({ path, lines: unreadableLines, first_line: firstDamage });
-      // Compressed or in another encoding: not a few bad lines, but a file that was not read.
-      if (rows === 0 && unreadableLines > 1 && source.earliest === Number.POSITIVE_INFINITY) this.addUnreadable(path);
+      const log = await readLog(path, (event) => this.add(event, source), { ...control, isRecord });
+      if (log.malformedLines > 0)
+        this.malformed.push({ path, lines: log.malformedLines, first_line: log.firstMalformedLine });
+      if (log.isUnread) this.addUnreadable(path);
     } catch (error) {
       if (!(error instanceof HarnError)) throw error;
       this.addUnreadable(path);

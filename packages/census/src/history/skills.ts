@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { HarnError, type JsonObject } from "@ledger/findings";
-import { type RowVisitor, scanRows, withFile } from "@ledger/jsonl";
 import { isText } from "@ledger/ledger-schema";
 import { isAbsent } from "@ledger/project";
+import { readLog } from "./log-file.js";
 
 export interface Skills {
   state: "read" | "missing" | "unreadable";
@@ -35,18 +35,11 @@ export async function readSkills(metricsFolders: string[], signal?: AbortSignal)
       skills.calls.set(uuid, (skills.calls.get(uuid) ?? 0) + 1);
       if (STARTING_SKILLS.includes(skill)) skills.orchestrated.add(uuid);
     };
-    const visitor: RowVisitor = {
-      row: ({ value }) => add(value),
-      damage({ records }) {
-        for (const { value } of records) add(value);
-      },
-    };
     try {
       if (isAbsent(path)) continue;
       const isRecord = (value: JsonObject) => "event" in value && "skill" in value;
-      const { rows, unreadableLines } = await withFile(path, (file) => scanRows(file, visitor, { signal, isRecord }));
-      skills.malformedLines += unreadableLines;
-      const isUnread = rows === 0 && unreadableLines > 1 && skills.calls.size === 0;
+      const { malformedLines, isUnread } = await readLog(path, add, { signal, isRecord });
+      skills.malformedLines += malformedLines;
       if (skills.state !== "unreadable") skills.state = isUnread ? "unreadable" : "read";
     } catch (error) {
       if (!(error instanceof HarnError)) throw error;

@@ -78,7 +78,7 @@ export class NoteFolder {
     for (const name of this.names) {
       if (!name.startsWith(TEMPORARY_PREFIX)) continue;
       const path = join(this.path, name);
-      const modified = fs.lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      const modified = fs.lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
       if (Date.now() - modified > STALE_MS) fs.rmSync(path, { force: true });
     }
     this.isReady = true;
