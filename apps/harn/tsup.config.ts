@@ -34,5 +34,11 @@ export default defineConfig([
       },
     ],
   },
-  { ...common, entry: { "screen-worker": "../../packages/repair-engine/dist/screen-worker.js" }, format: "esm" },
+  {
+    ...common,
+    entry: { "screen-worker": "../../packages/repair-engine/dist/screen-worker.js" },
+    format: "esm",
+    splitting: false,
+    external: ["yaml"],
+  },
 ]);

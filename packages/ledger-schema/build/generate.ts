@@ -49,9 +49,12 @@ function validatorCode({ properties = {}, required = [] }: Schema): string {
   const fields = Object.keys(properties);
   const options = { allErrors: true, allowUnionTypes: true, messages: false, unicodeRegExp: false };
   const ajv = new Ajv2020({ ...options, code: { source: true, esm: true } });
-  for (const field of fields) ajv.addSchema(properties[field] as Schema, field);
+  // Fields with the same rule share a validator, which halves the code that each start-up must parse.
+  const rules = [...new Set(fields.map((field) => JSON.stringify(properties[field])))];
+  const validatorOf = (field: string) => `rule${rules.indexOf(JSON.stringify(properties[field]))}`;
+  for (const [index, rule] of rules.entries()) ajv.addSchema(JSON.parse(rule), `rule${index}`);
   const validators = standalone
-    .default(ajv, Object.fromEntries(fields.map((field, index) => [`field${index}`, field])))
+    .default(ajv, Object.fromEntries(rules.map((_, index) => [`rule${index}`, `rule${index}`])))
     // Only `minLength: 1` is used, so counting UTF-16 units gives the same verdict as ajv's helper.
     .replaceAll('require("ajv/dist/runtime/ucs2length").default', "(text) => text.length")
     .replaceAll("export const ", "const ");
@@ -59,7 +62,7 @@ function validatorCode({ properties = {}, required = [] }: Schema): string {
 
   const cases = fields.map(
     (field, index) => `case ${JSON.stringify(field)}: ${required.includes(field) ? "present++;" : ""}
-      if (!field${index}(value, ROOT)) (faults ??= []).push({ order: ${index}, field: key, errors: field${index}.errors });
+      if (!${validatorOf(field)}(value, ROOT)) (faults ??= []).push({ order: ${index}, field: key, errors: ${validatorOf(field)}.errors });
       break;`,
   );
   return `${validators}

@@ -25,6 +25,12 @@ export function printCensus(terminal: Terminal, census: Census): void {
   const merged = records.parsed - records.records_without_id - records.canonical;
   const note = merged > 0 ? ` (${plural(merged, "repeated or superseded row")} not counted)` : "";
   terminal.line(["strong", plural(records.canonical, "session")], ` in ${census.sessions_path}${note}`);
+  if (records.malformed_lines > 0) {
+    terminal.line([
+      "alert",
+      `and ${plural(records.malformed_lines, "unreadable line")}, whose sessions are in no figure below`,
+    ]);
+  }
   const row = (label: string, count: number, style: Style, block: string, meaning = "") => {
     const bar = block.repeat(Math.ceil((BAR_WIDTH * count) / records.canonical) || 0);
     const figure = String(count).padStart(String(records.canonical).length);
@@ -92,8 +98,6 @@ function printStub(terminal: Terminal, { session_id: id, class: name, reason, se
 function printCaveats(terminal: Terminal, census: Census): void {
   const { records, no_run: noRun } = census;
   const caveats = [
-    records.malformed_lines > 0 &&
-      `${plural(records.malformed_lines, "unreadable line")} in the ledger, not counted above`,
     records.records_without_id > 0 &&
       `${plural(records.records_without_id, "record")} without a session_id, not counted above`,
     ...eventCaveats(census),
