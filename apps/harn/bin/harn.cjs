@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require("../dist/harn.cjs").start();
+require("../dist/load.js").load("harn").start();

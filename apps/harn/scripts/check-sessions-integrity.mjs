@@ -1,4 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 
-await createRequire(import.meta.url)("../dist/harn.cjs").start("sessions", "check");
+await createRequire(import.meta.url)("../dist/load.js")
+  .load("harn")
+  .start("sessions", "check");

@@ -103,7 +103,7 @@ test("a ledger that may not be read is exit 2", async () => {
   const { root, ledger } = project(lines(row()));
   fs.chmodSync(ledger, 0);
   // Root can read anything, so it gives that up once harn is loaded.
-  const asUser = `const { start } = require(${JSON.stringify(join(import.meta.dirname, "../dist/harn.cjs"))});
+  const asUser = `const { start } = require(${JSON.stringify(join(import.meta.dirname, "../dist/harn.js"))});
     if (process.getuid() === 0) process.setuid(65534);
     start("sessions", "check", "--repo-root", ${JSON.stringify(root)});`;
   expect(await execute(process.execPath, ["-e", asUser])).toMatchObject({

@@ -15,6 +15,8 @@ export interface Host {
   /** All of it; undefined when it is a terminal, which would only wait. */
   readStdin(): Promise<Buffer | undefined>;
   now(): Date;
+  /** For a run that keeps two threads busy for about a second. */
+  tuneForTwoThreads(): void;
   /** Turns Ctrl-C from an instant kill into a signal, so that a write can tidy up. */
   catchInterrupts(): AbortSignal;
 }

@@ -22,6 +22,7 @@ export async function main(argv: readonly string[], { version }: { version: stri
     stderr,
     now: () => new Date(),
     catchInterrupts,
+    tuneForTwoThreads,
     readStdin: async () => (process.stdin.isTTY ? undefined : Buffer.concat(await process.stdin.toArray())),
   };
   process.exitCode = await run(argv, host);
@@ -31,6 +32,11 @@ export async function main(argv: readonly string[], { version }: { version: stri
     process.exitCode = 2;
   }
   stderr.flush();
+}
+
+// V8's helper threads would compete with ours, and inlining costs more compile time than so short a run earns back.
+function tuneForTwoThreads(): void {
+  process.getBuiltinModule("node:v8").setFlagsFromString("--no-turbo-inlining --no-parallel-scavenge");
 }
 
 /** Blocking writes: a slow reader slows us down instead of filling memory, and nothing is left unsent at exit. */

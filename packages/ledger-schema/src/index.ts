@@ -13,5 +13,5 @@ export {
   sessionIdOf,
 } from "./record.js";
 export { compareTimestamps, isTimestamp, type NormalTimestamp, normaliseTimestamp } from "./timestamp.js";
-export { type Validation, type Violation, validateSession } from "./validate.js";
+export { isValidSession, type Validation, type Violation, validateSession } from "./validate.js";
 export type { SessionRecord } from "./zod.js";

@@ -39,6 +39,13 @@ export function validateSession(value: unknown): Validation {
   return violations ? { ok: false, violations } : VALID;
 }
 
+/** The verdict of `validateSession`, without the cost of wording it. */
+export function isValidSession(record: JsonObject): boolean {
+  if (findFaults(record)) return false;
+  for (const rule of CROSS_FIELD_RULES) if (rule.isBroken(record)) return false;
+  return true;
+}
+
 function describeFaults(faults: FieldFault[], record: JsonObject): Violation[] {
   const violations: Violation[] = [];
   for (const field of required) if (record[field] === undefined) violations.push(placeOf(field).missing);

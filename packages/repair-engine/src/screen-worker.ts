@@ -1,6 +1,6 @@
 // The thread that clears sound session records ahead of a check or a plan.
 import { serveScreen } from "@ledger/jsonl";
 import { sessionIdOf } from "@ledger/ledger-schema";
-import { findFaults } from "./sessions/faults.js";
+import { isSound } from "./sessions/faults.js";
 
-serveScreen((record) => (findFaults(record) ? undefined : sessionIdOf(record)));
+serveScreen((record) => (isSound(record) ? sessionIdOf(record) : undefined));

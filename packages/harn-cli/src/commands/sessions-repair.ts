@@ -41,6 +41,7 @@ export const sessionsRepair: Command = {
     const { flags, terminal } = invocation;
     const onChange = (change: ChangeDetail) =>
       printChange(terminal, { ...change, codes: change.codes.filter((code) => !VERDICTS.includes(code)) });
+    invocation.host.tuneForTwoThreads();
     const options = writeOptions(invocation);
     const report = await repairSessionLedger({
       ...options,

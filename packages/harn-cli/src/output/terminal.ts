@@ -41,9 +41,14 @@ export class Terminal {
     if (this.silent) return;
     this.clearProgress();
     let text = "";
-    for (const segment of segments) {
-      text +=
-        typeof segment === "string" ? printable(segment) : this.colours[COLOURS[segment[0]]](printable(segment[1]));
+    if (this.colours.isColorSupported) {
+      for (const segment of segments) {
+        text +=
+          typeof segment === "string" ? printable(segment) : this.colours[COLOURS[segment[0]]](printable(segment[1]));
+      }
+    } else {
+      for (const segment of segments) text += typeof segment === "string" ? segment : segment[1];
+      text = printable(text);
     }
     this.host.stdout.write(`${text}\n`);
   }

@@ -42,23 +42,32 @@ function isCloser(code: number): boolean {
 }
 
 function endOfString(text: string, open: number): number {
-  let index = open + 1;
-  for (; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    if (code === QUOTE) break;
-    if (code === BACKSLASH) index++;
+  for (let quote = text.indexOf('"', open + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let before = quote - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((quote - before) % 2 === 1) return quote + 1;
   }
-  return index + 1;
+  return text.length;
 }
 
+// Up to the next bracket, or string with an escape. The count is bounded to keep the matcher's stack small.
+const PLAIN_STRETCH = /[^"[\]{}]*(?:"[^"\\]*"[^"[\]{}]*){0,100}/y;
+
 function endOfValue(text: string, start: number): number {
-  let depth = 0;
-  let index = start;
-  while (index < text.length) {
-    const code = text.charCodeAt(index);
-    if (depth === 0 && (code === COMMA || code <= SPACE || isCloser(code))) break;
-    if (code === OPEN_BRACE || code === OPEN_BRACKET) depth++;
-    else if (isCloser(code)) depth--;
+  let code = text.charCodeAt(start);
+  if (code === QUOTE) return endOfString(text, start);
+  let index = start + 1;
+  if (code !== OPEN_BRACE && code !== OPEN_BRACKET) {
+    for (code = text.charCodeAt(index); code > SPACE && code !== COMMA && !isCloser(code); )
+      code = text.charCodeAt(++index);
+    return index;
+  }
+  for (let depth = 1; depth > 0 && index < text.length; ) {
+    PLAIN_STRETCH.lastIndex = index;
+    PLAIN_STRETCH.test(text);
+    index = PLAIN_STRETCH.lastIndex;
+    code = text.charCodeAt(index);
+    if (code !== QUOTE) depth += isCloser(code) ? -1 : 1;
     index = code === QUOTE ? endOfString(text, index) : index + 1;
   }
   return index;

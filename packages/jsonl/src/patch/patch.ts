@@ -117,7 +117,8 @@ function newSource(root: Container, edit: FieldEdit): string | null {
 // JSON.stringify would write null for them, and the value that they replace would be gone.
 function isStorable(value: JsonValue | undefined): boolean {
   if (typeof value === "number") return Number.isFinite(value);
-  return typeof value !== "object" || value === null || Object.values(value).every(isStorable);
+  if (typeof value !== "object" || value === null) return true;
+  return (Array.isArray(value) ? value : Object.values(value)).every(isStorable);
 }
 
 function collectSplices(container: Container, splices: Splice[]): void {

@@ -38,6 +38,7 @@ interface ScreenJob {
 const MIN_BYTES = 24 * CHUNK_BYTES;
 /** In chunks. Keeps verdicts from piling up behind a slow reader. */
 const MAX_LEAD = 48;
+const MIN_LEAD = 4;
 
 export class Screen {
   private readonly verdicts = new Map<number, ScreenedChunk>();
@@ -61,7 +62,9 @@ export class Screen {
     };
     try {
       const resourceLimits = { maxYoungGenerationSizeMb: 4 };
-      const worker = new Worker(module, { workerData: job, transferList: [port2], execArgv: [], resourceLimits });
+      // Its own stdout and stderr, because piping them to ours would first have to set ours up.
+      const options = { execArgv: [], stdout: true, stderr: true, resourceLimits };
+      const worker = new Worker(module, { workerData: job, transferList: [port2], ...options });
       return new Screen(
         worker.on("error", () => {}),
         port1,
@@ -99,9 +102,9 @@ export function serveScreen(clear: (value: JsonObject) => string | undefined): v
     for (let at = Atomics.load(readerAt, 0); index > at + MAX_LEAD; at = Atomics.load(readerAt, 0)) {
       Atomics.wait(readerAt, 0, at);
     }
-    // Each time the reader catches up, both do one chunk. So leap well ahead, and leave it that stretch.
+    // If the reader caught up, both would do the same chunk. So when it comes close, leave it one to do in full.
     const at = Atomics.load(readerAt, 0);
-    if (index <= at + 1) index = at + 2 + Math.floor(Math.min(MAX_LEAD - 2, (size / CHUNK_BYTES - at) / 4));
+    if (index <= at + MIN_LEAD) index = Math.max(index + 1, at + 2);
     const offset = index * CHUNK_BYTES;
     if (offset >= size) return;
     const chunk = readSpan(file, { start: offset, end: Math.min(size, offset + CHUNK_BYTES) }, buffer);

@@ -84,7 +84,14 @@ export class Draft {
 
   keepRaw(field: string): void {
     if ((this.original[field] ?? null) === null) return;
-    const sidecar = field.startsWith("_") ? `${field}_raw` : `_${field}_raw`;
-    this.edits.push({ op: "copy", path: [sidecar], from: [field] });
+    let edit = rawCopies.get(field);
+    if (!edit) {
+      edit = { op: "copy", path: [field.startsWith("_") ? `${field}_raw` : `_${field}_raw`], from: [field] };
+      rawCopies.set(field, edit);
+    }
+    this.edits.push(edit);
   }
 }
+
+// The same few for every record.
+const rawCopies = new Map<string, FieldEdit>();
