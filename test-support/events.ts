@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { project, write } from "./files.js";
-import { lines, session } from "./records.js";
+import { session } from "./records.js";
 
 export function uuid(n) {
   return `0000000a-0000-4000-8000-${String(n).padStart(12, "0")}`;
@@ -45,7 +45,7 @@ export function stub(n, changes = {}) {
 
 /** A string stands for itself, as a line that need not be JSON. */
 export function jsonl(rows) {
-  return lines(...rows.map((value) => (typeof value === "string" ? value : JSON.stringify(value))));
+  return rows.map((value) => `${typeof value === "string" ? value : JSON.stringify(value)}\n`).join("");
 }
 
 /** A project with these records, and other files of its metrics folder by name. */

@@ -8,6 +8,7 @@ export default defineConfig({
     harn: "src/harn.ts",
     yaml: "src/yaml.ts",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
+    "events-worker": "../../packages/census/dist/events-worker.js",
   },
   format: "cjs",
   target: "node20",

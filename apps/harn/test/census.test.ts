@@ -14,7 +14,7 @@ test("the terminal view explains itself, and the script gives the command's JSON
     /empty +1 +█+ +started and ended/,
     /unmeasured +1 +░+ .*not zero/,
     /abort rate +66\.7% +2\/3 +50\.0% +1\/2/,
-    /stub-2 +start-source-unknown; at least 0 turn stops, 1 agent stop/,
+    /stub-2 +start-source-unknown; at least 1 agent stop/,
     /1 malformed line in .*events\.jsonl, from line 4/,
   ]) {
     expect(stdout).toMatch(part);

@@ -1,7 +1,8 @@
-// Above 24 MiB a second thread screens the ledger. It must change no result.
+// Above 24 MiB a second thread screens the ledger, or tallies the events. It must change no result.
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { event, history, started, stub } from "../../../test-support/events.js";
 import { project, tempDir } from "../../../test-support/files.js";
 import { row } from "../../../test-support/records.js";
 import { APP, execute, HARN } from "./harn.js";
@@ -13,41 +14,61 @@ function lineAt(index) {
   return row(index % 10 === 0 ? { ...base, waves: 3 } : base);
 }
 
-test("a large ledger gives the same results with and without the second thread", async () => {
-  const { root } = project(Array.from({ length: 60_000 }, (_, index) => lineAt(index)).join("\n"));
+/** Runs a command with its worker and without, and requires the same output. */
+function withAndWithout(worker, root) {
   const oneThread = tempDir();
   for (const part of ["bin", "dist"]) fs.cpSync(join(APP, part), join(oneThread, part), { recursive: true });
-  fs.rmSync(join(oneThread, "dist/screen-worker.js"));
-
-  const both = async (...args) => {
+  fs.rmSync(join(oneThread, "dist", worker));
+  return async (...args) => {
     const run = (bin) => execute(process.execPath, [bin, "sessions", ...args, "--json"], { cwd: root });
     const [two, one] = [await run(HARN), await run(join(oneThread, "bin/harn.cjs"))];
     expect(two.stdout === one.stdout).toBe(true);
     return two.json;
   };
+}
+
+test("a large ledger gives the same results with and without the second thread", async () => {
+  const { root } = project(Array.from({ length: 60_000 }, (_, index) => lineAt(index)).join("\n"));
+  const both = withAndWithout("screen-worker.js", root);
   expect(await both("check", "--session-id", "s-50003")).toMatchObject({ ok: true, matched: 1, total: 59_934 });
   expect((await both("repair")).duplicate_ids_observed).toHaveLength(9);
   expect(await both("repair", "--salvage")).toMatchObject({ salvage: { recovered: 7 } });
 });
 
-test("the screening thread starts from the built app, and clears sound rows", async () => {
-  const { ledger } = project(`${row()}\n`.repeat(30_000));
+test("a large history gives the same census and stubs with and without the second thread", async () => {
+  const names = ["turn.stopped", "session.stopped", "agent.stopped", "wave.completed", "x", "session.ended"];
+  const eventAt = (index) => {
+    if (index % 70_001 === 0) return "{torn";
+    if (index < 50) return started(index);
+    const fields = { semantic_session_id: `label-${index % 47}-${index % 3}` };
+    return event(index % 47, names[index % 6], `1${index % 7}:${10 + (index % 43)}`, fields);
+  };
+  const events = Array.from({ length: 300_000 }, (_, index) => eventAt(index));
+  const files = { "events.jsonl.1": events.slice(0, 140_000), "events.jsonl": events.slice(140_000) };
+  const both = withAndWithout("events-worker.js", history([stub(1), stub(2)], files).root);
+  expect((await both("census", "--stubs")).abandoned.classes.dispatched.join).toBe(2);
+  expect((await both("backfill")).stubs).toHaveLength(45);
+});
+
+test.each([
+  ["screen-worker.js", row()],
+  ["events-worker.js", JSON.stringify(event(1, "turn.stopped"))],
+])("%s starts from the built app, and clears rows", async (name, line) => {
+  const { ledger: path } = project(`${line}\n`.repeat(30_000));
   const { MessageChannel, Worker } = await import("node:worker_threads");
   const { port1, port2 } = new MessageChannel();
-  const fd = fs.openSync(ledger, "r");
+  const { size, dev, ino } = fs.statSync(path);
   const workerData = {
-    file: { path: ledger, fd },
-    size: fs.fstatSync(fd).size,
+    files: [{ path, size, identity: `${dev}:${ino}`, firstChunk: 0 }],
     readerAt: new Int32Array(new SharedArrayBuffer(4)),
     port: port2,
   };
-  const worker = new Worker(join(APP, "dist/screen-worker.js"), { workerData, transferList: [port2], execArgv: [] });
+  const worker = new Worker(join(APP, "dist", name), { workerData, transferList: [port2], execArgv: [] });
   const verdict = await new Promise((resolve, reject) => {
     port1.once("message", resolve);
     worker.once("error", reject);
   });
   await worker.terminate();
-  fs.closeSync(fd);
-  expect([verdict.suspects, verdict.labels.length]).toEqual([[], verdict.lines]);
+  expect(verdict.suspects).toEqual([]);
   expect(verdict.lines).toBeGreaterThan(3000);
 });

@@ -30,9 +30,11 @@ export async function takeCensus(options: CensusOptions): Promise<Census> {
 
   const { sessions, records } = await readSessions(path, options);
   const history = await readHistory(ledgerRoot, repoRoot, options);
-  const stubs = sessions.flatMap(({ abandoned }) => (abandoned ? classify(abandoned, history) : []));
+  const classified = sessions.map(({ abandoned }) => abandoned && classify(abandoned, history));
+  const stubs = classified.filter((stub) => stub !== undefined);
   const abandoned = stubCounts(stubs);
   const measured = sessions.filter(({ isMeasured }) => isMeasured).length;
+  const measuredEmpty = sessions.filter(({ isMeasured }, at) => isMeasured && classified[at]?.class === "empty").length;
   return {
     repo_root: repoRoot,
     ledger_root: ledgerRoot,
@@ -46,7 +48,7 @@ export async function takeCensus(options: CensusOptions): Promise<Census> {
     abandoned: options.stubs ? { ...abandoned, stubs } : abandoned,
     no_run: { sessions: history.events.noRun.size },
     ...eventCounts(history.events),
-    rates: ratesOf(sessions.length, measured, abandoned),
+    rates: ratesOf({ all: sessions.length, measured, measuredEmpty }, abandoned),
   };
 }
 
@@ -57,7 +59,9 @@ async function readSessions(path: string, options: ReadOptions) {
     row({ value }) {
       if (!canonical.add(value, countedOf(value))) withoutId++;
     },
-    damage() {},
+    damage({ advice, message, line }) {
+      if (advice === "convert" && line === 1) throw new HarnError("io_error", `cannot read ${path}: ${message}`);
+    },
   };
   const { rows, unreadableLines } = await withFile(path, (file) =>
     scanRows(file, visitor, controlFor("read", options)),

@@ -25,6 +25,7 @@ export const UNMEASURED_REASONS = {
   "start-source-unknown": "its first start does not say whether it was a fresh one",
   "first-start-not-fresh": "its first start on record is a resume or a compaction",
   "platform-without-turn-stops": "its agent does not record turns",
+  "event-unreadable": "it would be empty, but an unreadable event names it",
 } as const;
 
 export type UnmeasuredReason = keyof typeof UNMEASURED_REASONS;
@@ -62,10 +63,10 @@ export function measure(uuid: string, completedAt: number, history: History): Me
   const first = starts.filter(({ time }) => !Number.isNaN(time)).sort((a, b) => a.time - b.time)[0];
   if (!trace || !first) return { reason: "no-session-started", evidence };
   const recordsTurns = evidence.platform === "claude" || evidence.platform === "codex";
-  return {
-    reason: doubtAbout(trace, first, completedAt, history) ?? (recordsTurns ? null : "platform-without-turn-stops"),
-    evidence,
-  };
+  const reason =
+    doubtAbout(trace, first, completedAt, history) ?? (recordsTurns ? null : "platform-without-turn-stops");
+  const mayHaveWorked = classOf(evidence) === "empty" && history.events.inDamage.has(uuid.toLowerCase());
+  return { reason: reason ?? (mayHaveWorked ? "event-unreadable" : null), evidence };
 }
 
 function doubtAbout(

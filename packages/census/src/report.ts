@@ -113,7 +113,10 @@ export function eventCounts({ gaps, malformed, sourceCount }: Events): Pick<Cens
   };
 }
 
-export function ratesOf(all: number, measured: number, { total, classes }: Census["abandoned"]): Census["rates"] {
+export function ratesOf(
+  { all, measured, measuredEmpty }: Record<"all" | "measured" | "measuredEmpty", number>,
+  { total, classes }: Census["abandoned"],
+): Census["rates"] {
   const rate = (numerator: number, denominator: number) => ({
     numerator,
     denominator,
@@ -122,7 +125,7 @@ export function ratesOf(all: number, measured: number, { total, classes }: Censu
   const empty = classes.empty.total;
   return {
     close_rate_all: rate(measured, all),
-    close_rate_without_empty: rate(measured, all - empty),
+    close_rate_without_empty: rate(measured - measuredEmpty, all - empty),
     abort_rate_all: rate(total, all),
     abort_rate_without_empty: rate(total - empty, all - empty),
   };

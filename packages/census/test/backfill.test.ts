@@ -208,3 +208,17 @@ test("stubs are valid, final, and classed as the census would class them from th
   });
   await fc.assert(property, { numRuns: 80 });
 });
+
+test("a row is known by its semantic_session_id too", async () => {
+  const made = withEvents(ran(1, "label"), [session({ session_id: "other", semantic_session_id: "label" })]);
+  expect((await backfill(made)).skipped.recorded).toBe(1);
+});
+
+test("a ledger that links out of the metrics folder is refused", async () => {
+  const made = withEvents(ran(1, "label"));
+  const outside = write(join(made.root, "outside"), "");
+  fs.rmSync(made.ledger);
+  fs.symlinkSync(outside, made.ledger);
+  await expect(backfill(made)).rejects.toMatchObject({ code: "bad_target" });
+  expect(read(outside)).toBe("");
+});

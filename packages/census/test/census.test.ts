@@ -130,6 +130,7 @@ describe("missing history makes a stub unmeasured, never empty", () => {
     ["first-start-not-fresh", () => withEvents([started(1, {}, "10:20"), started(1, { native_source: "resume" })])],
     ["platform-without-turn-stops", () => withEvents([started(1, { platform: "cursor" })])],
     ["platform-without-turn-stops", () => withEvents([started(1, { platform: undefined })])],
+    ["event-unreadable", () => withEvents([started(1), JSON.stringify(event(1, "agent.stopped")).slice(0, -1)])],
   ];
 
   test.each(CASES)("%s: case %#", async (reason, make) => {
@@ -224,4 +225,15 @@ test("the fast reading of a time agrees with Date", () => {
       expect(eventTimeOf(date.toISOString())).toBe(date.getTime());
     }),
   );
+});
+
+test("a ledger saved as UTF-16 is unreadable, not empty", async () => {
+  const made = history([]);
+  write(made.ledger, Buffer.from(`\ufeff${jsonl([stub(1)])}`, "utf16le"));
+  await expect(census(made)).rejects.toThrow(/UTF-16/);
+});
+
+test("an empty stub leaves both sides of the close rate", async () => {
+  const made = history([stub(1, { _backfill_source: undefined }), session()], { "events.jsonl": [started(1)] });
+  expect((await census(made)).rates.close_rate_without_empty).toEqual({ numerator: 1, denominator: 1, value: 1 });
 });

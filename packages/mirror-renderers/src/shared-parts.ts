@@ -95,3 +95,10 @@ export function notesSection({ record }: NoteModel): string[] {
   const text = paragraphs(plain(record.notes ?? ""));
   return text === "" ? [] : [section("Notes", text)];
 }
+
+export function testsOf(record: JsonObject): string | undefined {
+  const figure = (field: string) => numberOf(measured(record, field));
+  const [before, after, added] = [figure("tests_total_pre"), figure("tests_total_post"), figure("tests_added")];
+  if (before !== undefined && after !== undefined) return `${before} → ${after}`;
+  return added === undefined ? undefined : `${added < 0 ? "" : "+"}${added}`;
+}

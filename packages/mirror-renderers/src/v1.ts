@@ -1,23 +1,29 @@
 import type { JsonObject } from "@ledger/findings";
+import { isText } from "@ledger/ledger-schema";
 import { bullet } from "./markdown.js";
 import type { NoteModel } from "./note-model.js";
 import {
   durationLine,
   effectivenessLine,
+  issuesLine,
   metric,
   type NoteBody,
+  notesSection,
   recordedAgentSummary,
+  testsOf,
   typeLine,
   waveBreakdown,
 } from "./shared-parts.js";
-import { cell, firstCount, measured, show, UNKNOWN_CELL } from "./values.js";
+import { cell, countOf, firstCount, measured, show, UNKNOWN_CELL } from "./values.js";
 
 /** The canonical record: totals, an agent summary and a list of waves. */
 export function renderV1(model: NoteModel): NoteBody {
   const total = (field: string) => show(measured(model.record, field));
+  // A repair gives every record this shape. What its note showed before must not drop out of the vault.
+  const isRepaired = isText(model.record._repair_source);
   return {
     bullets: [
-      typeLine(model, "Platform"),
+      isRepaired ? typeLine(model, "Branch", "Platform") : typeLine(model, "Platform"),
       durationLine(model),
       bullet({
         Waves: total("total_waves"),
@@ -30,6 +36,7 @@ export function renderV1(model: NoteModel): NoteBody {
         carryover: metric(model, "carryover"),
         emergent: metric(model, "emergent", "unplanned_finds"),
       }),
+      ...(isRepaired ? linesOfOtherShapes(model.record) : []),
     ],
     sections: [
       waveBreakdown(model, ["Agents", "Files", "Quality"], (wave) => [
@@ -38,8 +45,24 @@ export function renderV1(model: NoteModel): NoteBody {
         cell(wave.quality ?? wave.quality_check ?? wave.status ?? wave.result ?? wave.outcome),
       ]),
       recordedAgentSummary(model),
+      ...(isRepaired ? notesSection(model) : []),
     ],
   };
+}
+
+const ISSUE_LISTS = {
+  "Issues closed": "issues_closed",
+  "Issues created": "issues_created",
+  "Follow-ups filed": "follow_ups_filed",
+};
+
+function linesOfOtherShapes(record: JsonObject): string[] {
+  const counts = { Commits: countOf(measured(record, "commits"))?.toString(), Tests: testsOf(record) };
+  const lists = Object.entries(ISSUE_LISTS).filter(([, field]) => countOf(record[field]));
+  return [
+    ...(counts.Commits || counts.Tests ? [bullet(counts)] : []),
+    ...lists.map(([label, field]) => issuesLine(record, label, field, "#")),
+  ];
 }
 
 const RAN = ["agent_count", "agents", "agents_dispatched", "dispatched", "agent_count_started", "agents_started"];

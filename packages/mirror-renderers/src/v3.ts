@@ -1,4 +1,3 @@
-import type { JsonObject } from "@ledger/findings";
 import { bullet } from "./markdown.js";
 import type { NoteModel } from "./note-model.js";
 import {
@@ -10,6 +9,7 @@ import {
   notesSection,
   plannedIssues,
   recordedAgentSummary,
+  testsOf,
   typeLine,
 } from "./shared-parts.js";
 import { countOf, isPlaceholder, measured, NONE, numberOf, show } from "./values.js";
@@ -33,18 +33,11 @@ export function renderV3(model: NoteModel): NoteBody {
         carryover: metric(model, "carryover"),
         emergent: metric(model, "unplanned_finds", "emergent"),
       }),
-      bullet({ Tests: tests(record) }),
+      bullet({ Tests: testsOf(record) ?? NONE }),
       issuesLine(record, "Issues closed", "issues_closed", "#"),
       issuesLine(record, "Issues created", "issues_created", "#"),
       issuesLine(record, "Follow-ups filed", "follow_ups_filed", "#"),
     ],
     sections: [recordedAgentSummary(model), ...notesSection(model)],
   };
-}
-
-function tests(record: JsonObject): string {
-  const figure = (field: string) => numberOf(measured(record, field));
-  const [before, after, added] = [figure("tests_total_pre"), figure("tests_total_post"), figure("tests_added")];
-  if (before !== undefined && after !== undefined) return `${before} → ${after}`;
-  return added === undefined ? NONE : `${added < 0 ? "" : "+"}${added}`;
 }

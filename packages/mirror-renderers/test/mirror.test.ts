@@ -136,6 +136,7 @@ describe("a note of the existing tool", () => {
     write(join(vault, "50-sessions/a.md"), unsealed(named("a")).replace("source-repo: app\n", ""));
     write(join(vault, "50-sessions/b.md"), unsealed(named("b"), "other"));
     expect(await actions([named("a"), named("b")])).toEqual(["skipped-noop legacy-flat", "created"]);
+    expect(await actions([named("a", { total_agents: 77 })])).toEqual(["skipped-handwritten no-body-hash"]);
   });
 });
 
@@ -151,6 +152,27 @@ describe("secrets", () => {
     expect(await actions(records)).toEqual(["skipped-noop"]);
     expect(await actions(records, { env: { api_key: second } })).toEqual(["updated"]);
     expect(read(note("a"))).toContain("[REDACTED] and [REDACTED]");
+  });
+
+  test("in an id leave one note, with a masked name, whichever runs know them", async () => {
+    const { vault, actions, note } = setUp();
+    const records = [named(`run-${second}`)];
+    const names = () => fs.readdirSync(join(vault, "50-sessions/app"));
+    await actions(records);
+    await actions(records, { env: { TOKEN: second } });
+    expect(names()).toEqual(["run-redacted.md"]);
+    expect(await actions(records)).toEqual(["skipped-noop"]);
+    expect(names()).toEqual(["run-redacted.md"]);
+    expect(read(note("run-redacted"))).not.toContain(second);
+  });
+
+  test("in the name of an edited note are reported, and the note stays", async () => {
+    const { mirror, note } = setUp();
+    const records = [named(`run-${second}`)];
+    await mirror(records);
+    fs.appendFileSync(note(`run-${second}`), "Mine.\n");
+    expect((await mirror(records, { env: { TOKEN: second } })).results).toMatchObject([{ holds_secret: true }]);
+    expect(read(note(`run-${second}`))).toContain("Mine.");
   });
 
   test("reach neither a file name nor the report", async () => {
@@ -288,4 +310,19 @@ test("a commit holds the generated notes, and nothing of the user's", async () =
   expect([await commit(), await commit()]).toEqual(["committed", "nothing-to-commit"]);
   expect(git(top, "show", "--name-only", "--format=")).toBe("vault/50-sessions/app/a.md\n");
   expect(git(top, "status", "--short")).toBe("A  vault/staged.md\n?? vault/50-sessions/app/b.md\n");
+});
+
+test("a repaired record keeps what the note of its old shape showed", async () => {
+  const { actions, note } = setUp();
+  const kept = { branch: "topic", commits: 3, issues_closed: [7], notes: "Worth keeping." };
+  await actions([named("a", { ...kept, _repair_source: "repair-invalid-sessions/harn-1" })]);
+  expect(read(note("a"))).toMatch(/Branch:\*\* topic.*Commits:\*\* 3.*closed:\*\* #7.*Worth keeping/s);
+});
+
+test("a folder that links out of the vault is refused", async () => {
+  const { vault, mirror } = setUp();
+  const outside = tempDir();
+  fs.symlinkSync(outside, join(vault, "50-sessions"));
+  await expect(mirror([named("a")])).rejects.toMatchObject({ code: "bad_target" });
+  expect(fs.readdirSync(outside)).toEqual([]);
 });

@@ -5,6 +5,7 @@ export {
   metricsFolder,
   requireDirectory,
   requireInMetrics,
+  requireWithin,
   rootForWriting,
   sessionLedgerPath,
 } from "./metrics.js";

@@ -46,7 +46,12 @@ export function isAbsent(path: string): boolean {
 
 /** The real path of `file`, which must lie in the project's metrics folder once all symlinks are followed. */
 export function requireInMetrics(root: string, file: string): string {
-  const folder = resolveExisting(metricsFolder(root));
+  return requireWithin(metricsFolder(root), file);
+}
+
+/** The real path of `file`, which must lie below `container` once all symlinks are followed. */
+export function requireWithin(container: string, file: string): string {
+  const folder = resolveExisting(container);
   const target = resolveExisting(file);
   if (target !== folder && isWithin(folder, target)) return target;
   const leadsTo = target === file ? "" : ` (it leads to ${target})`;

@@ -3,4 +3,14 @@ import { serveScreen } from "@ledger/jsonl";
 import { sessionIdOf } from "@ledger/ledger-schema";
 import { isSound } from "./sessions/faults.js";
 
-serveScreen((record) => (isSound(record) ? sessionIdOf(record) : undefined));
+serveScreen(() => {
+  const ids: string[] = [];
+  return {
+    clear(record) {
+      const id = isSound(record) ? sessionIdOf(record) : undefined;
+      if (id !== undefined) ids.push(id);
+      return id !== undefined;
+    },
+    summary: () => ids,
+  };
+});

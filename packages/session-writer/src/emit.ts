@@ -12,7 +12,7 @@ import {
   whyNotJson,
 } from "@ledger/jsonl";
 import { type SessionRecord, type Violation, validateSession } from "@ledger/ledger-schema";
-import { type Context, rootForWriting, sessionLedgerPath } from "@ledger/project";
+import { type Context, requireInMetrics, rootForWriting, sessionLedgerPath } from "@ledger/project";
 import { NORMALISERS } from "./normalise.js";
 
 export interface EmitOptions extends Context {
@@ -32,6 +32,7 @@ const SCHEMA_VERSION = 2;
 export async function emitSession(json: string, options: EmitOptions): Promise<EmitResult> {
   const root = rootForWriting(options);
   const path = options.file === undefined ? sessionLedgerPath(root) : resolve(options.cwd, options.file);
+  if (options.file === undefined) requireInMetrics(root, path);
   const given = parseJson(json);
   if (given === undefined)
     throw new HarnError("bad_argument", `the record is ${json.trim() ? whyNotJson(json) : "empty"}`);

@@ -93,3 +93,13 @@ test("whatever it is given, the ledger gains one valid row or nothing", async ()
     }),
   );
 });
+
+test("nothing is appended to a UTF-16 ledger, or through a link out of the metrics folder", async () => {
+  const { root, ledger } = project(Buffer.from(`\ufeff${row()}\n`, "utf16le"));
+  const before = read(ledger);
+  await expect(emit(root, row())).rejects.toThrow(/UTF-16/);
+  fs.renameSync(ledger, join(root, "outside"));
+  fs.symlinkSync(join(root, "outside"), ledger);
+  await expect(emit(root, row())).rejects.toMatchObject({ code: "bad_target" });
+  expect(read(ledger)).toBe(before);
+});

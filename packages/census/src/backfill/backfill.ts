@@ -7,6 +7,7 @@ import {
   findProjectRoot,
   isAbsent,
   metricsFolder,
+  requireInMetrics,
   rootForWriting,
   sessionLedgerPath,
 } from "@ledger/project";
@@ -66,6 +67,7 @@ export async function backfillSessions(options: BackfillOptions): Promise<Backfi
   const root = rootForWriting(options);
   const checkout = options.repoRoot === undefined ? findProjectRoot(options) : root;
   const file = sessionLedgerPath(root);
+  requireInMetrics(root, file);
   const history = await readHistory(root, checkout, options);
   const isLive = livenessTest([root, checkout], (options.now?.() ?? new Date()).getTime());
   const run = () => backfill({ root, file, history, isLive }, options);
@@ -101,7 +103,9 @@ async function backfill(setting: Setting, { apply, signal }: BackfillOptions): P
     ...eventCounts(history.events),
   };
   const recorded = await Recorded.read(file, signal);
-  const oldestFirst = [...history.events.traces.values()].sort((a, b) => a.firstOwnEvent - b.firstOwnEvent || 0);
+  const oldestFirst = [...history.events.traces.values()].sort(
+    (a, b) => a.firstOwnEvent - b.firstOwnEvent || (a.uuid < b.uuid ? -1 : 1),
+  );
   for (const trace of oldestFirst) {
     const stub = decide(trace, recorded, setting);
     if (typeof stub === "string") {

@@ -1,8 +1,8 @@
 import { HarnError, type JsonObject } from "@ledger/findings";
-import { type RowVisitor, readSpan, scanRows, withFile } from "@ledger/jsonl";
 import { isText, isUuid, looksLikeSession } from "@ledger/ledger-schema";
 import { isAbsent } from "@ledger/project";
 import type { Events } from "../history/events.js";
+import { readLog } from "../history/log-file.js";
 import { timeOf } from "../history/time.js";
 import type { Trace } from "../history/trace.js";
 
@@ -13,29 +13,15 @@ export class Recorded {
   /** The times of rows that have only a label to be known by. */
   private readonly spansByLabel = new Map<string, { from: number; to: number }[]>();
   /** The UUIDs and labels in lines that cannot be read, any of which may have been a session's row. */
-  private readonly inDamage = new Set<string>();
+  private inDamage = new Set<string>();
 
   static async read(path: string, signal?: AbortSignal): Promise<Recorded> {
     const recorded = new Recorded();
     if (isAbsent(path)) return recorded;
-    await withFile(path, (file) => {
-      const visitor: RowVisitor = {
-        row: ({ value }) => recorded.add(value),
-        damage({ records, fragments, cause, advice, message }) {
-          if (advice === "convert") throw new HarnError("io_error", `cannot tell what ${path} holds: ${message}`);
-          for (const { value } of records) recorded.add(value);
-          for (const { start, end } of fragments) {
-            const text = readSpan(file, {
-              start,
-              end: cause === "line_too_long" ? Math.min(end, start + 65_536) : end,
-            });
-            for (const [, id] of text.toString().matchAll(/session_id":\s*"([^"]+)"/g))
-              recorded.inDamage.add(id as string);
-          }
-        },
-      };
-      return scanRows(file, visitor, { signal, isRecord: looksLikeSession });
-    });
+    const log = await readLog(path, (record) => recorded.add(record), { signal, isRecord: looksLikeSession });
+    if (log.isUnread)
+      throw new HarnError("io_error", `cannot tell what ${path} holds: it is saved as UTF-16, or is not text`);
+    recorded.inDamage = log.idsInDamage;
     return recorded;
   }
 
@@ -44,9 +30,10 @@ export class Recorded {
     if (isText(id)) this.ids.add(id);
     const uuids = [record.raw_session_id, id].filter(isUuid);
     for (const uuid of uuids) this.uuids.add(uuid.toLowerCase());
-    if (uuids.length > 0 || !isText(id)) return;
+    if (uuids.length > 0) return;
     const span = { from: timeOf(record.started_at), to: timeOf(record.completed_at ?? record.ended_at) };
-    this.spansByLabel.set(id, [...(this.spansByLabel.get(id) ?? []), span]);
+    for (const label of [id, record.semantic_session_id].filter(isText))
+      this.spansByLabel.set(label, [...(this.spansByLabel.get(label) ?? []), span]);
   }
 
   has(trace: Trace, events: Events): boolean {

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import { HarnError, type JsonObject } from "@ledger/findings";
-import type { Progress, ReadControl } from "@ledger/jsonl";
-import { isText, isUuid } from "@ledger/ledger-schema";
+import { type Progress, type ScanOptions, Screen } from "@ledger/jsonl";
+import { isText } from "@ledger/ledger-schema";
 import { kindOf } from "./kinds.js";
 import { readLog } from "./log-file.js";
 import { findSources, type Gap, gapBehind, type Sources } from "./sources.js";
-import { eventTimeOf } from "./time.js";
-import { Trace } from "./trace.js";
+import { type Stretch, Tally } from "./tally.js";
+import type { Source, Trace } from "./trace.js";
 
 export interface ReadOptions {
   signal?: AbortSignal;
@@ -20,22 +20,18 @@ export interface Malformed {
   first_line: number;
 }
 
-interface Source {
-  path: string;
-  earliest: number;
-  rank: number;
-}
-
 /** The whole event history of a project, reduced to a trace for each session. */
 export class Events {
   readonly gaps: Gap[];
   readonly malformed: Malformed[] = [];
   /** Sessions that a backfiller found had never run. */
   readonly noRun = new Set<string>();
+  /** The ids in lower case that unreadable lines name. */
+  readonly inDamage = new Set<string>();
+  private readonly tally = new Tally();
   /** By UUID in lower case. */
-  readonly traces = new Map<string, Trace>();
+  readonly traces = this.tally.traces;
   private byLabel: Map<string, Trace[]> | undefined;
-  private readonly recent = new Array<Trace | undefined>(256).fill(undefined);
 
   private constructor(private readonly sources: Sources) {
     this.gaps = sources.gaps;
@@ -46,10 +42,17 @@ export class Events {
     const sources = events.sources.paths.map((path) => ({ path, earliest: Number.POSITIVE_INFINITY, rank: 0 }));
     const total = sources.reduce((sum, { path }) => sum + sizeOf(path), 0);
     let before = 0;
-    for (const source of sources) {
-      const onBytes = (done: number) => onProgress?.({ phase: "read", done: Math.min(total, before + done), total });
-      await events.readSource(source, { signal, onBytes });
-      before += sizeOf(source.path);
+    // Beside the built bundle, here and in the app.
+    const worker = Screen.start(events.sources.paths, new URL("./events-worker.js", import.meta.url));
+    try {
+      for (const source of sources) {
+        const onBytes = (done: number) => onProgress?.({ phase: "read", done: Math.min(total, before + done), total });
+        const onCleared = (stretch: Stretch) => events.tally.merge(stretch, source);
+        await events.readSource(source, { signal, onBytes, screen: worker && { worker, onCleared } });
+        before += sizeOf(source.path);
+      }
+    } finally {
+      await worker?.stop();
     }
     sources.sort((a, b) => a.earliest - b.earliest || (a.path < b.path ? -1 : 1));
     sources.forEach((source, rank) => {
@@ -73,13 +76,14 @@ export class Events {
     return this.byLabel.get(label) ?? [];
   }
 
-  private async readSource(source: Source, control: ReadControl): Promise<void> {
+  private async readSource(source: Source & { path: string }, control: ScanOptions): Promise<void> {
     const { path } = source;
     const isRecord = (value: JsonObject) => "event" in value && "timestamp" in value;
     try {
       const log = await readLog(path, (event) => this.add(event, source), { ...control, isRecord });
       if (log.malformedLines > 0)
         this.malformed.push({ path, lines: log.malformedLines, first_line: log.firstMalformedLine });
+      for (const id of log.idsInDamage) this.inDamage.add(id.toLowerCase());
       if (log.isUnread) this.addUnreadable(path);
     } catch (error) {
       if (!(error instanceof HarnError)) throw error;
@@ -94,9 +98,7 @@ export class Events {
   private add(event: JsonObject, source: Source): void {
     const id = event.session_id;
     const kind = kindOf(event.event);
-    const time = eventTimeOf(event.timestamp);
-    if (time < source.earliest) source.earliest = time;
-    if (typeof id === "string") this.traceOf(id)?.add(event, kind, time, source);
+    this.tally.add(event, kind, source);
 
     if (kind === "rotated") {
       const gap = gapBehind(event, this.sources);
@@ -104,21 +106,6 @@ export class Events {
     } else if (kind === "backfilled" && event.action === "skipped-no-run" && isText(id)) {
       this.noRun.add(id);
     }
-  }
-
-  private traceOf(id: string): Trace | undefined {
-    // Few sessions are active at a time, and comparing an id is cheaper than hashing it.
-    const slot = (id.charCodeAt(0) * 31 + id.charCodeAt(3) * 7 + id.charCodeAt(id.length - 1)) & 255;
-    const recent = this.recent[slot];
-    if (recent !== undefined && recent.uuid === id) return recent;
-    let trace = this.traces.get(id);
-    if (!trace && isUuid(id)) {
-      const uuid = id.toLowerCase();
-      trace = this.traces.get(uuid) ?? new Trace(id);
-      this.traces.set(uuid, trace);
-    }
-    this.recent[slot] = trace;
-    return trace;
   }
 }
 

@@ -2,12 +2,17 @@ import type { JsonObject } from "@ledger/findings";
 import { isText } from "@ledger/ledger-schema";
 import type { EventKind } from "./kinds.js";
 
+/** A file of events. Files are put in order only once all are read. */
+export interface Source {
+  earliest: number;
+  rank: number;
+}
+
 /** A `session.started` event. */
 export interface Start {
   /** NaN when the event has no usable time. */
   time: number;
-  /** Its file. Files are put in order only once all are read. */
-  source: { rank: number };
+  source: Source;
   nativeSource: string | undefined;
   platform: string | undefined;
   branch: string | undefined;
@@ -22,8 +27,8 @@ interface Stated {
 /** What the events say about one session UUID. Times are milliseconds, and infinite while there is none. */
 export class Trace {
   readonly starts: Start[] = [];
-  /** The label given most recently is last. */
-  labels: string[] = [];
+  /** Each label, and when it was last given. */
+  readonly labelled: { label: string; time: number }[] = [];
   /** A turn stop has two names, and newer writers use both. */
   turnStopped = 0;
   sessionStopped = 0;
@@ -38,11 +43,10 @@ export class Trace {
   ended = Number.NEGATIVE_INFINITY;
   shape: Stated | undefined = undefined;
   lock: Stated | undefined = undefined;
-  private labelTime = Number.NEGATIVE_INFINITY;
 
-  constructor(readonly uuid: string) {}
+  constructor(public uuid: string) {}
 
-  add(event: JsonObject, kind: EventKind, time: number, source: Start["source"]): void {
+  add(event: JsonObject, kind: EventKind, time: number, source: Source): void {
     if (time > this.lastEvent) this.lastEvent = time;
     const label = event.semantic_session_id;
     if (isText(label)) this.addLabel(label, time);
@@ -93,20 +97,44 @@ export class Trace {
     return this.starts.toSorted((a, b) => a.source.rank - b.source.rank);
   }
 
+  /** The label given most recently is last. */
+  get labels(): string[] {
+    const inOrder = this.labelled.toSorted((a, b) => a.time - b.time || (a.label < b.label ? -1 : 1));
+    return inOrder.map(({ label }) => label);
+  }
+
+  merge(other: Counts): void {
+    this.turnStopped += other.turnStopped;
+    this.sessionStopped += other.sessionStopped;
+    this.agentStops += other.agentStops;
+    this.waveCompletions += other.waveCompletions;
+    this.activityEvents += other.activityEvents;
+    this.firstOwnEvent = Math.min(this.firstOwnEvent, other.firstOwnEvent);
+    this.lastOwnEvent = Math.max(this.lastOwnEvent, other.lastOwnEvent);
+    this.lastEvent = Math.max(this.lastEvent, other.lastEvent);
+    this.lastTurnStop = Math.max(this.lastTurnStop, other.lastTurnStop);
+    this.ended = Math.max(this.ended, other.ended);
+    for (const { label, time } of other.labelled) this.addLabel(label, time);
+  }
+
   private addLabel(label: string, time: number): void {
-    const isLatest = !(time < this.labelTime);
-    if (time > this.labelTime) this.labelTime = time;
-    if (isLatest ? this.labels.at(-1) === label : this.labels.includes(label)) return;
-    const others = this.labels.filter((known) => known !== label);
-    this.labels = isLatest ? [...others, label] : [label, ...others];
+    for (const known of this.labelled) {
+      if (known.label !== label) continue;
+      if (time > known.time) known.time = time;
+      return;
+    }
+    this.labelled.push({ label, time: Number.isNaN(time) ? Number.NEGATIVE_INFINITY : time });
   }
 }
+
+/** The part of a trace that does not depend on the order of its events. */
+export type Counts = Omit<Trace, "starts" | "shape" | "lock" | "labels" | "add" | "merge" | "startsInOrder">;
 
 function later(known: Stated | undefined, time: number, event: JsonObject): Stated {
   return known && time < known.time ? known : { time, event };
 }
 
-function startOf(event: JsonObject, time: number, source: Start["source"]): Start {
+function startOf(event: JsonObject, time: number, source: Source): Start {
   return {
     time,
     source,

@@ -15,7 +15,11 @@ export const sessionsBackfill: Command = {
     "--repo-root <path>": WRITE_OPTIONS["--repo-root <path>"],
   },
   examples: ["harn sessions backfill", "harn sessions backfill --apply"],
-  exitCodes: { 0: "done, or previewed", 1: "a bad flag", 2: "an I/O error, or the ledger is locked" },
+  exitCodes: {
+    0: "done, or previewed",
+    1: "a bad flag, or the ledger links out of its folder",
+    2: "an I/O error, or the ledger is locked",
+  },
   callerErrors: CALLER_ERRORS,
 
   async run(invocation) {

@@ -24,6 +24,7 @@ export const sessionsCensus: Command = {
 
   async run({ host, flags, terminal }) {
     const repoRoot = flags.repoRoot === undefined ? findProjectRoot(host) : resolve(host.cwd, flags.repoRoot);
+    host.tuneForTwoThreads();
     try {
       const census = await takeCensus({ repoRoot, stubs: flags.stubs, onProgress: terminal.showProgress });
       printCensus(terminal, census);

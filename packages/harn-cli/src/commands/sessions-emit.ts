@@ -15,7 +15,12 @@ export const sessionsEmit: Command = {
     "--file <path>": "append to this file instead of the project's ledger",
   },
   examples: ["harn sessions emit < record.json", 'harn sessions emit --entry "$RECORD"'],
-  exitCodes: { 0: "appended", 1: "the record is invalid", 2: "a bad flag, input that is not JSON, or an I/O error" },
+  exitCodes: {
+    0: "appended",
+    1: "the record is invalid, or the ledger links out of its folder",
+    2: "a bad flag, input that is not JSON, or an I/O error",
+  },
+  callerErrors: ["bad_target"],
 
   async run(invocation) {
     const { host, flags, terminal } = invocation;

@@ -85,13 +85,14 @@ function printUnmeasured(terminal: Terminal, { abandoned }: Census): void {
 }
 
 function printStub(terminal: Terminal, { session_id: id, class: name, reason, seen }: ClassifiedStub): void {
-  const counts = seen && [
-    plural(seen.turn_stops, "turn stop"),
-    plural(seen.agent_stops, "agent stop"),
-    plural(seen.wave_completions, "wave completion"),
-    plural(seen.activity_events, "other event"),
-  ];
-  const details = [reason, counts && `${reason ? "at least " : ""}${counts.join(", ")}`].filter(Boolean).join("; ");
+  const counts = Object.entries({
+    "turn stop": seen?.turn_stops,
+    "agent stop": seen?.agent_stops,
+    "wave completion": seen?.wave_completions,
+    "other event": seen?.activity_events,
+  }).flatMap(([noun, count = 0]) => (count > 0 || !reason ? plural(count, noun) : []));
+  const figures = counts.length > 0 && `${reason ? "at least " : ""}${counts.join(", ")}`;
+  const details = [reason, figures].filter(Boolean).join("; ");
   terminal.line("  ", [CLASSES[name].style, name.padEnd(12)], `  ${excerpt(id, 80)}  `, ["faint", details]);
 }
 

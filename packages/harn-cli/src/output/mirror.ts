@@ -43,6 +43,10 @@ export function printMirrorReport(terminal: Terminal, report: MirrorReport): voi
         results.filter((result) => result.action === action),
       );
   }
+  for (const { path, action, holds_secret: holdsSecret } of results) {
+    if (holdsSecret && action !== "skipped-handwritten")
+      terminal.line(["alert", `  ${path} has an edited twin, whose file name holds a secret`]);
+  }
   if (commit) terminal.line(`git: ${commit.status.replaceAll("-", " ")}${commit.detail ? `: ${commit.detail}` : ""}`);
 
   const root = /^(.*)\/\.orchestrator\/metrics\/sessions\.jsonl$/s.exec(report.source)?.[1];

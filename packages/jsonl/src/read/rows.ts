@@ -58,18 +58,19 @@ export async function scanRows(file: OpenFile, visitor: RowVisitor, options: Sca
     visitor.damage(damage);
   };
 
-  const screen = options.screen && Screen.start(file, size, options.screen.worker);
+  const worker = options.screen?.worker;
+  const screen = worker instanceof URL ? Screen.start([file.path], worker) : worker;
   const screened = (offset: number, length: number, nextLine: number) => {
-    const verdict = screen?.verdictOn(offset, length);
+    const verdict = screen?.verdictOn(file, offset, length);
     if (!verdict || nextLine <= damagedThrough) return undefined;
-    rows += verdict.labels.length;
-    options.screen?.onCleared?.(verdict.labels);
+    rows += verdict.lines - verdict.suspects.length / 3;
+    options.screen?.onCleared?.(verdict.summary);
     return verdict;
   };
   try {
     await forEachLine(file, size, visitLine, { ...options, screened });
   } finally {
-    await screen?.stop();
+    if (screen !== worker) await screen?.stop();
   }
   return { size, rows, unreadableLines };
 }

@@ -41,6 +41,15 @@ export class NoteFolder {
     return stats?.size ? parseNote(fs.readFileSync(path, "utf8")) : undefined;
   }
 
+  /** The notes whose names show a mask. Only their seals can tell whose they are. */
+  maskedNames(): string[] {
+    return [...this.regularFiles].filter((name) => name.includes("redacted"));
+  }
+
+  remove(name: string): void {
+    fs.rmSync(join(this.path, name));
+  }
+
   /** False when the name was free when last read, and something else has taken it since. */
   write(name: string, text: string): boolean {
     this.prepare();

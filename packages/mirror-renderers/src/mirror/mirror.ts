@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { explainSystemError, HarnError, isJsonObject } from "@ledger/findings";
 import { controlFor, type OpenFile, type Progress, parseJson, readSpan, withFile } from "@ledger/jsonl";
 import {
@@ -11,6 +11,7 @@ import {
   projectName,
   requireDirectory,
   requireExpectedVault,
+  requireWithin,
   resolveVault,
   sessionLedgerPath,
 } from "@ledger/project";
@@ -60,6 +61,7 @@ const RECORDS_PER_TURN = 250;
 export async function mirrorSessions(options: MirrorOptions): Promise<MirrorReport> {
   const { source, vault, namespace } = await locate(options);
   const { dryRun = false, force = false, minChars = 400, commitFor } = options;
+  requireWithin(vault, join(vault, SESSIONS_FOLDER, namespace));
   const masker = new Masker(options.env);
   let publisher: Publisher;
   try {

@@ -27,7 +27,7 @@ export interface MirrorResult {
   /** In the ledger. */
   line: number;
   reason?: string;
-  /** The note that was left alone has a secret in it. */
+  /** A note that was left alone has a secret in it. */
   holds_secret?: true;
   healed_legacy_flat?: true;
 }
@@ -49,6 +49,7 @@ export class Publisher {
   /** Where notes were kept before there were namespaces. */
   private readonly flatFolder: NoteFolder;
   private readonly namespaceLine: string;
+  private maskedBySession: Map<string | undefined, string> | undefined;
   private readonly claimed = new Set<string>();
   private readonly timesSeen = new Map<string, number>();
 
@@ -64,7 +65,7 @@ export class Publisher {
     const name = `${slugOf(id)}.md`;
     const content = force ? undefined : this.folder.peek(name);
     const text = content && ifUntouched(content, { session: shortHash(JSON.stringify(id)), record: hash });
-    if (!text || masker.findsEnvironmentSecretIn(text) || bodyLength(text) < minChars) return undefined;
+    if (!text || masker.findsEnvironmentSecretIn(text) || bodyOf(text).length < minChars) return undefined;
     // Else the folder was renamed, or the id is masked in the note.
     if (!text.includes(this.namespaceLine) || text.includes(REDACTED)) return undefined;
     this.claimed.add(name);
@@ -116,7 +117,7 @@ export class Publisher {
       waves: masker.value(waves),
     };
     const text = formatNote(masked, { namespace, idSuffix });
-    const length = bodyLength(text);
+    const length = bodyOf(text).length;
     if (length < minChars)
       return { action: "skipped-quality-low", path: null, reason: `narrative:${length} < min:${minChars}` };
 
@@ -128,13 +129,24 @@ export class Publisher {
     this.claimed.add(name);
 
     const path = `${SESSIONS_FOLDER}/${namespace}/${name}`;
-    if (!("text" in decision)) return { ...decision, path };
-    return { action: decision.action, path, ...(flat && this.healFlat(flat) && { healed_legacy_flat: true }) };
+    const leak = this.removeUnmasked(identity, name) ? {} : { holds_secret: true as const };
+    if (!("text" in decision)) return { ...decision, path, ...leak };
+    return { action: decision.action, path, ...leak, ...(flat && this.healFlat(flat) && { healed_legacy_flat: true }) };
   }
 
   // A session keeps the name it once got, whatever has happened to the other one since.
   private locate(identity: Identity) {
     const { plain: plainName, distinct, suffix } = fileNamesOf(identity);
+    this.maskedBySession ??= new Map(
+      this.folder.maskedNames().map((name) => [this.folder.read(name)?.origin?.session, name]),
+    );
+    const masked = identity.id === identity.rawId ? this.maskedBySession.get(identity.hash) : undefined;
+    if (masked && !masked.startsWith(slugOf(identity.id)))
+      return {
+        name: masked,
+        idSuffix: masked.endsWith(`${suffix}.md`) ? suffix : "",
+        existing: this.folder.read(masked),
+      };
     const displaced = { name: distinct, idSuffix: suffix, existing: this.folder.read(distinct) };
     if (displaced.existing && !isAboutAnother(displaced.existing, identity)) return displaced;
     const existing = this.folder.read(plainName);
@@ -148,6 +160,15 @@ export class Publisher {
     return { name, idSuffix: `-${identity.hash}`, existing: this.folder.read(name) };
   }
 
+  /** A run that did not know the secret in an id named its note after it. False if that note must stay. */
+  private removeUnmasked(identity: Identity, successor: string): boolean {
+    const name = `${slugOf(identity.rawId)}.md`;
+    const note = identity.id === identity.rawId || name === successor ? undefined : this.folder.read(name);
+    if (!note || isAboutAnother(note, identity)) return true;
+    if (note.state === "intact" && !this.settings.dryRun) this.folder.remove(name);
+    return note.state === "intact";
+  }
+
   private flatNote(identity: Identity): FlatNote | undefined {
     const { plain: name } = fileNamesOf(identity);
     const note = this.flatFolder.read(name);
@@ -159,7 +180,7 @@ export class Publisher {
   private leaveFlat({ name, text }: FlatNote, fresh: FreshNote): Outcome {
     const path = `${SESSIONS_FOLDER}/${name}`;
     const holdsSecret = this.settings.masker.text(text) !== text;
-    const isCurrent = (property(text, "updated") ?? "") >= (property(fresh.text, "updated") ?? "");
+    const isCurrent = bodyOf(text).replace(/\n{3,}/g, "\n\n") === bodyOf(fresh.text).replace(/\n{3,}/g, "\n\n");
     if (isCurrent && !holdsSecret) return { action: "skipped-noop", path, reason: "legacy-flat" };
     return { action: "skipped-handwritten", path, reason: "no-body-hash", ...(holdsSecret && { holds_secret: true }) };
   }
@@ -172,8 +193,8 @@ export class Publisher {
   }
 }
 
-function bodyLength(note: string): number {
-  return note.slice(note.indexOf("\n---\n") + 5).trim().length;
+function bodyOf(note: string): string {
+  return note.slice(note.indexOf("\n---\n") + 5).trim();
 }
 
 interface FlatNote extends ExistingNote {

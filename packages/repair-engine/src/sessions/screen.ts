@@ -1,7 +1,7 @@
 import type { ScreenOptions } from "@ledger/jsonl";
 
-/** The labels of cleared rows are their session ids. */
-export function sessionScreen(onCleared?: (ids: string[]) => void): ScreenOptions {
+/** Of the cleared rows, only their session ids are kept. */
+export function sessionScreen(onCleared?: (ids: string[]) => void): ScreenOptions<string[]> {
   // Beside the built bundle, here and in the app.
   return { worker: new URL("./screen-worker.js", import.meta.url), onCleared };
 }

@@ -1,0 +1,47 @@
+import type { JsonObject } from "@ledger/findings";
+import { isUuid } from "@ledger/ledger-schema";
+import type { EventKind } from "./kinds.js";
+import { eventTimeOf } from "./time.js";
+import { type Counts, type Source, Trace } from "./trace.js";
+
+/** What a second thread made of a stretch of events. */
+export interface Stretch {
+  earliest: number;
+  sessions: Counts[];
+}
+
+/** A trace for each session of the events added so far. */
+export class Tally {
+  /** By UUID in lower case. */
+  readonly traces = new Map<string, Trace>();
+  private readonly recent = new Array<Trace | undefined>(256).fill(undefined);
+
+  add(event: JsonObject, kind: EventKind, source: Source): void {
+    const id = event.session_id;
+    const time = eventTimeOf(event.timestamp);
+    if (time < source.earliest) source.earliest = time;
+    if (typeof id === "string") this.traceOf(id)?.add(event, kind, time, source);
+  }
+
+  merge({ earliest, sessions }: Stretch, source: Source): void {
+    source.earliest = Math.min(source.earliest, earliest);
+    for (const counts of sessions) this.traceOf(counts.uuid)?.merge(counts);
+  }
+
+  private traceOf(id: string): Trace | undefined {
+    // Few sessions are active at a time, and comparing an id is cheaper than hashing it.
+    const slot = (id.charCodeAt(0) * 31 + id.charCodeAt(3) * 7 + id.charCodeAt(id.length - 1)) & 255;
+    const recent = this.recent[slot];
+    if (recent !== undefined && recent.uuid === id) return recent;
+    let trace = this.traces.get(id);
+    if (!trace && isUuid(id)) {
+      const uuid = id.toLowerCase();
+      trace = this.traces.get(uuid) ?? new Trace(id);
+      this.traces.set(uuid, trace);
+    }
+    // Of several spellings, the same one must win in whatever order they are met.
+    if (trace && id > trace.uuid) trace.uuid = id;
+    this.recent[slot] = trace;
+    return trace;
+  }
+}
