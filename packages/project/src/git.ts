@@ -6,14 +6,26 @@ export interface GitResult {
   output: string;
 }
 
+interface GitOptions {
+  input?: string | undefined;
+  timeoutMs?: number;
+}
+
 /** A caller inside a git hook has these set for its own repository, which is not the one we name. */
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
 /** Runs git in `cwd`. A missing git is a failure like any other. */
-export function runGit(args: string[], { cwd, env }: Context, input?: string): GitResult {
+export function runGit(args: string[], { cwd, env }: Context, { input, timeoutMs }: GitOptions = {}): GitResult {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   const ownEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
-  const result = spawnSync("git", args, { cwd, env: ownEnv, input, encoding: "utf8", maxBuffer: 1 << 28 });
+  const result = spawnSync("git", args, {
+    cwd,
+    env: ownEnv,
+    input,
+    timeout: timeoutMs,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   const ok = result.status === 0;
   return { ok, output: (ok ? result.stdout : result.stderr || result.stdout || String(result.error)).trimEnd() };
 }

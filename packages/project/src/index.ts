@@ -1,4 +1,4 @@
-export { type Context, expandHome } from "./context.js";
+export { ancestorsOf, type Context, expandHome, firstSet, isWithin, realPathOf } from "./context.js";
 export { type GitResult, runGit } from "./git.js";
 export {
   isAbsent,

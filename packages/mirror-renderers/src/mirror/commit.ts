@@ -8,7 +8,7 @@ export interface CommitResult {
 
 /** Commits those of `notes` that differ from HEAD, and nothing else that the user has staged. `cwd` is the vault. */
 export function commitNotes(folder: string, notes: Set<string>, message: string, context: Context): CommitResult {
-  const git = (args: string[], input?: string) => runGit(["--literal-pathspecs", ...args], context, input);
+  const git = (args: string[], input?: string) => runGit(["--literal-pathspecs", ...args], context, { input });
   const prefix = git(["rev-parse", "--show-prefix"]);
   if (!prefix.ok) return { status: "not-a-repository", detail: prefix.output };
   const status = git(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", folder]);

@@ -1,0 +1,32 @@
+import fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+
+/** Whatever keeps us from seeing a file, the command would meet too. */
+export function orNothing<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export function statOf(path: string): fs.Stats | undefined {
+  return orNothing(() => fs.statSync(path, { throwIfNoEntry: false }));
+}
+
+export function namesIn(folder: string): string[] {
+  return orNothing(() => fs.readdirSync(folder)) ?? [];
+}
+
+const MAX_LINKS = 40;
+
+/** Follows the symlinks that exist, dangling ones too: a write through one creates its target. */
+export function followLinks(path: string, links = 0): string {
+  const parent = dirname(path);
+  if (parent === path) return path;
+  const direct = join(followLinks(parent, links), basename(path));
+  const isLink = orNothing(() => fs.lstatSync(direct, { throwIfNoEntry: false }))?.isSymbolicLink();
+  if (!isLink || links >= MAX_LINKS) return direct;
+  const target = fs.readlinkSync(direct);
+  return followLinks(target.startsWith("/") ? join(target) : join(dirname(direct), target), links + 1);
+}

@@ -1,0 +1,131 @@
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { ancestorsOf, isWithin } from "@ledger/project";
+import { followLinks, namesIn, statOf } from "./disk.js";
+import { Objection } from "./objection.js";
+import { AREAS, type Area, areaOf, SESSION_LEDGER, stepsTo } from "./protected.js";
+import { isKnown, SCRATCH, UNKNOWN } from "./unknown.js";
+
+const SOMEWHERE = `/${UNKNOWN}/${UNKNOWN}`;
+
+/** The absolute, normalised form of a path as a command gives it. */
+export function locate(cwd: string, path: string): string {
+  return resolve(path.startsWith(UNKNOWN) ? SOMEWHERE : cwd, path.replaceAll("\\", "/"));
+}
+
+export interface Below {
+  area: Area;
+  /** From the folder that was asked about. */
+  steps: string;
+}
+
+/** The disk as a command would leave it, step by step. Objects to a change of anything protected. Paths are absolute. */
+export class Files {
+  /** The text of files that the command itself wrote. */
+  readonly contents = new Map<string, string>();
+  private readonly folders = new Set<string>();
+  private readonly links = new Map<string, string>();
+  /** Copies that the command made, which are nobody's history. */
+  private readonly copies = [SCRATCH];
+  private scratchCount = 0;
+  private ownAreas: { area: Area; path: string }[] | undefined;
+
+  constructor(private readonly start: string) {}
+
+  /** Through a symlink, as `>` does. */
+  write(path: string): void {
+    this.check("write", path);
+    this.check("write", this.follow(path));
+  }
+
+  /** Puts another file in its place, as a rename does. A symlink is replaced itself. */
+  replace(path: string): void {
+    this.check("write", path);
+    this.check("write", this.followParent(path));
+  }
+
+  remove(path: string, { recursive = false } = {}): void {
+    for (const form of [path, this.followParent(path)]) {
+      this.check("remove", form);
+      if (recursive) for (const { steps } of this.below(form)) this.check("remove", join(form, steps));
+    }
+  }
+
+  /** Lays a folder over `target`. Without a `source` on disk to look into, it may hold anything. */
+  overlay(source: string | undefined, target: string, isSpared: (steps: string) => boolean = () => false): void {
+    const real = this.follow(target);
+    const isVisible = source !== undefined && statOf(source) !== undefined;
+    if (statOf(real)) this.check("write", real);
+    for (const { area, steps } of this.below(real)) {
+      const isBrought = isVisible ? statOf(join(source, steps)) : stepsTo(area, real);
+      const isHistory = statOf(join(real, steps)) || !isKnown(real) || this.isOwn(join(real, steps));
+      if (isBrought && isHistory && !isSpared(steps)) this.check("write", join(real, steps));
+    }
+    if (isKnown(real) && !statOf(real)) this.copies.push(real);
+    this.makeFolder(target);
+  }
+
+  /** The protected places below a folder: by its name, or because this project's own lie there. */
+  below(folder: string, { anyProject = false } = {}): Below[] {
+    return AREAS.flatMap((area) => {
+      const whole = area.segments.join("/");
+      const own = this.own().find((known) => known.area === area && isWithin(folder, known.path));
+      const steps = stepsTo(area, folder) ?? (own && relative(folder, own.path));
+      if (steps) return { area, steps };
+      return anyProject && statOf(join(folder, whole)) ? { area, steps: whole } : [];
+    });
+  }
+
+  /** A folder's names. Those on the way to the session ledger are there even when the folder cannot be seen. */
+  list(folder: string): string[] {
+    const next = stepsTo(SESSION_LEDGER, folder)?.split("/")[0];
+    const names = namesIn(this.follow(folder));
+    return next && !names.includes(next) ? [...names, next] : names;
+  }
+
+  isFolder(path: string): boolean {
+    if (this.folders.has(path) || stepsTo(SESSION_LEDGER, path) !== undefined) return true;
+    return statOf(this.follow(path))?.isDirectory() ?? false;
+  }
+
+  makeFolder(path: string): void {
+    this.folders.add(path);
+  }
+
+  makeLink(path: string, target: string): void {
+    this.links.set(path, target);
+  }
+
+  makeScratch(): string {
+    return `${SCRATCH}/${this.scratchCount++}`;
+  }
+
+  follow(path: string): string {
+    const link = [...this.links].find(([name]) => isWithin(name, path));
+    return followLinks(link ? join(link[1], relative(link[0], path)) : path);
+  }
+
+  private followParent(path: string): string {
+    return join(this.follow(dirname(path)), basename(path));
+  }
+
+  private check(action: "write" | "remove", path: string): void {
+    if (this.copies.some((copy) => isWithin(copy, path))) return;
+    // The project's ledger may itself be a link to a file of another name.
+    const area = areaOf(path) ?? this.own().find((known) => known.path === path)?.area;
+    if (area && !(area.isDisposable && action === "remove"))
+      throw new Objection({ kind: "change", area, path, action });
+  }
+
+  private isOwn(path: string): boolean {
+    return AREAS.some(({ segments }) => join(followLinks(this.start), ...segments) === path);
+  }
+
+  /** The real paths of the areas that exist at or above the folder where the command starts. */
+  private own(): { area: Area; path: string }[] {
+    this.ownAreas ??= AREAS.flatMap((area) => {
+      const path = [...ancestorsOf(this.start)].map((root) => join(root, ...area.segments)).find(statOf);
+      return path === undefined ? [] : { area, path: followLinks(path) };
+    });
+    return this.ownAreas;
+  }
+}

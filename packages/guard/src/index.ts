@@ -1,0 +1,2 @@
+export { type Edit, type GuardSetting, judgeCommand, judgeEdits, type Verdict } from "./judge.js";
+export { editsInPatch } from "./patch.js";

@@ -1,0 +1,98 @@
+import { resolve } from "node:path";
+import { refusalOf, type Setting } from "./allowance.js";
+import { Files, locate } from "./files.js";
+import { type Ground, Objection } from "./objection.js";
+import { namesProtected } from "./protected.js";
+import { reasonFor } from "./reasons.js";
+import { Walker } from "./shell/walker.js";
+import { UNKNOWN } from "./unknown.js";
+
+export type GuardSetting = Setting;
+
+/** `pass` is no approval, only the lack of an objection. */
+export interface Verdict {
+  verdict: "deny" | "pass";
+  reason: string;
+}
+
+export interface Edit {
+  path: string;
+  /** The file is deleted, not written. */
+  removes?: boolean;
+}
+
+const MAX_COMMAND_BYTES = 1024 * 1024;
+
+/** Whether a shell command would change a ledger. It is never run. */
+export async function judgeCommand(
+  command: string,
+  setting: GuardSetting,
+  dialect: "bash" | "powershell" = "bash",
+): Promise<Verdict> {
+  if (isSwitchedOff("bash", setting)) return pass("the guard is switched off by the environment");
+  const ground = groundAgainst(command, setting, dialect === "powershell");
+  if (!ground) return pass("nothing in the command is seen to change a ledger");
+  if (ground.kind === "unreadable" && !namesProtected(command))
+    return pass(`the command cannot be judged, and names no ledger: ${ground.why}`);
+  if (ground.kind !== "apply" || ground.what !== "repair") return deny(reasonFor(ground, setting.scripts));
+  const refusal = await refusalOf(command, setting);
+  if (refusal) return deny(reasonFor(ground, setting.scripts, refusal));
+  return pass("this is a sanctioned form of the repair; ask the user before repairing their history");
+}
+
+/** Whether an agent's own edit tool would change a ledger. */
+export function judgeEdits(edits: readonly Edit[], setting: GuardSetting): Verdict {
+  if (isSwitchedOff("edit", setting)) return pass("the guard is switched off by the environment");
+  const cwd = startOf(setting);
+  const files = new Files(cwd);
+  const ground = objectionIn(() => {
+    for (const { path, removes } of edits) {
+      const exact = locate(cwd, path);
+      // For a file system that ignores case, and for the ledger's numbered archives.
+      const loose = exact.replace(/\/\.(orchestrator|harnery)\/.*/is, (end) => end.toLowerCase().replace(/\.\d+$/, ""));
+      for (const form of [exact, loose]) removes ? files.remove(form, { recursive: true }) : files.write(form);
+    }
+  });
+  return ground ? deny(reasonFor(ground, setting.scripts)) : pass("no ledger is edited");
+}
+
+function groundAgainst(command: string, setting: GuardSetting, isPowerShell: boolean): Ground | undefined {
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) return { kind: "unreadable", why: "it is longer than 1 MiB" };
+  const cwd = startOf(setting);
+  // A command that was saved with CRLF means the same to its author.
+  const source = (isPowerShell ? command.replaceAll("\\", "/") : command).replaceAll("\r\n", "\n");
+  const walker = new Walker(new Files(cwd), setting.env, isPowerShell);
+  const state = { cwd, variables: new Map([["@", []]]) };
+  return objectionIn(() => walker.runSource(source, state, { input: { text: UNKNOWN }, output: [] }));
+}
+
+function objectionIn(follow: () => unknown): Ground | undefined {
+  try {
+    follow();
+    return undefined;
+  } catch (error) {
+    if (error instanceof Objection) return error.ground;
+    // Our own limit, or the engine's on depth or length.
+    if (error instanceof RangeError) return { kind: "unreadable", why: `it is too involved (${error.message})` };
+    throw error;
+  }
+}
+
+function startOf({ cwd, commandCwd }: GuardSetting): string {
+  return resolve(cwd, commandCwd ?? ".");
+}
+
+function isSwitchedOff(tool: "bash" | "edit", { env }: GuardSetting): boolean {
+  const disabled = (env.SO_DISABLED_HOOKS ?? "").split(",").map((name) => name.trim().toLowerCase());
+  return (
+    disabled.includes(`pre-${tool}-sessions-ledger-guard`) || /^\s*(minimal|off)\s*$/i.test(env.SO_HOOK_PROFILE ?? "")
+  );
+}
+
+function pass(reason: string): Verdict {
+  return { verdict: "pass", reason };
+}
+
+function deny(reason: string): Verdict {
+  return { verdict: "deny", reason };
+}

@@ -1,0 +1,50 @@
+import { basename } from "node:path";
+import { locate } from "../files.js";
+import { objectToApply } from "./applies.js";
+import type { Call, Program } from "./call.js";
+import { COPYING_PROGRAMS } from "./copiers.js";
+import { find } from "./find.js";
+import { git } from "./git.js";
+import { grep } from "./grep.js";
+import { INTERPRETING_PROGRAMS } from "./interpreters.js";
+import { CMDLETS } from "./powershell.js";
+import { PRINTING_PROGRAMS } from "./printers.js";
+import { PACKAGE_MANAGERS, WRAPPING_PROGRAMS } from "./wrappers.js";
+import { WRITING_PROGRAMS } from "./writers.js";
+
+function byName(programs: Record<string, Program>): Map<string, Program> {
+  return new Map(
+    Object.entries(programs).flatMap(([names, program]) => names.split(" ").map((name) => [name, program])),
+  );
+}
+
+/** Their words are files, text, or a command that they hand on. Those of any other program may start a repair. */
+const TOOLS = byName({
+  ...WRITING_PROGRAMS,
+  ...COPYING_PROGRAMS,
+  ...PRINTING_PROGRAMS,
+  ...WRAPPING_PROGRAMS,
+  ...CMDLETS,
+  "grep egrep fgrep rg": grep,
+  find,
+  git,
+});
+const RUNTIMES = byName({ ...INTERPRETING_PROGRAMS, ...PACKAGE_MANAGERS });
+
+/** Follows one program. One that is not known is taken to write nothing. */
+export function runProgram(call: Call): string | undefined {
+  const name = basename(call.program)
+    .toLowerCase()
+    .replace(/(?<=python|pypy|perl|ruby|php)[\d.]+$|\.exe$/, "");
+  const tool = TOOLS.get(name);
+  if (tool) return tool(call) ?? undefined;
+  objectToApply(call);
+  return (RUNTIMES.get(name) ?? writtenScript)(call) ?? undefined;
+}
+
+/** A script that the same command wrote a moment ago. */
+function writtenScript({ program, args, cwd, files, run }: Call): string | undefined {
+  const text = program.includes("/") ? files.contents.get(locate(cwd, program)) : undefined;
+  if (text === undefined) return undefined;
+  return run([...(/^#!\s*(.+)/.exec(text)?.[1] ?? "sh").trim().split(/\s+/), program, ...args]);
+}

@@ -1,0 +1,73 @@
+// Programs whose output becomes the arguments or the script of another.
+import { basename, dirname } from "node:path";
+import { locate } from "../files.js";
+import { asLines, isKnown, linesOf, UNKNOWN } from "../unknown.js";
+import type { Call, Programs } from "./call.js";
+import { parseOptions } from "./options.js";
+
+/** A NUL between names is printed as a line break, since here that character means "unknown". */
+function withEscapes(text: string): string {
+  return text.replace(/\\([n0t\\])/g, (_, letter: string) => ({ t: "\t", "\\": "\\" })[letter] ?? "\n");
+}
+
+function printf({ args }: Call): string {
+  const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
+  let text = "";
+  for (let left = Number.POSITIVE_INFINITY; values.length < left && (text === "" || values.length > 0); ) {
+    left = values.length;
+    text += withEscapes(format).replace(/%[-\d.]*[a-zA-Z%]/g, (field) =>
+      field === "%%" ? "%" : (values.shift() ?? ""),
+    );
+  }
+  return text;
+}
+
+function ls({ args, cwd, files }: Call): string | undefined {
+  const options = parseOptions(args);
+  if (options.has("l")) return undefined;
+  const names = (options.operands.length > 0 ? options.operands : ["."]).flatMap((operand) => {
+    const path = locate(cwd, operand);
+    if (options.has("d") || !files.isFolder(path)) return operand;
+    return files.list(path).filter((name) => options.has("a A") || !name.startsWith("."));
+  });
+  return asLines(names.sort());
+}
+
+export const PRINTING_PROGRAMS: Programs = {
+  echo({ args }) {
+    const flags = /^-[neE]+$/.test(args[0] ?? "") ? (args[0] ?? "") : "";
+    const text = args.slice(flags ? 1 : 0).join(" ");
+    return `${flags.includes("e") ? withEscapes(text) : text}\n`;
+  },
+  printf,
+  ls,
+  pwd: ({ cwd }) => asLines([cwd]),
+  cat({ args, cwd, files, input }) {
+    const { operands } = parseOptions(args);
+    const textOf = (path: string) => (path === "-" ? input : (files.contents.get(locate(cwd, path)) ?? UNKNOWN));
+    return operands.length > 0 ? operands.map(textOf).join("") : input;
+  },
+  // Which lines they keep depends on an order that is not known, such as that of `ls -t`.
+  "head tail": ({ args, input }) => (parseOptions(args, "n c").operands.length > 0 ? undefined : input),
+  "tac tr": ({ input }) => input,
+  sort({ args, cwd, files, input }) {
+    const options = parseOptions(args, "o k t S T output key field-separator");
+    for (const path of options.values("o output")) files.write(locate(cwd, path));
+    return options.operands.length > 0 ? undefined : asLines(linesOf(input).sort());
+  },
+  dirname: ({ args }) =>
+    asLines(parseOptions(args).operands.map((path) => (isKnown(basename(path)) ? dirname(path) : UNKNOWN))),
+  basename({ args }) {
+    const [path = "", suffix] = parseOptions(args).operands;
+    return asLines([basename(path, suffix)]);
+  },
+  "realpath readlink": ({ args, cwd, files }) =>
+    asLines(parseOptions(args).operands.map((path) => files.follow(locate(cwd, path)))),
+  mktemp({ args, files }) {
+    const path = files.makeScratch();
+    if (parseOptions(args, "p t").has("d directory")) files.makeFolder(path);
+    return asLines([path]);
+  },
+  // These only show or look for text, so a repair command among their words is a mention.
+  "ag ack man less more which type gh logger :": () => undefined,
+};

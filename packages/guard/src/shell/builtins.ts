@@ -1,0 +1,69 @@
+// The commands that change the shell that runs them.
+import { locate } from "../files.js";
+import { parseOptions } from "../programs/options.js";
+import { linesOf, UNKNOWN } from "../unknown.js";
+import { decideArguments } from "./conditions.js";
+import { assign, type Shell, type State, type Streams, valuesOf } from "./state.js";
+
+type Builtin = (args: string[], state: State, streams: Streams, shell: Shell) => State | State[];
+
+const cd: Builtin = (args, state, _streams, shell) => {
+  const [target = valuesOf("HOME", state, shell)[0]] = parseOptions(args).operands;
+  const folder = target === "-" ? valuesOf("OLDPWD", state, shell)[0] : target;
+  return { ...assign(state, "OLDPWD", state.cwd), cwd: locate(state.cwd, folder ?? UNKNOWN), succeeded: true };
+};
+
+const read: Builtin = (args, state, { input }) => {
+  const { operands } = parseOptions(args, "a d n N p t u");
+  const [line = "", ...rest] = input.text.split("\n");
+  const succeeded = input.text === UNKNOWN ? undefined : input.text !== "";
+  if (succeeded) input.text = rest.join("\n");
+  const names = operands.length > 0 ? operands : ["REPLY"];
+  const values = names.length > 1 ? line.trim().split(/\s+/) : [line];
+  return { ...names.reduce((next, name, at) => assign(next, name, values[at] ?? UNKNOWN), state), succeeded };
+};
+
+const mapfile: Builtin = (args, state, { input }) =>
+  assign(state, parseOptions(args, "d n O s u").operands[0] ?? "MAPFILE", ...linesOf(input.text));
+
+const source: Builtin = ([path = ""], state, streams, shell) => {
+  const text = path === "/dev/stdin" ? streams.input.text : shell.files.contents.get(locate(state.cwd, path));
+  return text === undefined ? state : shell.runSource(text, state, streams);
+};
+
+function jumpTo(jump: State["jump"]): Builtin {
+  return (_args, state) => ({ ...state, jump });
+}
+
+export const BUILTINS = new Map<string, Builtin>(
+  Object.entries({
+    cd,
+    pushd: (args, state, ...rest) =>
+      cd(args, assign(state, "DIRSTACK", state.cwd, ...(state.variables.get("DIRSTACK") ?? [])), ...rest),
+    popd(_args, state) {
+      const [cwd = state.cwd, ...rest] = state.variables.get("DIRSTACK") ?? [];
+      return { ...assign(state, "DIRSTACK", ...rest), cwd };
+    },
+    read,
+    mapfile,
+    readarray: mapfile,
+    unset: (args, state) => args.reduce((next, name) => assign(next, name, ""), state),
+    set: (args, state) => (args[0] === "--" ? assign(state, "@", ...args.slice(1)) : state),
+    shift: ([count = "1"], state) => assign(state, "@", ...(state.variables.get("@") ?? []).slice(Number(count))),
+    eval: (args, state, streams, shell) => shell.runSource(args.join(" "), state, streams),
+    trap([action = ""], state, streams, shell) {
+      shell.runSource(action, state, streams);
+      return state;
+    },
+    source,
+    ".": source,
+    test: (args, state) => ({ ...state, succeeded: decideArguments(args, state.cwd) }),
+    "[": (args, state) => ({ ...state, succeeded: decideArguments(args.slice(0, -1), state.cwd) }),
+    true: (_args, state) => ({ ...state, succeeded: true }),
+    false: (_args, state) => ({ ...state, succeeded: false }),
+    break: jumpTo("break"),
+    continue: jumpTo("continue"),
+    return: jumpTo("return"),
+    exit: jumpTo("exit"),
+  } satisfies Record<string, Builtin>),
+);
