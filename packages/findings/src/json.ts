@@ -17,3 +17,18 @@ export function formatPath(path: JsonPath): string {
   for (const step of path) text += typeof step === "number" ? `[${step}]` : text === "" ? step : `.${step}`;
   return text;
 }
+
+/** The members of what should be an object. Anything else has none. */
+export function fieldsOf(value: unknown): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+/** The items of what should be an array. Anything else has none. */
+export function itemsOf(value: unknown): JsonValue[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** A string that is not empty. */
+export function stringOf(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}

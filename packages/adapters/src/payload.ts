@@ -1,0 +1,77 @@
+import { fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { AGENT_NAMES, AGENTS, type AgentName, type Moment, nativeSessionId } from "./agents.js";
+
+export type ToolAction =
+  | { kind: "shell"; command: string; dialect: "bash" | "powershell"; folder: string | undefined }
+  | { kind: "edit"; path: string; removes: boolean }
+  | { kind: "patch"; text: string };
+
+/** What any agent's payload says, in one shape. */
+export interface HookEvent {
+  /** The sender, which is Cursor when that runs Claude Code's hooks. */
+  agent: AgentName;
+  moment: Moment | undefined;
+  sessionId: string | undefined;
+  cwd: string | undefined;
+  model: string | undefined;
+  transcriptPath: string | undefined;
+  /** Why a session starts or ends. */
+  cause: string | undefined;
+  prompt: string | undefined;
+  subagentId: string | undefined;
+  subagentType: string | undefined;
+  toolName: string | undefined;
+  action: ToolAction | undefined;
+  /** After a tool: whether the agent says that it failed. */
+  failed: boolean;
+}
+
+const PATH_KEYS = ["file_path", "notebook_path", "path", "target_file"];
+
+export function readHookEvent(hooked: AgentName, payload: JsonObject): HookEvent {
+  const agent = payload.cursor_version === undefined ? hooked : "cursor";
+  const id = (agent === "cursor" ? stringOf(payload.conversation_id) : undefined) ?? stringOf(payload.session_id);
+  // Cursor's shell-only hook has the command at the top.
+  const isShellOnly = payload.hook_event_name === "beforeShellExecution";
+  const toolName = isShellOnly ? "Shell" : stringOf(payload.tool_name);
+  const response = fieldsOf(payload.tool_response);
+  return {
+    agent,
+    moment: isShellOnly ? "beforeTool" : momentOf([agent, hooked], payload),
+    sessionId: id && nativeSessionId(agent, id),
+    cwd: stringOf(payload.cwd),
+    model: stringOf(payload.model),
+    transcriptPath: stringOf(payload.transcript_path),
+    cause: stringOf(payload.source) ?? stringOf(payload.reason),
+    prompt: stringOf(payload.prompt),
+    subagentId: stringOf(payload.agent_id),
+    subagentType: stringOf(payload.agent_type) ?? stringOf(payload.subagent_type),
+    toolName,
+    action: actionOf(toolName ?? "", isShellOnly ? payload : fieldsOf(payload.tool_input)),
+    failed: Boolean(response.error) || response.success === false,
+  };
+}
+
+function momentOf(
+  agents: AgentName[],
+  { hook_event_name: name, tool_input, tool_response }: JsonObject,
+): Moment | undefined {
+  if (name === undefined) return tool_input && !tool_response ? "beforeTool" : undefined;
+  const known = agents.flatMap((agent) => Object.entries(AGENTS[agent].events));
+  return known.find(([, event]) => event === name)?.[0] as Moment | undefined;
+}
+
+// No two agents give one tool name different meanings.
+function actionOf(tool: string, input: JsonObject): ToolAction | undefined {
+  const command = stringOf(input.command);
+  if (AGENT_NAMES.some((agent) => AGENTS[agent].shellTools.includes(tool))) {
+    const folder = stringOf(input.working_directory) ?? stringOf(input.dir_path) ?? stringOf(input.workdir);
+    return command
+      ? { kind: "shell", command, dialect: tool === "PowerShell" ? "powershell" : "bash", folder }
+      : undefined;
+  }
+  if (tool === "apply_patch") return command ? { kind: "patch", text: command } : undefined;
+  const path = PATH_KEYS.map((key) => stringOf(input[key])).find(Boolean);
+  const isEdit = AGENT_NAMES.some((agent) => AGENTS[agent].editTools.includes(tool));
+  return isEdit && path ? { kind: "edit", path, removes: tool === "Delete" } : undefined;
+}

@@ -1,0 +1,35 @@
+import type { AgentName, Moment } from "./agents.js";
+
+/** With none of these, the hook has no opinion. It can never approve. */
+export interface Answer {
+  /** Before a tool: why it must not run. */
+  denial?: string | undefined;
+  /** At session start: text for the agent. */
+  context?: string | undefined;
+  /** For the user. */
+  warning?: string | undefined;
+}
+
+/** Below the smallest limit, which is Codex's 2,500 tokens. */
+const MAX_CONTEXT_CHARS = 6000;
+
+/** What to print, in the wire format of the agent whose settings named the hook. */
+export function replyTo(agent: AgentName, moment: Moment | undefined, { denial, context, warning }: Answer): string {
+  const additionalContext = context?.slice(0, MAX_CONTEXT_CHARS);
+  if (agent === "cursor") return JSON.stringify(cursorReply(moment, denial, additionalContext));
+  // Codex lets the tool run if a denial has any further key.
+  if (denial !== undefined) {
+    const decision = { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: denial };
+    return JSON.stringify(agent === "gemini" ? { decision: "deny", reason: denial } : { hookSpecificOutput: decision });
+  }
+  if (additionalContext === undefined && warning === undefined) return "";
+  const hookSpecificOutput = additionalContext && { hookEventName: "SessionStart", additionalContext };
+  return JSON.stringify({ systemMessage: warning, hookSpecificOutput });
+}
+
+// Silence has been reported to block every tool, and "ask" is not enforced here. That leaves "allow".
+function cursorReply(moment: Moment | undefined, denial: string | undefined, context: string | undefined): object {
+  if (denial !== undefined) return { permission: "deny", user_message: denial, agent_message: denial };
+  if (moment === "beforeTool" || moment === undefined) return { permission: "allow" };
+  return moment === "prompt" ? { continue: true } : { additional_context: context };
+}

@@ -1,0 +1,38 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
+import { explainSystemError } from "@ledger/findings";
+import { discard, randomId, sidecarPath } from "./sidecars.js";
+import { syncFolderOf } from "./staged-file.js";
+
+interface ReplaceOptions {
+  /** By default that of the file that is there. */
+  mode?: number;
+  /** Also make it survive a power failure. */
+  durable?: boolean;
+}
+
+/** Gives a small file new content, whole or not at all. Its folder is created if need be. */
+export function replaceFile(path: string, content: string, { mode, durable = false }: ReplaceOptions = {}): void {
+  const temporary = sidecarPath(path, "harn-tmp", randomId());
+  try {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    const kept = mode ?? fs.statSync(path, { throwIfNoEntry: false })?.mode;
+    fs.writeFileSync(temporary, content, { flag: "wx", flush: durable, mode: kept });
+    if (kept !== undefined) fs.chmodSync(temporary, kept & 0o7777);
+    fs.renameSync(temporary, path);
+    if (durable) syncFolderOf(path);
+  } catch (error) {
+    discard(temporary);
+    throw explainSystemError(error, `write ${path}`);
+  }
+}
+
+/** A small file's text; undefined when there is no such file. */
+export function readIfPresent(path: string): string | undefined {
+  try {
+    return fs.readFileSync(path, "utf8");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw explainSystemError(error, `read ${path}`);
+  }
+}
