@@ -69,6 +69,18 @@ importers:
         specifier: 'catalog:'
         version: 2.9.1
 
+  packages/adapters:
+    dependencies:
+      '@ledger/findings':
+        specifier: workspace:^
+        version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
+      jsonc-parser:
+        specifier: 3.3.1
+        version: 3.3.1
+
   packages/census:
     dependencies:
       '@ledger/findings':
@@ -84,16 +96,62 @@ importers:
         specifier: workspace:^
         version: link:../project
 
-  packages/findings: {}
-
-  packages/harn-cli:
+  packages/coordination:
     dependencies:
-      '@ledger/census':
+      '@ledger/adapters':
         specifier: workspace:^
-        version: link:../census
+        version: link:../adapters
       '@ledger/findings':
         specifier: workspace:^
         version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
+      '@ledger/project':
+        specifier: workspace:^
+        version: link:../project
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      ajv:
+        specifier: 'catalog:'
+        version: 8.20.0
+
+  packages/findings: {}
+
+  packages/guard:
+    dependencies:
+      '@ledger/findings':
+        specifier: workspace:^
+        version: link:../findings
+      '@ledger/project':
+        specifier: workspace:^
+        version: link:../project
+      unbash:
+        specifier: 6.0.6
+        version: 6.0.6
+
+  packages/harn-cli:
+    dependencies:
+      '@ledger/adapters':
+        specifier: workspace:^
+        version: link:../adapters
+      '@ledger/census':
+        specifier: workspace:^
+        version: link:../census
+      '@ledger/coordination':
+        specifier: workspace:^
+        version: link:../coordination
+      '@ledger/findings':
+        specifier: workspace:^
+        version: link:../findings
+      '@ledger/guard':
+        specifier: workspace:^
+        version: link:../guard
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
       '@ledger/mirror-renderers':
         specifier: workspace:^
         version: link:../mirror-renderers
@@ -1368,6 +1426,9 @@ packages:
   json-schema-traverse@1.0.0:
     resolution: {integrity: sha512-NM8/P9n3XjXhIZn1lLhkFaACTOURQXjWhV4BA/RnOv8xvgqtqpAX9IO4mRQxSx1Rlo4tqzeqb0sOlruaOy3dug==}
 
+  jsonc-parser@3.3.1:
+    resolution: {integrity: sha512-HUgH65KyejrUFPvHFPbqOY0rsFip3Bo5wb4ngvdi1EpCYWUQDC5V+Y7mZws+DLkr4M//zQJoanu1SP+87Dv1oQ==}
+
   jsonfile@4.0.0:
     resolution: {integrity: sha512-m6F1R3z8jjlf2imQHS2Qez5sjKWQzbuuhuJ/FKYFRZvPE3PuHcSMVZzfsLhGVOkfd20obL5SWEBew5ShlquNxg==}
 
@@ -1855,6 +1916,10 @@ packages:
 
   ufo@1.6.4:
     resolution: {integrity: sha512-JFNbkD1Svwe0KvGi8GOeLcP4kAWQ609twvCdcHxq1oSL8svv39ZuSvajcD8B+5D0eL4+s1Is2D/O6KN3qcTeRA==}
+
+  unbash@6.0.6:
+    resolution: {integrity: sha512-1PnNuUgmJofwJNBuwpzV2EbopxyF+Y2lx25oQQ/PnVHGXLrWKUOQKrZXK7es5eg1vPjprbpu7NBDSegtfryHdw==}
+    engines: {node: '>=14'}
 
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
@@ -2957,6 +3022,8 @@ snapshots:
 
   json-schema-traverse@1.0.0: {}
 
+  jsonc-parser@3.3.1: {}
+
   jsonfile@4.0.0:
     optionalDependencies:
       graceful-fs: 4.2.12
@@ -3409,6 +3476,8 @@ snapshots:
   uc.micro@3.0.0: {}
 
   ufo@1.6.4: {}
+
+  unbash@6.0.6: {}
 
   undici-types@6.21.0: {}
 

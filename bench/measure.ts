@@ -5,6 +5,8 @@ import { join } from "node:path";
 export interface Work {
   /** Arguments to `node`. */
   args: string[];
+  input?: string;
+  env?: NodeJS.ProcessEnv;
   /** Whether the output is right. A fast wrong answer is no result. */
   isRight?(stdout: string): boolean;
   /** Untimed, before each run. */
@@ -57,7 +59,7 @@ export class Bench {
     return Object.fromEntries(summaries);
   }
 
-  private runOnce({ args, isRight, prepare }: Work, memory: boolean): Measurement {
+  private runOnce({ args, input, env, isRight, prepare }: Work, memory: boolean): Measurement {
     prepare?.();
     const outputPath = join(this.scratch, "stdout");
     const output = fs.openSync(outputPath, "w");
@@ -65,8 +67,9 @@ export class Bench {
     const start = performance.now();
     const result = spawnSync(process.execPath, [...preload, ...args], {
       cwd: this.scratch,
-      env: this.env,
-      stdio: ["ignore", output, "ignore", "pipe"],
+      env: { ...this.env, ...env },
+      input,
+      stdio: [input === undefined ? "ignore" : "pipe", output, "ignore", "pipe"],
     });
     const seconds = (performance.now() - start) / 1000;
     fs.closeSync(output);

@@ -4,11 +4,17 @@ import fs from "node:fs";
 import os from "node:os";
 import { join } from "node:path";
 import { censusBenchmarks } from "./census.js";
+import { coordinationBenchmarks } from "./coordination.js";
 import { Bench, type Result } from "./measure.js";
 import { mirrorBenchmarks } from "./mirror.js";
 import { sessionBenchmarks } from "./sessions.js";
 
-const SUITES = { sessions: sessionBenchmarks, census: censusBenchmarks, mirror: mirrorBenchmarks };
+const SUITES = {
+  sessions: sessionBenchmarks,
+  census: censusBenchmarks,
+  mirror: mirrorBenchmarks,
+  coordination: coordinationBenchmarks,
+};
 const PEER = "session-orchestrator@5.3.0";
 
 function installPeer(folder: string): string {

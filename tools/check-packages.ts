@@ -55,6 +55,28 @@ function checkInstalledHarn(bin: string, app: string): void {
   assert.equal(script("emit-session.mjs", "--entry", String(record)).action, "appended");
   assert.equal(script("session-ledger-census.mjs").records.parsed, 5);
   assert.equal(script("vault-mirror.mjs", "--vault-dir", home).counts.created, 4);
+
+  const hook = (command: string) => {
+    const input = JSON.stringify({
+      hook_event_name: "PreToolUse",
+      cwd: project,
+      tool_name: "Bash",
+      tool_input: { command },
+    });
+    const { status, stdout } = spawnSync(`${bin}-hook`, ["claude-code"], {
+      cwd: project,
+      env,
+      input,
+      encoding: "utf8",
+    });
+    assert.equal(status, 0);
+    return stdout;
+  };
+  run(project, ["git", "init", "-q"], env);
+  const repair = (folder: string) =>
+    `node ${join(folder, "scripts/repair-invalid-sessions.mjs")} --apply --repo-root ${project}`;
+  assert.equal(hook(repair(app)), "");
+  assert.match(hook(repair(join(root, "apps/harn"))), /"deny".*install's own/);
 }
 
 function packAndLint(): string[] {

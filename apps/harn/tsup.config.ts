@@ -6,6 +6,7 @@ export default defineConfig({
   entry: {
     load: "src/load.ts",
     harn: "src/harn.ts",
+    hook: "src/hook.ts",
     yaml: "src/yaml.ts",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
     "events-worker": "../../packages/census/dist/events-worker.js",
@@ -21,6 +22,8 @@ export default defineConfig({
   inject: ["src/bundle-url.ts"],
   esbuildOptions(options) {
     // A bundle that `load` runs has `require`, but no `import()`.
+    // jsonc-parser's CommonJS form finds its parts only at run time.
+    options.mainFields = ["module", "main"];
     options.supported = { "dynamic-import": false };
   },
   esbuildPlugins: [

@@ -6,12 +6,19 @@ import os from "node:os";
 import { join } from "node:path";
 import type { load } from "../src/load.js";
 
-const WARM_UPS: Record<string, string[][]> = {
-  harn: [
-    ["demo", "."],
-    ["sessions", "check"],
-    ["sessions", "check", "--json"],
-  ],
+const HOOK_CALLS = [
+  "git status --short && npm test 2>&1 | tail -n 20",
+  'cd "$PWD"; for f in *.md; do grep -n "a" "$f" > /dev/null; done',
+  "jq -c . .orchestrator/metrics/sessions.jsonl | sed -i 1d .orchestrator/metrics/sessions.jsonl",
+].map((command) => ({ tool_name: "Bash", tool_input: { command } }));
+
+/** Arguments, and for the hook a payload. The hook finds the project that the demo leaves. */
+const WARM_UPS: Record<string, [args: string[], payload?: object][]> = {
+  harn: [[["demo", "."]], [["sessions", "check"]], [["sessions", "check", "--json"]]],
+  hook: [...HOOK_CALLS, { tool_name: "Edit", tool_input: { file_path: "a.txt" } }].map((call) => [
+    ["claude-code"],
+    { hook_event_name: "PreToolUse", session_id: "demo-first", ...call },
+  ]),
 };
 
 const [name] = process.argv.splice(2);
@@ -29,7 +36,13 @@ if (name === undefined) {
 } else {
   const loader: { load: typeof load } = createRequire(import.meta.url)("../dist/load.js");
   const { start, script, cachePath } = loader.load(name);
-  for (const command of WARM_UPS[name] ?? []) await start(...command);
+  for (const [args, payload] of WARM_UPS[name] ?? []) {
+    // A new file takes the lowest free descriptor, which makes it stdin.
+    fs.writeFileSync("../payload.json", JSON.stringify(payload ?? {}));
+    fs.closeSync(0);
+    fs.openSync("../payload.json", "r");
+    await start(...args);
+  }
   fs.writeFileSync(cachePath, script.createCachedData());
   process.exitCode = 0;
 }

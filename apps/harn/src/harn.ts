@@ -1,7 +1,7 @@
 import { main } from "@ledger/harn-cli";
-import manifest from "../package.json" with { type: "json" };
+import { install } from "./install.js";
 
 /** Runs harn with this process's arguments, after those that the entry point stands for. */
 export function start(...command: string[]): Promise<void> {
-  return main([...command, ...process.argv.slice(2)], { version: manifest.version });
+  return main([...command, ...process.argv.slice(2)], install);
 }

@@ -7,8 +7,9 @@ import { tempDir } from "../../../test-support/files.js";
 export const APP = join(import.meta.dirname, "..");
 export const HARN = join(APP, "bin/harn.cjs");
 
-export async function execute(command, args, { cwd = tempDir(), env = {}, ...options } = {}) {
+export async function execute(command, args, { cwd = tempDir(), env = {}, input, ...options } = {}) {
   const child = spawn(command, args, { cwd, env: { ...process.env, ...env }, ...options });
+  if (input !== undefined) child.stdin.on("error", () => {}).end(input);
   const [stdout, stderr, [status, signal]] = await Promise.all([
     text(child.stdout),
     text(child.stderr),
@@ -32,4 +33,12 @@ export function shell(line, options) {
 
 export function script(name, args, options) {
   return execute(process.execPath, [join(APP, "scripts", name), ...args], options);
+}
+
+export const HOOK = join(APP, "bin/harn-hook.cjs");
+
+/** A payload that is a string is sent as it is. */
+export function hook(agent, payload, options) {
+  const input = typeof payload === "string" ? payload : JSON.stringify(payload);
+  return execute(process.execPath, [HOOK, agent], { ...options, input });
 }

@@ -20,10 +20,14 @@ export function parseArguments(command: Command, argv: readonly string[]): { fla
   const options = Object.fromEntries(
     [...takesValue].map(([name, takes]) => [name, { type: takes ? ("string" as const) : ("boolean" as const) }]),
   );
-  const { tokens, positionals } = parseArgs({ args: [...argv], options, strict: false, tokens: true });
+  const { tokens } = parseArgs({ args: [...argv], options, strict: false, tokens: true });
 
   const flags: Record<string, string | boolean> = {};
+  const args: string[] = [];
+  let list: string | undefined;
   for (const token of tokens) {
+    if (token.kind === "positional")
+      list ? Object.assign(flags, { [list]: `${flags[list]},${token.value}` }) : args.push(token.value);
     if (token.kind !== "option") continue;
     const { name, rawName, value } = token;
     const needsValue = takesValue.get(name);
@@ -33,12 +37,16 @@ export function parseArguments(command: Command, argv: readonly string[]): { fla
     if (needsValue && (!value?.trim() || value.startsWith("--")))
       throw usageError(command.path, `${rawName} needs a value`);
     if (!needsValue && value !== undefined) throw usageError(command.path, `${rawName} takes no value`);
-    flags[name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())] = value ?? true;
+    const key = name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+    list = Object.keys(command.options).some((spec) => spec.startsWith(`--${name} <`) && spec.includes("…"))
+      ? key
+      : undefined;
+    flags[key] = list && flags[key] ? `${flags[key]},${value}` : (value ?? true);
   }
-  const surplus = positionals[command.argument ? 1 : 0];
+  const surplus = command.argument?.includes("…") ? undefined : args[command.argument ? 1 : 0];
   if (surplus !== undefined) throw usageError(command.path, `unexpected argument "${surplus}"`);
-  if (positionals.includes("")) throw usageError(command.path, `${command.argument} is empty`);
-  return { flags, args: positionals };
+  if (args.includes("")) throw usageError(command.path, `${command.argument} is empty`);
+  return { flags, args };
 }
 
 export function usageError(path: readonly string[], reason: string): HarnError {

@@ -21,6 +21,18 @@ export interface Flags {
   strictSchema?: boolean;
   qualityMinNarrativeChars?: string;
   noCommit?: boolean;
+  agent?: string;
+  owner?: string;
+  adapter?: string;
+  pid?: string;
+  all?: boolean;
+  stale?: boolean;
+  since?: string;
+  limit?: string;
+  allTools?: boolean;
+  root?: string;
+  approvalRecordId?: string;
+  yes?: boolean;
 }
 
 export interface Invocation {
@@ -42,7 +54,7 @@ export interface Outcome {
 export interface Command {
   /** The words after `harn`. */
   path: string[];
-  /** An optional word after the flags, such as `[code]`. */
+  /** The word after the flags, such as `[code]`. With `…` there may be several, as for a flag's `<names…>`. */
   argument?: string;
   summary: string;
   description: string;

@@ -5,11 +5,17 @@ export interface Stream {
   isTerminal: boolean;
 }
 
+export interface Install {
+  version: string;
+  /** The folder of the runbook's scripts. */
+  scripts: string;
+}
+
 /** Everything that a command may touch outside its arguments. */
-export interface Host {
+export interface Host extends Install {
+  parentPid: number;
   cwd: string;
   env: Readonly<Record<string, string | undefined>>;
-  version: string;
   stdout: Stream;
   stderr: Stream;
   /** All of it; undefined when it is a terminal, which would only wait. */

@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { errnoOf } from "@ledger/findings";
-import type { Stream } from "./host.js";
+import { writeAll } from "./descriptors.js";
+import type { Install, Stream } from "./host.js";
 import { run } from "./program.js";
 
 const BUFFER_CHARS = 64 * 1024;
 
-/** Runs harn in this process and sets its exit code. The one place that touches `process`. */
-export async function main(argv: readonly string[], { version }: { version: string }): Promise<void> {
+/** Runs harn in this process and sets its exit code. */
+export async function main(argv: readonly string[], install: Install): Promise<void> {
   const stdout = new DescriptorStream(1);
   const stderr = new DescriptorStream(2);
   const catchInterrupts = () => {
@@ -17,7 +18,8 @@ export async function main(argv: readonly string[], { version }: { version: stri
   const host = {
     cwd: process.cwd(),
     env: process.env,
-    version,
+    ...install,
+    parentPid: process.ppid,
     stdout,
     stderr,
     now: () => new Date(),
@@ -59,21 +61,11 @@ class DescriptorStream implements Stream {
   }
 
   flush(): void {
-    const bytes = Buffer.from(this.pending);
+    const error = this.closed ? undefined : writeAll(this.fd, this.pending);
     this.pending = "";
-    for (let written = 0; written < bytes.length && !this.closed; ) {
-      try {
-        written += fs.writeSync(this.fd, bytes, written);
-      } catch (error) {
-        const errno = errnoOf(error);
-        if (errno === "EAGAIN") {
-          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
-          continue;
-        }
-        // A reader that has had enough, as `head` does, is no error, and must not stop a repair halfway.
-        this.closed = true;
-        if (errno !== "EPIPE" && errno !== "ECONNRESET") this.failure = (error as Error).message;
-      }
-    }
+    if (!error) return;
+    // A reader that has had enough, as `head` does, is no error, and must not stop a repair halfway.
+    this.closed = true;
+    if (!["EPIPE", "ECONNRESET"].includes(errnoOf(error) ?? "")) this.failure = error.message;
   }
 }

@@ -49,7 +49,12 @@ function commandsOfGroup(word: string | undefined): Command[] {
   return COMMANDS.filter(({ path }) => path[0] === word);
 }
 
-function unknownCommand([first = ""]: readonly string[]): HarnError {
+function unknownCommand([first = "", second]: readonly string[]): HarnError {
+  if (first === "agents" && second === "repair")
+    return new HarnError(
+      "bad_argument",
+      'there is no "harn agents repair"; to rebuild this session\'s cache, run: harn agents heal',
+    );
   const verbs = commandsOfGroup(first).map(({ path }) => path[1]);
   if (verbs.length > 0) return usageError([first], `"harn ${first}" needs one of: ${verbs.join(", ")}`);
   if (first.startsWith("-")) return usageError([], `a command must come before ${first}`);

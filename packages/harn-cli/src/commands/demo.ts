@@ -27,12 +27,15 @@ export const demo: Command = {
     const kept = args[0] === undefined ? undefined : resolve(host.cwd, args[0]);
     const root = makeFolder(kept);
     try {
-      const repairs = STORES.flatMap((store) => store.buildDemo(root));
+      const repairs: string[][] = [];
+      for (const store of STORES) repairs.push(...(await store.buildDemo(root)));
       terminal.line(`A small project with damaged records, in ${root}`);
       const steps: Step[] = [];
       for (const argv of [["doctor"], ...repairs, ["doctor"]]) steps.push(await runStep(invocation, root, argv));
 
-      const ok = steps.every(({ exitCode }, index) => exitCode === (index === 0 ? 1 : 0));
+      const ok = steps.every(
+        ({ exitCode, command }, index) => exitCode === (index === 0 || command.startsWith("harn guard") ? 1 : 0),
+      );
       terminal.line();
       terminal.line(ok ? ["ok", "Found, repaired and verified."] : ["alert", "The demo did not end as it should."]);
       if (!kept) terminal.line('The demo project is now deleted; "harn demo DIR" keeps it.');
@@ -58,7 +61,11 @@ function makeFolder(named: string | undefined): string {
 async function runStep({ host, flags, terminal, runAnother }: Invocation, root: string, argv: string[]): Promise<Step> {
   const command = shellCommand("harn", ...argv);
   const fullArgv = [...argv, "--repo-root", root];
-  const inProject = { ...host, cwd: root, env: { ...host.env, HARN_RUN_AS: undefined } };
+  const inProject = {
+    ...host,
+    cwd: root,
+    env: { PATH: host.env.PATH, HOME: root, TERM: host.env.TERM, NO_COLOR: host.env.NO_COLOR },
+  };
   terminal.line();
   terminal.line(["note", `$ ${command}`]);
   if (!flags.json) return { command, exitCode: await runAnother(fullArgv, inProject) };

@@ -28,7 +28,9 @@ export const doctor: Command = {
     requireDirectory(root);
     const reports: StoreReport[] = [];
     for (const store of STORES)
-      reports.push(await examine(store, root, { cwd: host.cwd, env: host.env, onProgress: terminal.showProgress }));
+      reports.push(
+        ...(await examine(store, root, { cwd: host.cwd, env: host.env, onProgress: terminal.showProgress })),
+      );
     for (const report of reports) printStore(terminal, report);
     const next = reports.flatMap((report) => report.next);
     terminal.next(next);
@@ -46,20 +48,30 @@ export const doctor: Command = {
   },
 };
 
-async function examine(store: Store, root: string, options: Parameters<Store["examine"]>[1]): Promise<StoreReport> {
+async function examine(store: Store, root: string, options: Parameters<Store["examine"]>[1]): Promise<StoreReport[]> {
   try {
     const examination = await store.examine(root, options);
-    return { kind: store.kind, status: statusOf(examination.findings), ...examination };
+    return examination
+      ? [
+          {
+            kind: store.kind,
+            status: examination.isUnchecked ? "unchecked" : statusOf(examination.findings),
+            ...examination,
+          },
+        ]
+      : [];
   } catch (error) {
     if (!(error instanceof HarnError)) throw error;
-    return {
-      kind: store.kind,
-      status: "unchecked",
-      path: store.pathIn(root),
-      summary: error.message,
-      findings: [],
-      next: [],
-    };
+    return [
+      {
+        kind: store.kind,
+        status: "unchecked",
+        path: store.pathIn(root),
+        summary: error.message,
+        findings: [],
+        next: [],
+      },
+    ];
   }
 }
 
@@ -73,6 +85,9 @@ function printStore(terminal: Terminal, { kind, status, summary, path, findings 
   if (status !== "unchecked") terminal.line(["faint", `  ${path}`]);
   for (const finding of findings.toSorted(bySeverity).slice(0, FINDINGS_SHOWN)) printFinding(terminal, finding);
   if (findings.length > FINDINGS_SHOWN) {
-    terminal.line(["faint", `  and ${findings.length - FINDINGS_SHOWN} more: "harn ${kind} check" lists them all`]);
+    terminal.line([
+      "faint",
+      `  and ${findings.length - FINDINGS_SHOWN} more: "${STORES.find((store) => store.kind === kind)?.listCommand ?? "harn doctor --json"}" lists them all`,
+    ]);
   }
 }

@@ -32,8 +32,8 @@ export const explain: Command = {
     terminal.line(entry.meaning);
     terminal.line();
     terminal.line(entry.remedy);
-    const salvage = entry.fix === "opt-in" ? " --salvage" : "";
-    if (entry.fix !== "none") terminal.next([`harn ${entry.store} repair${salvage}`], "To preview the repair:");
+    const preview = STORES.find(({ kind }) => kind === entry.store)?.previewOf(entry.code, entry);
+    if (entry.fix !== "none" && preview) terminal.next([preview], "To preview the repair:");
     return { exitCode: 0, json: entry };
   },
 };

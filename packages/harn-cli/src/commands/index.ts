@@ -1,7 +1,15 @@
 import type { Command } from "../command.js";
+import { agentsHeal } from "./agents-heal.js";
+import { agentsList } from "./agents-list.js";
+import { agentsTrace } from "./agents-trace.js";
+import { agentsWhoami } from "./agents-whoami.js";
 import { demo } from "./demo.js";
 import { doctor } from "./doctor.js";
 import { explain } from "./explain.js";
+import { guardExplain } from "./guard-explain.js";
+import { init, uninit } from "./init.js";
+import { ledgerV3Recover } from "./ledger-recover.js";
+import { ledgerV3Status } from "./ledger-status.js";
 import { sessionsBackfill } from "./sessions-backfill.js";
 import { sessionsCensus } from "./sessions-census.js";
 import { sessionsCheck } from "./sessions-check.js";
@@ -14,6 +22,9 @@ export const COMMANDS: readonly Command[] = [
   doctor,
   demo,
   explain,
+  init,
+  uninit,
+  guardExplain,
   sessionsCheck,
   sessionsRepair,
   sessionsRestore,
@@ -21,4 +32,10 @@ export const COMMANDS: readonly Command[] = [
   sessionsBackfill,
   sessionsEmit,
   sessionsMirror,
+  agentsHeal,
+  agentsWhoami,
+  agentsList,
+  agentsTrace,
+  ledgerV3Status,
+  ledgerV3Recover,
 ];

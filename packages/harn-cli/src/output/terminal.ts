@@ -53,6 +53,19 @@ export class Terminal {
     this.host.stdout.write(`${text}\n`);
   }
 
+  /** Rows in aligned columns, indented. */
+  table(rows: string[][], header?: string[]): void {
+    const all = (header ? [header, ...rows] : rows).map((row) => row.map(printable));
+    const widths = all.reduce<number[]>(
+      (known, row) => row.map((cell, at) => Math.max(cell.length, known[at] ?? 0)),
+      [],
+    );
+    for (const [index, row] of all.entries()) {
+      const text = `  ${row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join("  ")}`.trimEnd();
+      this.line(header && index === 0 ? ["faint", text] : text);
+    }
+  }
+
   /** An error or a warning, with any details below it. It goes to stderr, under `--json` too. */
   complain(message: string, ...details: string[]): void {
     this.clearProgress();

@@ -1,4 +1,6 @@
+import { coordinationStore } from "./coordination.js";
+import { hooksStore } from "./hooks.js";
 import { sessionsStore } from "./sessions.js";
 import type { Store } from "./store.js";
 
-export const STORES: readonly Store[] = [sessionsStore];
+export const STORES: readonly Store[] = [sessionsStore, coordinationStore, hooksStore];

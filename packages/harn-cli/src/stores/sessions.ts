@@ -19,6 +19,8 @@ export const sessionsStore: Store = {
     "After a repair": REWRITE_DEFECTS,
   },
   pathIn: sessionLedgerPath,
+  listCommand: "harn sessions check",
+  previewOf: (_code, { fix }) => `harn sessions repair${fix === "opt-in" ? " --salvage" : ""}`,
   async examine(repoRoot, options) {
     const check = await checkSessionLedger({ repoRoot, ...options });
     const { path, findings, ledgerRoot } = check;
@@ -27,7 +29,7 @@ export const sessionsStore: Store = {
       return { path, findings, summary: `${summaryOf(check)}; it cannot be repaired here: ${refusal}`, next: [] };
     return { path, findings, summary: summaryOf(check), next: nextCommands(check) };
   },
-  buildDemo(root) {
+  async buildDemo(root) {
     writeDemoLedger(sessionLedgerPath(root));
     return [
       ["sessions", "repair", "--salvage"],

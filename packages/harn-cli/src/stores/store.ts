@@ -1,4 +1,4 @@
-import type { DefectTable, Finding } from "@ledger/findings";
+import type { Defect, DefectTable, Finding } from "@ledger/findings";
 import type { Context } from "@ledger/project";
 import type { RunOptions } from "@ledger/repair-engine";
 
@@ -8,6 +8,8 @@ export interface Examination {
   findings: Finding[];
   /** Commands to run, in order. */
   next: string[];
+  /** Part of it could not be read, so it is not known to be sound. */
+  isUnchecked?: boolean;
 }
 
 /** One kind of record. Adding it to `STORES` adds it to doctor, explain and the demo. */
@@ -17,7 +19,12 @@ export interface Store {
   defects: Record<string, DefectTable>;
   /** Where it is expected, to name when it cannot be examined. */
   pathIn(root: string): string;
-  examine(root: string, options: RunOptions & Context): Promise<Examination>;
+  /** The command that lists all its findings. */
+  listCommand?: string;
+  /** The command that previews a defect's repair, where there is one. */
+  previewOf(code: string, defect: Defect): string | undefined;
+  /** Undefined when the project has no such store. */
+  examine(root: string, options: RunOptions & Context): Promise<Examination | undefined>;
   /** Writes a small damaged store, and returns the command lines that mend it. */
-  buildDemo(root: string): string[][];
+  buildDemo(root: string): Promise<string[][]>;
 }

@@ -1,0 +1,74 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { appendToChain, NO_ROWS } from "../packages/coordination/src/own/chain.js";
+import { eventOf, eventsFor } from "../packages/coordination/src/own/signal.js";
+import { Projection } from "../packages/coordination/src/projection.js";
+import { writeProject } from "./ledger.js";
+import type { Result, Setting, Work } from "./measure.js";
+
+const EVENTS = 100_000;
+const TURN = ["prompt", "beforeTool", "afterTool", "stop"] as const;
+
+function sessionAt(index: number): string {
+  return `${String(index).padStart(8, "0")}-1111-4222-8333-444455556666`;
+}
+
+/** Sessions of about 100 events through the real producer's rules. One in ten never ends. Returns the last. */
+function writeLedger(root: string): { ledger: string; rows: number; sessionId: string } {
+  const ledger = join(root, ".harnery/ledgers/harn/active.ndjson");
+  const time = new Date().toISOString();
+  const projection = new Projection();
+  const events = [eventOf("ledger.genesis", time, {}, { genesis_id: "gex_bench" })];
+  let sessions = 0;
+  for (; events.length < EVENTS; sessions++) {
+    const session = { time, agent: "claude-code", sessionId: sessionAt(sessions), worktree: root } as const;
+    const moments = ["start", ...Array.from({ length: 92 }, (_, step) => TURN[step % 4] ?? "stop"), "end"] as const;
+    for (const [step, moment] of moments.slice(0, sessions % 10 === 0 ? -1 : undefined).entries())
+      events.push(
+        ...eventsFor({ ...session, moment, detail: "Edit", paths: [`src/module-${(step >> 2) % 6}.ts`] }, projection),
+      );
+  }
+  appendToChain(ledger, NO_ROWS, events);
+  return { ledger, rows: events.length, sessionId: sessionAt(Math.floor((sessions - 1) / 10) * 10) };
+}
+
+export function* coordinationBenchmarks({ bench, scratch, harn }: Setting): Generator<Result> {
+  const root = join(scratch, "coordinated");
+  writeProject(root, 100_000);
+  execFileSync("git", ["init", "-q", root]);
+  const { ledger, rows, sessionId } = writeLedger(root);
+
+  const hook = (tool_name: string, tool_input: object, isDenied = false): Work => ({
+    args: [join(dirname(harn), "harn-hook.cjs"), "claude-code"],
+    input: JSON.stringify({ session_id: sessionId, cwd: root, hook_event_name: "PreToolUse", tool_name, tool_input }),
+    isRight: (stdout) => (isDenied ? stdout.includes('"deny"') : stdout === ""),
+  });
+  const path = ".orchestrator/metrics/sessions.jsonl";
+  const hooks = {
+    "an unrelated command": hook("Bash", { command: "pnpm build && git diff --stat | tail -n 5" }),
+    "a command that reads the ledger": hook("Bash", { command: `jq -s length ${path} > count.txt` }),
+    "a command that is denied": hook("Bash", { command: `echo '{}' >> ${path}` }, true),
+    "an edit": hook("Edit", { file_path: join(root, "src/module-1.ts") }),
+  };
+  const times = bench.compare({ node: { args: ["-e", "0"] }, ...hooks }, 61);
+  for (const name of Object.keys(hooks) as (keyof typeof hooks)[])
+    yield { work: `hook, ${name}`, ours: times[name], base: times.node, against: "node -e 0", target: 1.4 };
+
+  const floor = {
+    args: [join(import.meta.dirname, "floor.cjs"), ledger],
+    isRight: (stdout: string) => JSON.parse(stdout).total >= rows,
+  };
+  const heal = {
+    args: [harn, "agents", "heal", "--json", "--repo-root", root],
+    env: { CLAUDE_CODE_SESSION_ID: sessionId },
+    prepare: () => fs.rmSync(join(root, ".harnery/active"), { recursive: true, force: true }),
+    isRight: (stdout: string) => stdout.includes("cache_present"),
+  };
+  yield {
+    work: "agents heal, 100,000 events",
+    ...bench.compare({ base: floor, ours: heal }, 9),
+    against: "floor",
+    target: 2.5,
+  };
+}

@@ -1,0 +1,113 @@
+import { stringOf } from "@ledger/findings";
+import { ACTIVITY_SOURCE, isCacheOf, readCache } from "../cache.js";
+import { CoordinationError } from "../error.js";
+import type { Generation } from "../generation.js";
+import { type CallerOptions, type Identity, identify } from "../identity.js";
+import { readActiveLedger } from "../ledger.js";
+import type { Reading } from "../reading.js";
+
+export type AgentRow = ReturnType<typeof rowOf>;
+
+const STALE_MS = 600_000;
+
+export function stateOf(generation: Generation, { places }: Reading) {
+  const cache = readCache(places, generation.owner);
+  const { task, task_state_reason: reason } = isCacheOf(cache, generation)
+    ? cache
+    : { task: null, task_state_reason: null };
+  return {
+    task: stringOf(task) ?? null,
+    activity: generation.activity,
+    activity_updated_at: generation.touchedAt,
+    activity_source: ACTIVITY_SOURCE,
+    task_state: generation.lifecycle ?? "active",
+    task_state_scope: generation.state === "ended" ? "historical" : "current",
+    task_state_updated_at: generation.lifecycleAt ?? null,
+    task_state_reason: stringOf(reason) ?? null,
+  };
+}
+
+function rowOf(generation: Generation, reading: Reading, caller: Generation | undefined) {
+  const isOfGroup = generation.sessionHash === caller?.sessionHash;
+  return {
+    name: generation.name || "unknown",
+    agent_id: generation.agentId || null,
+    instance_id: generation.owner,
+    session_id: generation.sessionHash,
+    kind: generation.kind,
+    relation: generation === caller ? "self" : isOfGroup ? "group" : "blocks",
+    started_at: generation.startedAt,
+    last_heartbeat: generation.touchedAt,
+    files_touched: reading.projection.pathsOf(generation.owner),
+    ...stateOf(generation, reading),
+    platform: generation.adapter,
+  };
+}
+
+export function caveatOf({ schema }: Reading): string | null {
+  return schema?.tested === false
+    ? `harn is untested on this ledger's schema, ${schema.digest}, so this is unverified`
+    : null;
+}
+
+/** The calling session. It needs no cache. */
+export async function whoAmI(
+  options: CallerOptions,
+): Promise<AgentRow & { resolution_source: Identity["source"]; note: string }> {
+  const reading = await readActiveLedger(options);
+  const { generation, source, sessionId } = identifyOr(reading, options, (why) => {
+    throw new CoordinationError("no_pidmap_entry", why);
+  });
+  if (generation?.state !== "live") {
+    const state = generation
+      ? { ended: "has ended", unconfirmed: "is unconfirmed since a recovery" }[generation.state]
+      : "is not in the ledger";
+    const next = generation?.state === "ended" ? "" : "; run: harn agents heal";
+    throw new CoordinationError(
+      "no_live_generation",
+      `the session ${generation?.owner ?? sessionId ?? "of this shell"} ${state}${next}`,
+    );
+  }
+  const note = caveatOf(reading) ?? "A subagent's commands resolve to the session that started it.";
+  return { ...rowOf(generation, reading, generation), resolution_source: source, note };
+}
+
+export interface AgentList {
+  rows: AgentRow[];
+  /** Carried through a recovery, and not known to be live. */
+  unconfirmed: { name: string; instance_id: string; platform: string }[];
+  /** Live, but left out for being quiet. */
+  hidden_stale: number;
+  note: string | null;
+}
+
+/** The live sessions, oldest first. `stale` adds those quiet for ten minutes, and `all` subagents. */
+export async function listAgents(
+  options: CallerOptions & { all?: boolean | undefined; stale?: boolean | undefined },
+): Promise<AgentList> {
+  const reading = await readActiveLedger(options);
+  const identity = identifyOr(reading, options, () => undefined);
+  const caller = identity?.source === "active_singleton" ? undefined : identity?.generation;
+  const now = (options.now ?? new Date()).getTime();
+  const live = reading.projection.current("live").filter(({ kind }) => options.all || kind === "session");
+  const shown = live.filter(({ touchedAt }) => options.stale || now - Date.parse(touchedAt) <= STALE_MS);
+  return {
+    rows: shown
+      .sort((a, b) => a.startedAt.localeCompare(b.startedAt))
+      .map((generation) => rowOf(generation, reading, caller)),
+    unconfirmed: reading.projection
+      .current("unconfirmed")
+      .map(({ name, owner, adapter }) => ({ name, instance_id: owner, platform: adapter })),
+    hidden_stale: live.length - shown.length,
+    note: caveatOf(reading),
+  };
+}
+
+function identifyOr<T>(reading: Reading, options: CallerOptions, otherwise: (why: string) => T): Identity | T {
+  try {
+    return identify(reading, options);
+  } catch (error) {
+    if (error instanceof CoordinationError) return otherwise(error.message);
+    throw error;
+  }
+}

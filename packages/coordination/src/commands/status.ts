@@ -1,0 +1,65 @@
+import { type Finding, plural } from "@ledger/findings";
+import { cachePath, isCacheOf, readCache } from "../cache.js";
+import { COORDINATION_DEFECTS } from "../defects.js";
+import { nextFor, type Options, readLedger } from "../ledger.js";
+import { readSpool } from "../own/spool.js";
+import { findPlaces, placesIn } from "../places.js";
+import { INTEGRITY_FAILURE, type Reading } from "../reading.js";
+import { caveatOf } from "./agents.js";
+
+export interface LedgerStatus
+  extends Pick<Reading, "state" | "reason" | "diagnostic" | "authority" | "path" | "events" | "schema"> {
+  /** Null unless the ledger is active. */
+  live_sessions: number | null;
+  spooled: number;
+  findings: Finding[];
+  next: string[];
+}
+
+/** Verifies the whole ledger. Writes nothing. */
+export async function ledgerStatus(options: Options): Promise<LedgerStatus> {
+  const reading = await readLedger(findPlaces(options) ?? placesIn(options.repoRoot ?? options.cwd), options);
+  const { state, reason, diagnostic, authority, path, events, schema, extras, projection, places } = reading;
+  return {
+    ...{ state, reason, diagnostic, authority, path, events, schema },
+    live_sessions: state === "active" ? projection.current("live").length : null,
+    spooled: readSpool(places).length,
+    ...extras,
+    findings: findingsOf(reading),
+    next: nextFor(reading),
+  };
+}
+
+function findingsOf(reading: Reading): Finding[] {
+  const { state, reason, diagnostic, path, places, projection, authority, extras } = reading;
+  const finding = (
+    code: keyof typeof COORDINATION_DEFECTS,
+    message: string,
+    details: Partial<Finding> = {},
+  ): Finding => {
+    const { severity, fix } = COORDINATION_DEFECTS[code];
+    return { code, severity, path, message, fix, ...details };
+  };
+  const caveat = caveatOf(reading);
+  const findings = caveat ? [finding("ledger_schema_untested", caveat)] : [];
+  if (state === "closed") return [];
+  if (state !== "active") {
+    const cause = diagnostic
+      ? `${diagnostic.code} at byte ${diagnostic.byte_offset}: ${diagnostic.message}`
+      : `it is ${state}`;
+    const details = { line: diagnostic?.line, ...(authority === "harnery" && { fix: "none" as const }) };
+    if (reason === INTEGRITY_FAILURE) return [finding(INTEGRITY_FAILURE, cause, details)];
+    return [...findings, finding("ledger_unavailable", `${cause} (${reason})`, details)];
+  }
+  const torn = "torn_bytes" in extras ? Number(extras.torn_bytes) : 0;
+  if (torn > 0) findings.push(finding("ledger_torn_write", `the last ${plural(torn, "byte")} are an unfinished write`));
+  // Harnery writes its cache files only when it first needs them.
+  for (const generation of authority === "harn" ? projection.current("live") : []) {
+    const { owner, name } = generation;
+    if (!isCacheOf(readCache(places, owner), generation))
+      findings.push(
+        finding("cache_missing", `${name} has no cache file`, { path: cachePath(places, owner), subject: owner }),
+      );
+  }
+  return findings;
+}

@@ -1,0 +1,38 @@
+import type { DefectTable } from "@ledger/findings";
+
+export const COORDINATION_DEFECTS = {
+  ledger_integrity_failure: {
+    severity: "alert",
+    fix: "opt-in",
+    meaning:
+      "A row of the coordination ledger was edited, removed, reordered or cut off. Nothing after it can be trusted.",
+    remedy:
+      "harn ledger-v3 recover archives the epoch as it is, and starts a new one from the valid part. It needs an approval id. Harnery's own ledger is recovered with Harnery.",
+  },
+  ledger_unavailable: {
+    severity: "alert",
+    fix: "none",
+    meaning: "The coordination ledger cannot be used, for a reason other than a damaged row.",
+    remedy: "harn ledger-v3 status gives the reason. If a recovery was interrupted, run it again.",
+  },
+  ledger_schema_untested: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "Harnery wrote this ledger in a schema that harn has not been tested on. What harn says of it is unverified.",
+    remedy: "harn writes no cache for it. Use Harnery's own commands.",
+  },
+  ledger_torn_write: {
+    severity: "note",
+    fix: "none",
+    meaning: "A crash tore the last write to the coordination ledger. That event had not been acknowledged.",
+    remedy: "Nothing to do: the next append seals the fragment, and no byte is rewritten.",
+  },
+  cache_missing: {
+    severity: "note",
+    fix: "safe",
+    meaning:
+      "A live session has no valid file in .harnery/active. The file is disposable, and the ledger still knows the session.",
+    remedy: "harn agents heal, in that agent's shell or with --owner, writes it again from the ledger.",
+  },
+} as const satisfies DefectTable;

@@ -1,0 +1,39 @@
+// Our ledger's bytes: each row holds its own hash and that of the row before, and a head file pins the last.
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { appendRows, replaceFile } from "@ledger/jsonl";
+import { sha256 } from "../ids.js";
+import type { Event, Head } from "../zod.js";
+
+/** Where the chain ends. */
+export interface Tip {
+  seq: number;
+  hash: string;
+  /** Of a write that a crash tore, which the next append seals. */
+  fragment?: { bytes: number; digest: string } | undefined;
+}
+
+export const NO_ROWS: Tip = { seq: 0, hash: "0".repeat(64) };
+
+/** The length of `,"hash":"…"}`. */
+const HASH_MEMBER_LENGTH = 75;
+
+export function hashOfRow(text: string): string {
+  return sha256(text.slice(0, -HASH_MEMBER_LENGTH));
+}
+
+/** The only code that writes rows. The caller holds the lock. */
+export function appendToChain(ledger: string, from: Tip, events: Event[]): Tip {
+  let { seq, hash } = from;
+  let text = "";
+  for (const event of events) {
+    const body = JSON.stringify({ v: 1, seq: ++seq, prev: hash, ...event }).slice(0, -1);
+    hash = sha256(body);
+    text += `${body},"hash":"${hash}"}\n`;
+  }
+  // Synced before the head moves, so that after a power failure the head is never ahead of the rows.
+  appendRows(ledger, Buffer.from(text));
+  const head: Head = { version: 1, seq, hash, bytes: fs.statSync(ledger).size };
+  replaceFile(join(dirname(ledger), "head.json"), `${JSON.stringify(head)}\n`, { durable: true });
+  return { seq, hash };
+}

@@ -1,0 +1,75 @@
+import { HarnError } from "@ledger/findings";
+import { withLock } from "@ledger/jsonl";
+import { removeCache, writeCache } from "../cache.js";
+import { ownerOf } from "../ids.js";
+import { keepPidMap } from "../pid-map.js";
+import type { Places } from "../places.js";
+import type { Projection } from "../projection.js";
+import { appendToChain } from "./chain.js";
+import { eventOf, eventsFor, type Signal } from "./signal.js";
+import { type Known, loadState, saveState } from "./snapshot.js";
+import { dropFromSpool, readSpool, spool } from "./spool.js";
+
+export type Produced =
+  { outcome: "recorded"; projection: Projection } | { outcome: "spooled"; why: "invalid" | "locked" };
+
+const LOCK_WAIT_MS = 8000;
+/** Agents give a session's last hook three seconds at most. */
+const LOCK_WAIT_AT_END_MS = 2000;
+
+export function withLedgerLock<T>(places: Places, work: () => Promise<T>, lockTimeoutMs = LOCK_WAIT_MS): Promise<T> {
+  return withLock(places.epoch, { lockTimeoutMs }, work);
+}
+
+/** The one way in. When it returns, the signal is on disk: in the ledger, or in the spool if that cannot take it. */
+export async function produce(places: Places, signal: Signal): Promise<Produced> {
+  const work = async (): Promise<Produced> => {
+    const known = await loadState(places);
+    if (known) return { outcome: "recorded", projection: commit(places, known, [signal], signal.time).projection };
+    spool(places, signal);
+    return { outcome: "spooled", why: "invalid" };
+  };
+  try {
+    return await withLedgerLock(places, work, signal.moment === "end" ? LOCK_WAIT_AT_END_MS : LOCK_WAIT_MS);
+  } catch (error) {
+    if (!(error instanceof HarnError) || error.code !== "locked") throw error;
+    spool(places, signal);
+    return { outcome: "spooled", why: "locked" };
+  }
+}
+
+/** Appends what waits in the spool and then the signals, and brings the disposable files up to date. Needs the lock. */
+export function commit(places: Places, { tip, projection }: Known, signals: Signal[], time: string): Known {
+  const waiting = readSpool(places);
+  const entries = waiting.map(({ name }) => name);
+  // The row that names them makes a replay safe to repeat, should the files outlive it.
+  const fresh = waiting.filter(({ name }) => !projection.replayed.includes(name)).map(({ signal }) => signal);
+  const events = fresh.flatMap((signal) => eventsFor(signal, projection));
+  if (fresh.length > 0) {
+    events.push(eventOf("ledger.spool_replayed", time, {}, { entries }));
+    projection.replayed = entries;
+  }
+  events.push(...signals.flatMap((signal) => eventsFor(signal, projection)));
+
+  const known = { tip, projection };
+  if (events.length > 0) {
+    if (tip.fragment) events.unshift(eventOf("ledger.fragment_sealed", time, {}, { ...tip.fragment }));
+    known.tip = appendToChain(places.ledger, tip, events);
+    saveState(places, known);
+  }
+  dropFromSpool(places, entries);
+
+  const sessions = [...fresh, ...signals].filter((signal) => signal.moment !== "fact");
+  for (const [owner, { moment }] of new Map(sessions.map((signal) => [ownerOf(signal.sessionId), signal]))) {
+    const generation = projection.currentOf(owner);
+    if (generation?.state !== "live") {
+      removeCache(places, owner);
+      continue;
+    }
+    writeCache(places, generation, generation.nativeId ?? owner, projection);
+    keepPidMap(places, generation, projection, {
+      isNew: moment === "start" || events[0]?.event_type === "session.started",
+    });
+  }
+  return known;
+}

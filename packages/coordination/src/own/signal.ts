@@ -1,0 +1,100 @@
+import type { AgentName, Moment } from "@ledger/adapters";
+import type { JsonObject } from "@ledger/findings";
+import { attestationOf, type Generation, type ProcessId } from "../generation.js";
+import { nameFor, newId, ownerOf, ownSessionHash } from "../ids.js";
+import type { Projection } from "../projection.js";
+import type { Event } from "../zod.js";
+
+/** What a hook, a heal or a commit observed. It holds no prompt and no command. */
+export type Signal = SessionSignal | { moment: "fact"; time: string; type: string; payload: JsonObject };
+
+export interface SessionSignal {
+  moment: Moment | "heal";
+  time: string;
+  agent: AgentName;
+  sessionId: string;
+  model?: string | undefined;
+  sessionKind?: string | undefined;
+  process?: ProcessId | undefined;
+  worktree?: string | undefined;
+  transcriptPath?: string | undefined;
+  /** Why it starts or ends, the kind of a subagent, or the name of a tool. */
+  detail?: string | undefined;
+  promptDigest?: string | undefined;
+  subagentId?: string | undefined;
+  /** Edited, from the top of the worktree. */
+  paths?: string[] | undefined;
+}
+
+export function eventOf(type: string, time: string, scope: Event["scope"], payload: Event["payload"]): Event {
+  return { event_id: newId("evt", time), event_type: type, time: { observed_at: time }, scope, payload };
+}
+
+/** Turns a signal into the events that it calls for, and applies them to the projection. */
+export function eventsFor(signal: Signal, projection: Projection): Event[] {
+  if (signal.moment === "fact") return [eventOf(signal.type, signal.time, {}, signal.payload)];
+  const { moment, time, agent, sessionId, detail, paths = [] } = signal;
+  const owner = ownerOf(sessionId);
+  const instance = `inst_${owner}`;
+  const events: Event[] = [];
+  const add = (type: string, payload: Event["payload"] = {}, scope: Event["scope"] = {}) => {
+    const event = eventOf(
+      type,
+      time,
+      { instance_id: instance, generation_id: projection.currentOf(owner)?.id, ...scope },
+      payload,
+    );
+    const contradiction = projection.apply(event);
+    if (contradiction) throw new Error(`${type} would be a contradiction: ${contradiction}`);
+    events.push(event);
+  };
+
+  const known = projection.owners.get(owner);
+  const current = projection.currentOf(owner);
+  if (!current || current.state === "ended") {
+    // An end never opens a generation, and only a real start reopens one.
+    if (moment === "end" || (known && moment !== "start")) return [];
+    const name = known?.name ?? nameFor(projection.owners.size);
+    const { model = "", sessionKind, process, worktree, transcriptPath } = signal;
+    const who = { adapter: agent, model, name, nativeId: sessionId, sessionKind, process, worktree, transcriptPath };
+    const resume =
+      moment === "start" ? { state: "not_applicable" } : { state: "unknown", reason: "mid_flight_onboarding" };
+    const scope = { session_id: ownSessionHash(agent, sessionId), generation_id: newId("gen", time) };
+    add("session.started", { ...attestationOf(who), resume, source: moment === "start" ? detail : undefined }, scope);
+  } else if (moment !== "end" && (current.state === "unconfirmed" || tellsMore(signal, current))) {
+    const { model = current.model, sessionKind, process, worktree, transcriptPath } = signal;
+    add(
+      "session.attestation_changed",
+      attestationOf({ ...current, model, sessionKind, process, worktree, transcriptPath }),
+    );
+  }
+
+  const claimPaths = () => {
+    const held = projection.pathsOf(owner);
+    for (const display of new Set(paths.filter((path) => !held.includes(path)))) {
+      const target = { kind: "workspace_path", display };
+      add("coord.claim_changed", { subject_instance_id: instance, operation: "acquired", access: "write", target });
+    }
+  };
+  const delegation = signal.subagentId && `${owner}/${signal.subagentId}`;
+  const isOpen = delegation !== undefined && projection.delegations.has(delegation);
+  if (moment === "end") add("session.ended", { reason: detail, releases_claims: true });
+  if (moment === "prompt") add("turn.started", { input_digest: signal.promptDigest });
+  if (moment === "stop") add("turn.completed");
+  if (moment === "beforeTool") add("tool.requested", { tool: { name: detail } });
+  if (moment === "afterTool") add("tool.completed", { tool: { name: detail }, paths, worktree: signal.worktree });
+  if (moment === "beforeTool" || moment === "afterTool") claimPaths();
+  if (moment === "subagentStart" && !isOpen) add("agent.started", { delegation_id: delegation, role: detail });
+  if (moment === "subagentStop")
+    add("agent.completed", { delegation_id: isOpen ? delegation : undefined, role: detail });
+  return events;
+}
+
+function tellsMore(signal: SessionSignal, known: Generation): boolean {
+  const fields = ["model", "sessionKind", "worktree", "transcriptPath"] as const;
+  // Hooks of a running agent may come through different helper processes. Only a start shows a new agent process.
+  const mayMove = signal.moment === "start" || !known.process;
+  const hasMoved =
+    signal.process && (signal.process.pid !== known.process?.pid || signal.process.token !== known.process.token);
+  return Boolean(mayMove && hasMoved) || fields.some((field) => signal[field] && signal[field] !== known[field]);
+}

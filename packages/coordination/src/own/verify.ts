@@ -1,0 +1,135 @@
+import fs from "node:fs";
+import { fieldsOf } from "@ledger/findings";
+import { controlFor, forEachLine, type OpenFile, parseJson, readIfPresent, readSpan, withFile } from "@ledger/jsonl";
+import { isHead, isRow, payloadTests } from "../../generated/validators.js";
+import { ownSessionHash, sha256 } from "../ids.js";
+import { namesIn, type Places } from "../places.js";
+import { Projection } from "../projection.js";
+import { Fault, faultIn, INTEGRITY_FAILURE, type Reading, type ReadOptions } from "../reading.js";
+import type { Head, Row } from "../zod.js";
+import { hashOfRow, NO_ROWS, type Tip } from "./chain.js";
+
+export interface OwnReading extends Reading {
+  tip: Tip;
+  validBytes: number;
+}
+
+export function pendingRecovery(places: Places): string | undefined {
+  return namesIn(places.recoveries).find((name) => name.endsWith(".ready.json"));
+}
+
+/** Verifies the whole chain. Takes no lock and writes nothing. */
+export async function readOwnLedger(places: Places, options: ReadOptions = {}): Promise<OwnReading> {
+  const reading = await readEpoch(places, options);
+  return pendingRecovery(places) ? { ...reading, state: "invalid", reason: "recovery_interrupted" } : reading;
+}
+
+export async function readEpoch(places: Places, options: ReadOptions = {}): Promise<OwnReading> {
+  // Before the rows, so that an append in between leaves the head behind them and not ahead.
+  const head = parseJson(readIfPresent(places.head) ?? "");
+  const chain = new Chain(isHead(head) ? head : undefined, options);
+  const result = (state: Reading["state"], reason: string | null, diagnostic: Reading["diagnostic"] = null) => ({
+    ...{ places, authority: "harn" as const, path: places.ledger, state, reason, diagnostic, schema: null },
+    ...{ projection: chain.projection, events: chain.tip.seq, tip: chain.tip, validBytes: chain.validBytes },
+    sessionHash: ownSessionHash,
+    extras: { genesis_id: chain.genesisId, torn_bytes: chain.tip.fragment?.bytes ?? 0 },
+  });
+  if (!fs.existsSync(places.epoch)) return result("closed", "not_initialised");
+  if (Number(fieldsOf(head).version) > 1) return result("invalid", "epoch_schema_unknown");
+  const diagnostic = await faultIn(async () => {
+    if (!fs.existsSync(places.ledger)) throw new Fault("ledger_missing", 0, 1, "the ledger file is gone");
+    await withFile(places.ledger, (file) => chain.verify(file));
+  });
+  return diagnostic ? result("invalid", INTEGRITY_FAILURE, diagnostic) : result("active", null);
+}
+
+class Chain {
+  readonly projection = new Projection();
+  readonly tip: Tip = { ...NO_ROWS };
+  validBytes = 0;
+  genesisId: unknown = null;
+  private nextLine = 1;
+  /** Unreadable lines lie between the valid rows and the line at hand. */
+  private hasFragment = false;
+  /** One of them was finished by its writer, so no crash explains it. */
+  private hasForeignLine = false;
+
+  constructor(
+    private readonly head: Head | undefined,
+    private readonly options: ReadOptions,
+  ) {}
+
+  async verify(file: OpenFile): Promise<void> {
+    const { size } = fs.fstatSync(file.fd);
+    const visit = (text: string | null, line: number, start: number, end: number) => {
+      const value = text === null ? undefined : parseJson(text);
+      if (isRow(value) && text && this.accept(file, value, text, start)) {
+        this.validBytes = Math.min(end + 1, size);
+        this.nextLine = line + 1;
+        return;
+      }
+      this.hasFragment = true;
+      this.hasForeignLine ||= end < size && (value !== undefined || !/^[{\0]/.test(text ?? "{"));
+    };
+    await forEachLine(file, size, visit, controlFor("read", this.options));
+
+    const { head, tip } = this;
+    if (this.hasFragment && (this.hasForeignLine || tip.seq < (head?.seq ?? 0))) {
+      const isCut = readSpan(file, { start: size - 1, end: size }).toString() !== "\n" && size < (head?.bytes ?? 0);
+      throw isCut
+        ? this.fault("partial_final_frame", "the last row was cut off after it had been written")
+        : this.unreadable();
+    }
+    if (!head) throw this.fault("head_unreadable", "head.json is missing or damaged, so rows may have been cut off");
+    if (tip.seq < head.seq)
+      throw this.fault("rows_missing", `the ledger ends at row ${tip.seq}, but row ${head.seq} was written`);
+    if (size < head.bytes) throw this.fault("partial_final_frame", "the last row has lost its line ending");
+    if (this.hasFragment) tip.fragment = { bytes: size - this.validBytes, digest: this.digestUpTo(file, size) };
+  }
+
+  /** False for what may yet turn out to be part of a sealed fragment. */
+  private accept(file: OpenFile, row: Row, text: string, start: number): boolean {
+    const { tip, head } = this;
+    const isIntact = hashOfRow(text) === row.hash && text.endsWith(`"${row.hash}"}`);
+    if (!isIntact && !this.hasFragment && tip.seq >= (head?.seq ?? 0)) return false;
+    if (start !== this.validBytes) {
+      const length = Number(row.payload.bytes);
+      const isSeal = row.event_type === "ledger.fragment_sealed" && [0, 1].includes(start - this.validBytes - length);
+      if (!isSeal || row.payload.digest !== this.digestUpTo(file, this.validBytes + length)) throw this.unreadable();
+    }
+    if (!isIntact) throw this.fault("row_hash_mismatch", "the row was changed after it was written");
+    if (row.prev !== tip.hash || row.seq !== tip.seq + 1)
+      throw this.fault(
+        "chain_broken",
+        `row ${row.seq} stands where row ${tip.seq + 1} should: rows were removed, added or reordered`,
+      );
+    if (row.seq === head?.seq && row.hash !== head.hash)
+      throw this.fault("head_mismatch", "the row is not the one that head.json pins");
+    if (
+      payloadTests.get(row.event_type)?.(row.payload) === false ||
+      (row.seq === 1) !== (row.event_type === "ledger.genesis")
+    )
+      throw this.fault("invalid_contract", `the row is not a valid ${row.event_type}`);
+    const contradiction = this.projection.apply(row);
+    if (contradiction) throw this.fault(contradiction, "the row contradicts those before it");
+
+    if (row.seq === 1) this.genesisId = row.payload.genesis_id;
+    this.options.onEvent?.(row);
+    tip.seq = row.seq;
+    tip.hash = row.hash;
+    this.hasFragment = this.hasForeignLine = false;
+    return true;
+  }
+
+  private digestUpTo(file: OpenFile, end: number): string {
+    return `sha256:${sha256(readSpan(file, { start: this.validBytes, end }))}`;
+  }
+
+  private unreadable(): Fault {
+    return this.fault("malformed_json", "the line is not a row of this ledger");
+  }
+
+  private fault(code: string, message: string): Fault {
+    return new Fault(code, this.validBytes, this.nextLine, message);
+  }
+}

@@ -1,0 +1,65 @@
+import fs from "node:fs";
+import { basename } from "node:path";
+import type { ProcessId } from "./generation.js";
+
+interface Process extends ProcessId {
+  parent: number;
+  name: string;
+}
+
+const MAX_ANCESTORS = 20;
+/** What may stand between an agent and its hook or command. */
+const GO_BETWEEN = /^-?(?:(?:ba|da|z|k|a|fi)?sh|env|timeout|sudo|np[mx](?: .*)?|pnpm)$/;
+
+let bootId: string | undefined;
+
+function fromProc(pid: number): Process | undefined {
+  try {
+    bootId ??= fs.readFileSync("/proc/sys/kernel/random/boot_id", "latin1").slice(0, 8);
+    const [, name = "", rest = ""] = /\((.*)\) (.*)/s.exec(fs.readFileSync(`/proc/${pid}/stat`, "latin1")) ?? [];
+    const fields = rest.split(" ");
+    return fields[0] === "Z" ? undefined : { pid, token: `l${bootId}.${fields[19]}`, parent: Number(fields[1]), name };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Looks processes up. Where there is no /proc, `ps` is started once for all of them. */
+export function processTable(): (pid: number) => Process | undefined {
+  if (process.platform === "linux") return fromProc;
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const env = { PATH: "/bin:/usr/bin", TZ: "UTC", LC_ALL: "C" };
+  const listing = spawnSync("ps", ["-axo", "pid=,ppid=,lstart=,comm="], { env, encoding: "utf8" }).stdout ?? "";
+  const all = [...listing.matchAll(/^ *(\d+) +(\d+) +((?:\S+ +){4}\d{4}) +(.*)$/gm)].map(
+    ([, pid, parent, start = "", name = ""]) => ({
+      pid: Number(pid),
+      token: `p${start.replace(/ +/g, " ")}`,
+      parent: Number(parent),
+      name: basename(name),
+    }),
+  );
+  return (pid) => all.find((known) => known.pid === pid);
+}
+
+/** The process with this pid and those above it, nearest first. */
+export function ancestryOf(pid: number): Process[] {
+  const lookUp = processTable();
+  const line: Process[] = [];
+  for (let next = lookUp(pid); next && line.length < MAX_ANCESTORS; next = lookUp(next.parent)) line.push(next);
+  return line;
+}
+
+/** The agent behind a hook or command whose parent has this pid. */
+export function agentProcess(
+  parentPid: number,
+  env: Readonly<Record<string, string | undefined>>,
+): ProcessId | undefined {
+  const line = ancestryOf(parentPid);
+  const nearest = line.find(({ name }) => !GO_BETWEEN.test(name));
+  const found = line.find(({ pid }) => pid === Number(env.CLAUDE_PID)) ?? nearest;
+  return found && found.pid > 1 ? { pid: found.pid, token: found.token } : undefined;
+}
+
+export function isSameProcess(a: ProcessId | undefined, b: ProcessId | undefined): boolean {
+  return a !== undefined && a.pid === b?.pid && a.token === b.token;
+}
