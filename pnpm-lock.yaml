@@ -96,6 +96,27 @@ importers:
         specifier: workspace:^
         version: link:../project
 
+  packages/checkpoints:
+    dependencies:
+      '@ledger/adapters':
+        specifier: workspace:^
+        version: link:../adapters
+      '@ledger/coordination':
+        specifier: workspace:^
+        version: link:../coordination
+      '@ledger/findings':
+        specifier: workspace:^
+        version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
+      '@ledger/project':
+        specifier: workspace:^
+        version: link:../project
+      '@ledger/transcripts':
+        specifier: workspace:^
+        version: link:../transcripts
+
   packages/coordination:
     dependencies:
       '@ledger/adapters':
@@ -140,6 +161,9 @@ importers:
       '@ledger/census':
         specifier: workspace:^
         version: link:../census
+      '@ledger/checkpoints':
+        specifier: workspace:^
+        version: link:../checkpoints
       '@ledger/coordination':
         specifier: workspace:^
         version: link:../coordination
@@ -164,6 +188,9 @@ importers:
       '@ledger/session-writer':
         specifier: workspace:^
         version: link:../session-writer
+      '@ledger/transcripts':
+        specifier: workspace:^
+        version: link:../transcripts
       picocolors:
         specifier: 'catalog:'
         version: 1.1.1
@@ -253,6 +280,21 @@ importers:
       '@ledger/project':
         specifier: workspace:^
         version: link:../project
+
+  packages/transcripts:
+    dependencies:
+      '@ledger/findings':
+        specifier: workspace:^
+        version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
+      '@ledger/project':
+        specifier: workspace:^
+        version: link:../project
+      '@ledger/repair-engine':
+        specifier: workspace:^
+        version: link:../repair-engine
 
 packages:
 

@@ -1,8 +1,8 @@
 import fs from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { HookEvent } from "@ledger/adapters";
 import { itemsOf } from "@ledger/findings";
-import { ancestorsOf, type Context, firstSet, inMainCheckout, isWithin, realPathOf } from "@ledger/project";
+import { ancestorsOf, type Context, firstSet, inMainCheckout, isWithin, realPlaceOf } from "@ledger/project";
 import { readCache } from "./cache.js";
 import { sha256 } from "./ids.js";
 import { produce } from "./own/producer.js";
@@ -28,11 +28,11 @@ export async function observeHook(event: HookEvent, context: HookContext): Promi
   if (!moment || !sessionId || !places || isHarnerys(places)) return undefined;
   if (!fs.existsSync(places.epoch) && !pendingRecovery(places)) return undefined;
 
-  const edited = context.editedPaths.map((path) => realPlace(resolve(cwd, path)));
-  const here = worktreeOf(realPlace(cwd), places);
+  const edited = context.editedPaths.map((path) => realPlaceOf(resolve(cwd, path)));
+  const here = worktreeOf(realPlaceOf(cwd), places);
   const worktree = edited[0] === undefined ? here : (checkoutOf(edited[0], places) ?? here);
   const paths = edited.filter((path) => isWithin(worktree, path)).map((path) => relative(worktree, path));
-  if (moment === "afterTool" && (event.failed || paths.length === 0)) return undefined;
+  if (moment === "afterTool" && paths.length === 0) return undefined;
   if (moment === "beforeTool" && isOldNews(places, sessionId, paths, context.now)) return undefined;
 
   const produced = await produce(places, {
@@ -44,7 +44,8 @@ export async function observeHook(event: HookEvent, context: HookContext): Promi
     model: event.subagentId ? undefined : event.model?.slice(0, 200),
     sessionKind: firstSet(context, "HARN_SESSION_KIND"),
     process: agentProcess(context.parentPid, agent === "claude-code" ? context.env : {}),
-    worktree: moment === "afterTool" ? worktree : here,
+    worktree,
+    failed: event.failed,
     transcriptPath: event.transcriptPath,
     detail: (event.toolName ?? (moment.startsWith("subagent") ? event.subagentType : event.cause))?.slice(0, 200),
     promptDigest: moment === "prompt" && event.prompt ? sha256(event.prompt).slice(0, 16) : undefined,
@@ -61,19 +62,14 @@ function isOldNews(places: Places, sessionId: string, paths: string[], now: Date
   return activity === "working" && Math.abs(age) < HEARTBEAT_MS && paths.every((path) => itemsOf(files).includes(path));
 }
 
-/** Also for a file that is yet to be made. */
-function realPlace(path: string): string {
-  return realPathOf(path) ?? join(realPlace(dirname(path)), basename(path));
-}
-
 /** The project's checkout or linked worktree that holds a path. */
 function checkoutOf(path: string, { root }: Places): string | undefined {
-  const realRoot = realPlace(root);
+  const realRoot = realPlaceOf(root);
   const isWorktree = (folder: string) =>
-    fs.existsSync(join(folder, ".git")) && realPlace(inMainCheckout(folder)) === realRoot;
+    fs.existsSync(join(folder, ".git")) && realPlaceOf(inMainCheckout(folder)) === realRoot;
   return [...ancestorsOf(path)].find((folder) => folder === realRoot || isWorktree(folder));
 }
 
 function worktreeOf(folder: string, places: Places): string {
-  return checkoutOf(folder, places) ?? realPlace(places.root);
+  return checkoutOf(folder, places) ?? realPlaceOf(places.root);
 }

@@ -33,6 +33,8 @@ export interface Flags {
   root?: string;
   approvalRecordId?: string;
   yes?: boolean;
+  format?: string;
+  markdown?: boolean;
 }
 
 export interface Invocation {

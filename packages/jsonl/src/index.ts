@@ -15,9 +15,11 @@ export { type Fingerprint, Fingerprinter, fingerprintOf } from "./read/fingerpri
 export { forEachLine } from "./read/lines.js";
 export { compactJson, parseJson, whyNotJson } from "./read/parse.js";
 export type { RecordTest } from "./read/recover.js";
+export { recoverRecords } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
 export { Screen, type ScreenOptions } from "./read/screen.js";
 export { type Sieve, serveScreen } from "./read/serve-screen.js";
+export { splitLines } from "./read/split.js";
 export { appendRows } from "./write/append.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";
 export { type LockOptions, withLock } from "./write/lock.js";

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** What a lookup may know of its caller. Nothing here reads `process`. */
 export interface Context {
@@ -21,6 +21,11 @@ export function realPathOf(path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The real path, also of a file that is yet to be made. */
+export function realPlaceOf(path: string): string {
+  return realPathOf(path) ?? join(realPlaceOf(dirname(path)), basename(path));
 }
 
 /** Whether `path` is `folder` or lies below it, by whole segments. */

@@ -14,13 +14,16 @@ interface GitOptions {
 /** A caller inside a git hook has these set for its own repository, which is not the one we name. */
 const REPOSITORY_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
+export function gitEnvironment(env: Context["env"]): Context["env"] {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
+}
+
 /** Runs git in `cwd`. A missing git is a failure like any other. */
 export function runGit(args: string[], { cwd, env }: Context, { input, timeoutMs }: GitOptions = {}): GitResult {
   const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const ownEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.test(name)));
   const result = spawnSync("git", args, {
     cwd,
-    env: ownEnv,
+    env: gitEnvironment(env),
     input,
     timeout: timeoutMs,
     encoding: "utf8",

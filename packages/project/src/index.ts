@@ -1,5 +1,5 @@
-export { ancestorsOf, type Context, expandHome, firstSet, isWithin, realPathOf } from "./context.js";
-export { type GitResult, runGit } from "./git.js";
+export { ancestorsOf, type Context, expandHome, firstSet, isWithin, realPathOf, realPlaceOf } from "./context.js";
+export { type GitResult, gitEnvironment, runGit } from "./git.js";
 export {
   isAbsent,
   metricsFolder,

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { errnoOf, explainSystemError, HarnError } from "@ledger/findings";
-import { type Context, isWithin, realPathOf } from "./context.js";
+import { type Context, isWithin, realPlaceOf } from "./context.js";
 import { findProjectRoot } from "./root.js";
 import { inMainCheckout } from "./worktree.js";
 
@@ -51,13 +51,9 @@ export function requireInMetrics(root: string, file: string): string {
 
 /** The real path of `file`, which must lie below `container` once all symlinks are followed. */
 export function requireWithin(container: string, file: string): string {
-  const folder = resolveExisting(container);
-  const target = resolveExisting(file);
+  const folder = realPlaceOf(container);
+  const target = realPlaceOf(file);
   if (target !== folder && isWithin(folder, target)) return target;
   const leadsTo = target === file ? "" : ` (it leads to ${target})`;
   throw new HarnError("bad_target", `${file} is not inside ${folder}${leadsTo}`);
-}
-
-function resolveExisting(path: string): string {
-  return realPathOf(path) ?? join(resolveExisting(dirname(path)), basename(path));
 }

@@ -1,6 +1,7 @@
 import { HarnError } from "@ledger/findings";
 import { withLock } from "@ledger/jsonl";
 import { removeCache, writeCache } from "../cache.js";
+import { ownerIn } from "../generation.js";
 import { ownerOf } from "../ids.js";
 import { keepPidMap } from "../pid-map.js";
 import type { Places } from "../places.js";
@@ -59,17 +60,23 @@ export function commit(places: Places, { tip, projection }: Known, signals: Sign
   }
   dropFromSpool(places, entries);
 
-  const sessions = [...fresh, ...signals].filter((signal) => signal.moment !== "fact");
-  for (const [owner, { moment }] of new Map(sessions.map((signal) => [ownerOf(signal.sessionId), signal]))) {
+  const sessions = [...fresh, ...signals].flatMap((signal) =>
+    signal.moment === "commit" ? [] : ownerOf(signal.sessionId),
+  );
+  const isNew = events.some(
+    ({ event_type: type }) => type === "session.started" || type === "session.attestation_changed",
+  );
+  for (const owner of new Set([
+    ...sessions,
+    ...events.flatMap(({ scope }) => (scope.instance_id ? ownerIn(scope.instance_id) : [])),
+  ])) {
     const generation = projection.currentOf(owner);
     if (generation?.state !== "live") {
       removeCache(places, owner);
       continue;
     }
     writeCache(places, generation, generation.nativeId ?? owner, projection);
-    keepPidMap(places, generation, projection, {
-      isNew: moment === "start" || events[0]?.event_type === "session.started",
-    });
+    keepPidMap(places, generation, projection, { isNew });
   }
   return known;
 }

@@ -6,7 +6,17 @@ import type { Projection } from "../projection.js";
 import type { Event } from "../zod.js";
 
 /** What a hook, a heal or a commit observed. It holds no prompt and no command. */
-export type Signal = SessionSignal | { moment: "fact"; time: string; type: string; payload: JsonObject };
+export type Signal = SessionSignal | CommitSignal;
+
+export interface CommitSignal {
+  moment: "commit";
+  time: string;
+  type: string;
+  payload: JsonObject;
+  worktree: string;
+  /** The files that it took in. */
+  paths: string[];
+}
 
 export interface SessionSignal {
   moment: Moment | "heal";
@@ -21,6 +31,7 @@ export interface SessionSignal {
   /** Why it starts or ends, the kind of a subagent, or the name of a tool. */
   detail?: string | undefined;
   promptDigest?: string | undefined;
+  failed?: boolean | undefined;
   subagentId?: string | undefined;
   /** Edited, from the top of the worktree. */
   paths?: string[] | undefined;
@@ -32,7 +43,7 @@ export function eventOf(type: string, time: string, scope: Event["scope"], paylo
 
 /** Turns a signal into the events that it calls for, and applies them to the projection. */
 export function eventsFor(signal: Signal, projection: Projection): Event[] {
-  if (signal.moment === "fact") return [eventOf(signal.type, signal.time, {}, signal.payload)];
+  if (signal.moment === "commit") return commitEvents(signal, projection);
   const { moment, time, agent, sessionId, detail, paths = [] } = signal;
   const owner = ownerOf(sessionId);
   const instance = `inst_${owner}`;
@@ -71,23 +82,53 @@ export function eventsFor(signal: Signal, projection: Projection): Event[] {
 
   const claimPaths = () => {
     const held = projection.pathsOf(owner);
-    for (const display of new Set(paths.filter((path) => !held.includes(path)))) {
-      const target = { kind: "workspace_path", display };
-      add("coord.claim_changed", { subject_instance_id: instance, operation: "acquired", access: "write", target });
-    }
+    for (const display of new Set(paths.filter((path) => !held.includes(path))))
+      add("coord.claim_changed", claimOn(display, owner, "acquired"));
   };
+  const toolCall = { tool: { name: detail }, ...(paths.length > 0 && { paths, worktree: signal.worktree }) };
   const delegation = signal.subagentId && `${owner}/${signal.subagentId}`;
   const isOpen = delegation !== undefined && projection.delegations.has(delegation);
   if (moment === "end") add("session.ended", { reason: detail, releases_claims: true });
   if (moment === "prompt") add("turn.started", { input_digest: signal.promptDigest });
   if (moment === "stop") add("turn.completed");
-  if (moment === "beforeTool") add("tool.requested", { tool: { name: detail } });
-  if (moment === "afterTool") add("tool.completed", { tool: { name: detail }, paths, worktree: signal.worktree });
-  if (moment === "beforeTool" || moment === "afterTool") claimPaths();
+  if (moment === "beforeTool") add("tool.requested", toolCall);
+  if (moment === "afterTool") add("tool.completed", { ...toolCall, outcome: signal.failed ? "failed" : "succeeded" });
+  if (signal.failed) events.push(...releases(owner, paths, time, projection));
+  else if (moment === "beforeTool" || moment === "afterTool") claimPaths();
   if (moment === "subagentStart" && !isOpen) add("agent.started", { delegation_id: delegation, role: detail });
   if (moment === "subagentStop")
     add("agent.completed", { delegation_id: isOpen ? delegation : undefined, role: detail });
   return events;
+}
+
+function commitEvents({ type, time, payload, worktree, paths }: CommitSignal, projection: Projection): Event[] {
+  const here = projection
+    .current()
+    .filter((generation) => generation.state !== "ended" && generation.worktree === worktree);
+  return [eventOf(type, time, {}, payload), ...here.flatMap(({ owner }) => releases(owner, paths, time, projection))];
+}
+
+function releases(owner: string, paths: string[], time: string, projection: Projection): Event[] {
+  const held = projection.pathsOf(owner).filter((path) => paths.includes(path));
+  return held.map((display) => {
+    const event = eventOf(
+      "coord.claim_changed",
+      time,
+      { instance_id: `inst_${owner}` },
+      claimOn(display, owner, "released"),
+    );
+    projection.apply(event);
+    return event;
+  });
+}
+
+function claimOn(display: string, owner: string, operation: "acquired" | "released"): Event["payload"] {
+  return {
+    subject_instance_id: `inst_${owner}`,
+    operation,
+    access: "write",
+    target: { kind: "workspace_path", display },
+  };
 }
 
 function tellsMore(signal: SessionSignal, known: Generation): boolean {

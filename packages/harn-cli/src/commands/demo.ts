@@ -28,7 +28,7 @@ export const demo: Command = {
     const root = makeFolder(kept);
     try {
       const repairs: string[][] = [];
-      for (const store of STORES) repairs.push(...(await store.buildDemo(root)));
+      for (const store of STORES) repairs.push(...(await store.buildDemo(root, demoEnv(invocation, root))));
       terminal.line(`A small project with damaged records, in ${root}`);
       const steps: Step[] = [];
       for (const argv of [["doctor"], ...repairs, ["doctor"]]) steps.push(await runStep(invocation, root, argv));
@@ -47,6 +47,11 @@ export const demo: Command = {
   },
 };
 
+/** The demo must not find the user's own vault, agents or settings. */
+function demoEnv({ host: { env } }: Invocation, root: string): Record<string, string | undefined> {
+  return { PATH: env.PATH, HOME: root, TERM: env.TERM, NO_COLOR: env.NO_COLOR };
+}
+
 function makeFolder(named: string | undefined): string {
   try {
     if (named === undefined) return fs.mkdtempSync(join(process.getBuiltinModule("node:os").tmpdir(), "harn-demo-"));
@@ -58,13 +63,14 @@ function makeFolder(named: string | undefined): string {
   throw new HarnError("bad_target", `${named} is not empty; the demo needs a new or empty folder`);
 }
 
-async function runStep({ host, flags, terminal, runAnother }: Invocation, root: string, argv: string[]): Promise<Step> {
+async function runStep(invocation: Invocation, root: string, argv: string[]): Promise<Step> {
+  const { host, flags, terminal, runAnother } = invocation;
   const command = shellCommand("harn", ...argv);
   const fullArgv = [...argv, "--repo-root", root];
   const inProject = {
     ...host,
     cwd: root,
-    env: { PATH: host.env.PATH, HOME: root, TERM: host.env.TERM, NO_COLOR: host.env.NO_COLOR },
+    env: demoEnv(invocation, root),
   };
   terminal.line();
   terminal.line(["note", `$ ${command}`]);

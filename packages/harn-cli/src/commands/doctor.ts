@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { bySeverity, type Finding, HarnError } from "@ledger/findings";
+import { bySeverity, HarnError } from "@ledger/findings";
 import { findProjectRoot, requireDirectory } from "@ledger/project";
 import type { Command } from "../command.js";
 import { printFinding } from "../output/findings.js";
@@ -55,7 +55,7 @@ async function examine(store: Store, root: string, options: Parameters<Store["ex
       ? [
           {
             kind: store.kind,
-            status: examination.isUnchecked ? "unchecked" : statusOf(examination.findings),
+            status: statusOf(examination),
             ...examination,
           },
         ]
@@ -75,9 +75,11 @@ async function examine(store: Store, root: string, options: Parameters<Store["ex
   }
 }
 
-function statusOf(findings: Finding[]): StoreReport["status"] {
+function statusOf({ findings, isUnchecked }: Examination): StoreReport["status"] {
   const levels = ["alert", "warn"] as const;
-  return levels.find((level) => findings.some(({ severity }) => severity === level)) ?? "ok";
+  return (
+    levels.find((level) => findings.some(({ severity }) => severity === level)) ?? (isUnchecked ? "unchecked" : "ok")
+  );
 }
 
 function printStore(terminal: Terminal, { kind, status, summary, path, findings }: StoreReport): void {

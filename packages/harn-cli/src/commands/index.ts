@@ -3,6 +3,12 @@ import { agentsHeal } from "./agents-heal.js";
 import { agentsList } from "./agents-list.js";
 import { agentsTrace } from "./agents-trace.js";
 import { agentsWhoami } from "./agents-whoami.js";
+import { checkpointsCheck } from "./checkpoints-check.js";
+import { checkpointsExplain } from "./checkpoints-explain.js";
+import { checkpointsList } from "./checkpoints-list.js";
+import { checkpointsLog } from "./checkpoints-log.js";
+import { checkpointsRecord } from "./checkpoints-record.js";
+import { checkpointsRepair, checkpointsRestore } from "./checkpoints-repair.js";
 import { demo } from "./demo.js";
 import { doctor } from "./doctor.js";
 import { explain } from "./explain.js";
@@ -38,4 +44,11 @@ export const COMMANDS: readonly Command[] = [
   agentsTrace,
   ledgerV3Status,
   ledgerV3Recover,
+  checkpointsCheck,
+  checkpointsList,
+  checkpointsLog,
+  checkpointsExplain,
+  checkpointsRepair,
+  checkpointsRestore,
+  checkpointsRecord,
 ];

@@ -1,6 +1,7 @@
 import { relative, resolve } from "node:path";
 import { AGENT_NAMES, AGENTS, type AgentName, isAgentName } from "@ledger/adapters";
 import { installHooks, uninstallHooks } from "@ledger/adapters/settings";
+import { installGitHook, uninstallGitHook } from "@ledger/checkpoints";
 import { createEpoch, removeUnusedEpoch } from "@ledger/coordination";
 import { HarnError } from "@ledger/findings";
 import { findProjectRoot, requireDirectory } from "@ledger/project";
@@ -27,6 +28,7 @@ const EXIT_CODES = { 0: "done, or previewed", 1: "a file was left alone; the res
 const NOTES: Record<string, string> = {
   harnery: "Harnery's own ledger is the authority here, so harn records nothing",
   invalid: "damaged, and left as it is; run: harn ledger-v3 status",
+  "no-git": "no repository with hooks here, so commits are not recorded",
   kept: "it holds history, so delete it yourself if you want it gone",
 };
 
@@ -34,7 +36,7 @@ export const init: Command = {
   path: ["init"],
   summary: "add harn's hooks to this project, and start its coordination ledger",
   description:
-    "Merges harn's hooks into each agent's project settings, keeping everything else, and starts the coordination ledger. The settings are safe to commit: for a teammate without harn the hooks do nothing. Running it again changes nothing.",
+    "Merges harn's hooks into each agent's project settings, keeping everything else, starts the coordination ledger, and adds a git hook that records who made each commit. The settings are safe to commit: for a teammate without harn the hooks do nothing. Running it again changes nothing.",
   options: { "--agent <names…>": `of ${AGENT_NAMES.join(", ")} (default: all but cursor)`, ...OPTIONS },
   examples: ["harn init", "harn init --agent claude-code,cursor --dry-run"],
   exitCodes: EXIT_CODES,
@@ -47,6 +49,14 @@ export const init: Command = {
     const changes = await perform([
       ...agents.map((agent): Step => [agent, () => installHooks(root, agent, options)]),
       ["ledger", () => createEpoch(root, options)],
+      [
+        "git",
+        () =>
+          installGitHook(
+            { cwd: root, env: host.env },
+            { ...options, ownBin: resolve(host.scripts, "../bin/harn.cjs") },
+          ),
+      ],
     ]);
     const hooked = agents.filter((agent) => changes.some(({ target, error }) => target === agent && !error));
     const obstacle = whyHookCannotRun(root, host.env);
@@ -71,7 +81,10 @@ export const uninit: Command = {
     const root = rootOf(invocation);
     const named = agentsOf(invocation, uninit);
     const options = { dryRun: invocation.flags.dryRun === true };
-    const shared: Step[] = [["ledger", () => removeUnusedEpoch(root, options)]];
+    const shared: Step[] = [
+      ["ledger", () => removeUnusedEpoch(root, options)],
+      ["git", () => uninstallGitHook({ cwd: root, env: invocation.host.env }, options)],
+    ];
     const changes = await perform([
       ...(named ?? AGENT_NAMES).map((agent): Step => [agent, () => uninstallHooks(root, agent, options)]),
       ...(named ? [] : shared),

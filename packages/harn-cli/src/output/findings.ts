@@ -1,4 +1,4 @@
-import { excerpt, type Finding } from "@ledger/findings";
+import { bySeverity, excerpt, type Finding } from "@ledger/findings";
 import type { Terminal } from "./terminal.js";
 
 export function printFinding(terminal: Terminal, { line, severity, code, subject, message, fix }: Finding): void {
@@ -7,4 +7,16 @@ export function printFinding(terminal: Terminal, { line, severity, code, subject
   const caveat = fix === "none" ? "  (no automatic repair)" : "";
   terminal.line(`  ${place}`, [severity, `${severity} ${code}`], about, ["faint", caveat]);
   terminal.line(`      ${message}`);
+}
+
+const SHOWN_PER_CODE = 5;
+
+/** The worst first, and only a few of each kind. */
+export function printByCode(terminal: Terminal, findings: readonly Finding[]): void {
+  for (const code of new Set(findings.toSorted(bySeverity).map((finding) => finding.code))) {
+    const alike = findings.filter((finding) => finding.code === code);
+    for (const finding of alike.slice(0, SHOWN_PER_CODE)) printFinding(terminal, finding);
+    if (alike.length > SHOWN_PER_CODE)
+      terminal.line(["faint", `  and ${alike.length - SHOWN_PER_CODE} more with ${code}; --json lists them all`]);
+  }
 }

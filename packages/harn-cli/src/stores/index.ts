@@ -1,6 +1,7 @@
+import { checkpointsStore } from "./checkpoints.js";
 import { coordinationStore } from "./coordination.js";
 import { hooksStore } from "./hooks.js";
 import { sessionsStore } from "./sessions.js";
 import type { Store } from "./store.js";
 
-export const STORES: readonly Store[] = [sessionsStore, coordinationStore, hooksStore];
+export const STORES: readonly Store[] = [sessionsStore, coordinationStore, checkpointsStore, hooksStore];

@@ -26,5 +26,5 @@ export interface Store {
   /** Undefined when the project has no such store. */
   examine(root: string, options: RunOptions & Context): Promise<Examination | undefined>;
   /** Writes a small damaged store, and returns the command lines that mend it. */
-  buildDemo(root: string): Promise<string[][]>;
+  buildDemo(root: string, env: Context["env"]): Promise<string[][]>;
 }

@@ -1,0 +1,165 @@
+import fs from "node:fs";
+import { resolve } from "node:path";
+import { HarnError } from "@ledger/findings";
+import type { Progress } from "@ledger/jsonl";
+import { type Context, requireDirectory } from "@ledger/project";
+import { Transcript } from "@ledger/transcripts";
+import { CODE_REFS, type Commit, readChanges, readCommits, WITH_TRAILER } from "./git/commits.js";
+import { Objects } from "./git/objects.js";
+import { Repository } from "./git/repository.js";
+import type { Checkpoint, Link } from "./model.js";
+import { recordedCheckpoints } from "./record/recorded.js";
+import { judgeCheckpoints, timeOf } from "./rule/judge-store.js";
+import { inOrder, mergeSession, type Session } from "./session.js";
+import { readCopies } from "./store/copies.js";
+import { readStore, type Store } from "./store/read.js";
+import { fetchCommand, findStoreRefs, type StoreRef } from "./store/refs.js";
+
+export interface Options extends Context {
+  /** The repository, which may be bare. By default the one around `cwd`. */
+  repoRoot?: string | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** A repository's checkpoints, with their metadata and commits. Transcripts are read on request. */
+export class Analysis {
+  readonly sessions = new Map<string, Session>();
+  /** Each session's links, in order. */
+  readonly linksById = new Map<string, Link[]>();
+  /** Entire's, and those of our own ledger. Oldest first. */
+  readonly checkpoints: Checkpoint[];
+
+  private constructor(
+    readonly repository: Repository,
+    readonly objects: Objects,
+    readonly refs: StoreRef[],
+    readonly store: Store,
+    /** Every commit that names a checkpoint. */
+    readonly commits: Commit[],
+    recorded: Checkpoint[],
+    private readonly options: Options,
+  ) {
+    const byId = new Map(store.checkpoints.map((checkpoint) => [checkpoint.id, checkpoint]));
+    for (const commit of commits) for (const id of commit.ids) byId.get(id)?.commits.push(commit);
+    for (const link of store.checkpoints.flatMap(({ links }) => links)) link.time = timeOf(link);
+    const timeIn = ({ links, commits: [commit] }: Checkpoint) => links[0]?.time || commit?.committedAt || 0;
+    this.checkpoints = [...store.checkpoints, ...recorded].sort(
+      (a, b) => timeIn(a) - timeIn(b) || (a.id < b.id ? -1 : 1),
+    );
+    for (const link of this.checkpoints.flatMap(({ links }) => links).sort(inOrder))
+      this.linksById.get(link.sessionId)?.push(link) ?? this.linksById.set(link.sessionId, [link]);
+  }
+
+  static async with<T>(options: Options, use: (analysis: Analysis) => Promise<T>): Promise<T> {
+    const repository = await openRepository(options);
+    const objects = new Objects(repository);
+    try {
+      const refs = await findStoreRefs(repository);
+      const [store, commits, recorded] = await Promise.all([
+        readStore(objects, refs),
+        refs.length > 0 ? readCommits(repository, [...WITH_TRAILER, ...CODE_REFS]) : [],
+        recordedCheckpoints({ env: options.env, cwd: repository.path }),
+      ]);
+      return await use(new Analysis(repository, objects, refs, store, commits, recorded, options));
+    } finally {
+      objects.close();
+    }
+  }
+
+  /** Null when there is a store, and otherwise the command that would bring one. */
+  async fetchHint(): Promise<string | null> {
+    return this.checkpoints.length + this.refs.length > 0 ? null : fetchCommand(this.repository);
+  }
+
+  /** The one session whose id is or starts with this. */
+  async findSession(prefix: string): Promise<string> {
+    const typed = prefix.replace(/[-.…]+$/, "");
+    const ids = this.linksById.has(prefix)
+      ? [prefix]
+      : [...this.linksById.keys()].filter(
+          (id) => id.startsWith(typed) || id.replace(/^\d{4}-\d\d-\d\d-/, "").startsWith(typed),
+        );
+    if (ids.length === 1) return ids[0] as string;
+    if (ids.length > 1)
+      throw new HarnError(
+        "bad_argument",
+        `"${prefix}" starts ${ids.length} session ids: ${ids.slice(0, 5).join(", ")}`,
+      );
+    const hint = await this.fetchHint();
+    throw new HarnError(
+      "not_found",
+      hint ? `there is no checkpoint store; to bring one, run: ${hint}` : `no checkpoint lists a session "${prefix}"`,
+    );
+  }
+
+  /** Reads and merges these sessions' transcripts. Without `keepText`, only what the rule needs stays in memory. */
+  async readSessions(ids: Iterable<string>, { keepText = false } = {}): Promise<void> {
+    const wanted = [...new Set(ids)]
+      .filter((id) => !this.sessions.has(id))
+      .flatMap((id) => [this.linksById.get(id) ?? []]);
+    let done = 0;
+    await readCopies(this.objects, wanted, (links, transcripts) => {
+      const id = links[0]?.sessionId ?? "";
+      const all = [...transcripts, ...nativeTranscripts(links)];
+      this.sessions.set(id, mergeSession(id, links, all));
+      for (const message of keepText ? [] : all.flatMap(({ messages }) => messages))
+        Object.assign(message, {
+          text: "",
+          call: message.call && Number.isNaN(message.time) ? message.call : undefined,
+        });
+      this.options.onProgress?.({ phase: "read", done: ++done, total: wanted.length });
+    });
+  }
+
+  /** Reads what these checkpoints need, and gives their links verdicts. Our own got theirs when they were recorded. */
+  async judge(checkpoints = this.checkpoints): Promise<void> {
+    const entires = checkpoints.filter(({ store }) => store !== "harn");
+    const ids = entires.flatMap(({ links }) => links.map(({ sessionId }) => sessionId));
+    await Promise.all([this.readSessions(ids), this.findChanges()]);
+    await judgeCheckpoints(entires, this.sessions, this.objects);
+  }
+
+  // A squash says nothing about which files belong to which of its ids.
+  private async findChanges(): Promise<void> {
+    const open = this.store.checkpoints.filter(({ changes }) => !changes);
+    const own = (checkpoint: Checkpoint) => checkpoint.commits.filter(({ ids }) => ids.length === 1);
+    const changes = await readChanges(this.repository, open.flatMap(own));
+    for (const checkpoint of open) {
+      for (const files of own(checkpoint).flatMap((commit) => changes.get(commit) ?? [])) {
+        checkpoint.changes ??= new Map();
+        for (const [path, change] of files)
+          checkpoint.changes.set(path, [...(checkpoint.changes.get(path) ?? []), change]);
+      }
+    }
+  }
+}
+
+export async function openRepository({ cwd, repoRoot, env }: Options): Promise<Repository> {
+  const path = resolve(cwd, repoRoot ?? ".");
+  requireDirectory(path);
+  const repository = new Repository(path, env);
+  await repository.run(["rev-parse", "--git-dir"]).catch((error: Error) => {
+    throw /not a git repository/i.test(error.message)
+      ? new HarnError("not_found", `${path} is not in a git repository`)
+      : error;
+  });
+  return repository;
+}
+
+/** Our own ledger copies no transcript, and only says where the agent keeps it. */
+function nativeTranscripts(links: Link[]): Transcript[] {
+  const paths = new Set(
+    links.map(({ checkpoint, metadata }) => checkpoint.store === "harn" && metadata.transcript_path),
+  );
+  return [...paths].flatMap((path) => (typeof path === "string" && readNative(path)) || []);
+}
+
+export function readNative(path: string, mayMatter = (_bytes: Buffer) => true): Transcript | undefined {
+  try {
+    const bytes = fs.statSync(path).isFile() ? fs.readFileSync(path) : undefined;
+    return bytes && mayMatter(bytes) ? new Transcript().add(bytes) : undefined;
+  } catch {
+    // The agent may have deleted it since.
+    return undefined;
+  }
+}

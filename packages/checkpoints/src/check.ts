@@ -1,0 +1,198 @@
+import { type Finding, HarnError, plural } from "@ledger/findings";
+import { Analysis, type Options } from "./analysis.js";
+import { CHECKPOINT_DEFECTS } from "./defects.js";
+import { type Commit, readCommits } from "./git/commits.js";
+import { type ListedCheckpoint, listed } from "./list.js";
+import type { Checkpoint, Link } from "./model.js";
+import { removableLinks } from "./repair/choose.js";
+import { isMarkedReview, type Session, twinsAmong } from "./session.js";
+import { fetchCommand } from "./store/refs.js";
+
+type Code = keyof typeof CHECKPOINT_DEFECTS;
+
+/** One for each session and defect, however many checkpoints it concerns. */
+export interface CheckpointFinding extends Finding<Code> {
+  checkpoints: string[];
+}
+
+export interface CheckpointCheck {
+  /** Nothing above a note, and nothing unchecked. */
+  ok: boolean;
+  path: string;
+  counts: Record<
+    "checkpoints" | "sessions" | "links" | "contributed" | "not_contributed" | "unknown" | "unchecked",
+    number
+  >;
+  findings: CheckpointFinding[];
+  /** The command that fetches the stores, when there is none or a commit names a checkpoint that they lack. */
+  fetch: string | null;
+  /** With `withList`, what `listCheckpoints` gives. */
+  list?: ListedCheckpoint[] | undefined;
+}
+
+/** `since` limits it to the checkpoints of the commits after that one, up to `HEAD`. */
+export function checkCheckpoints(
+  options: Options & { since?: string | undefined; withList?: boolean },
+): Promise<CheckpointCheck> {
+  return Analysis.with(options, async (analysis) => {
+    const recent = options.since === undefined ? undefined : await commitsSince(options.since, analysis);
+    const commits = recent ?? analysis.commits;
+    const named = new Set(commits.flatMap(({ oid, ids }) => [oid, ...ids]));
+    const isInScope = ({ id, store, commits: [commit] }: Checkpoint) =>
+      !recent || named.has(store === "harn" ? (commit?.oid ?? "") : id);
+    const checkpoints = analysis.checkpoints.filter(isInScope);
+    await analysis.judge(checkpoints);
+
+    const findings = new Findings(
+      analysis,
+      checkpoints.filter(({ store }) => store !== "harn"),
+    );
+    findings.addDangling(analysis.refs.length > 0 ? commits : []);
+    const links = checkpoints.flatMap((checkpoint) => checkpoint.links);
+    const withVerdict = (verdict: string) => links.filter(({ judgement }) => judgement.verdict === verdict).length;
+    const counts = {
+      checkpoints: checkpoints.length,
+      sessions: new Set(links.map(({ sessionId }) => sessionId)).size,
+      links: links.length,
+      contributed: withVerdict("contributed"),
+      not_contributed: withVerdict("not-contributed"),
+      unknown: withVerdict("unknown"),
+      unchecked: findings.unchecked,
+    };
+    const isDangling = findings.all.some(({ code }) => code === "dangling_trailer");
+    return {
+      ok: counts.unchecked === 0 && findings.all.every(({ severity }) => severity === "note"),
+      path: analysis.repository.path,
+      counts,
+      findings: findings.all,
+      fetch: isDangling ? await fetchCommand(analysis.repository) : await analysis.fetchHint(),
+      list: options.withList ? checkpoints.map(listed) : undefined,
+    };
+  });
+}
+
+async function commitsSince(ref: string, { repository }: Analysis): Promise<Commit[]> {
+  const base = await repository.ask("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
+  if (!base) throw new HarnError("bad_argument", `--since names no commit: ${ref}`);
+  return readCommits(repository, [`${base}..HEAD`]);
+}
+
+function some(ids: string[]): string {
+  return `${ids.slice(0, 3).join(", ")}${ids.length > 3 ? ` and ${ids.length - 3} more` : ""}`;
+}
+
+class Findings {
+  readonly all: CheckpointFinding[] = [];
+  readonly unchecked: number;
+  private readonly removable: Set<Link>;
+
+  constructor(
+    private readonly analysis: Analysis,
+    checkpoints: Checkpoint[],
+  ) {
+    const inScope = new Set(checkpoints);
+    this.removable = new Set(removableLinks(analysis, checkpoints).removed);
+    for (const session of analysis.sessions.values())
+      this.addSession(
+        session,
+        session.links.filter(({ checkpoint }) => inScope.has(checkpoint)),
+      );
+    for (const [first, second] of twinsAmong(analysis.sessions.values())) {
+      const message = `began ${second.startedAt - first.startedAt} ms after ${first.id}, with the same prompt`;
+      this.add(
+        "twin_sessions",
+        second.id,
+        second.links.map(({ checkpoint }) => checkpoint),
+        () => message,
+      );
+    }
+    const unreadable = ({ transcript, slot }: Link) =>
+      transcript === "unreadable" ? `the transcript of slot ${slot} has no readable record` : [];
+    for (const checkpoint of checkpoints) {
+      const damage = [...checkpoint.damage, ...checkpoint.links.flatMap(unreadable)];
+      if (damage.length > 0) this.add("damaged_checkpoint", checkpoint.id, [checkpoint], () => damage.join("; "));
+    }
+    const partial = checkpoints.filter(
+      ({ isIncomplete, links }) => isIncomplete || links.some(({ transcript }) => transcript === "unavailable"),
+    );
+    this.add(
+      "checkpoint_unchecked",
+      undefined,
+      partial,
+      (where) => `unchecked, because this clone lacks files of ${where}`,
+    );
+    for (const { name } of analysis.store.unlisted)
+      this.push("checkpoint_unchecked", name, undefined, [], "unchecked, because this clone lacks some of its trees");
+    this.unchecked = partial.length + analysis.store.unlisted.length;
+  }
+
+  addDangling(commits: Commit[]): void {
+    const known = new Set(this.analysis.checkpoints.map(({ id }) => id));
+    const ids = [...new Set(commits.flatMap((commit) => commit.ids))].filter((id) => !known.has(id));
+    if (ids.length === 0 || this.analysis.store.unlisted.length > 0) return;
+    const message = `commits name ${plural(ids.length, "checkpoint")} that no store here has: ${some(ids)}`;
+    this.push("dangling_trailer", this.analysis.repository.path, ids.length === 1 ? ids[0] : undefined, ids, message);
+  }
+
+  private addSession(session: Session, links: Link[]): void {
+    const where = (wanted: (link: Link) => unknown) => links.filter(wanted).map(({ checkpoint }) => checkpoint);
+    const isAuthorOf = (checkpoint: Checkpoint) =>
+      links.some((link) => link.checkpoint === checkpoint && link.judgement.verdict === "contributed");
+    const leaked = links.filter(
+      ({ judgement, checkpoint }) => judgement.verdict === "not-contributed" && !isAuthorOf(checkpoint),
+    );
+    const kept = leaked.filter((link) => !this.removable.has(link)).length;
+    const stays =
+      kept > 0
+        ? `; the repair keeps ${kept === leaked.length ? (kept === 1 ? "it" : "them") : kept}, or a checkpoint or transcript would be lost`
+        : "";
+    const fix = kept === leaked.length ? "none" : "safe";
+    const leakedInto = leaked.map(({ checkpoint }) => checkpoint);
+    if (session.isReview && session.links.length === 1 && session.links.some(isMarkedReview))
+      this.add("review_attached", session.id, leakedInto, (place) => `reviewed ${place}`);
+    else if (session.isReview)
+      this.add("review_as_author", session.id, leakedInto, (place) => `a review, yet listed in ${place}${stays}`, fix);
+    else
+      this.add(
+        "leaked_link",
+        session.id,
+        leakedInto,
+        (place) => `listed in ${place} without having contributed${stays}`,
+        fix,
+      );
+
+    const repeats = where((link) => link.checkpoint.links.find(({ sessionId }) => sessionId === session.id) !== link);
+    this.add("repeated_slot", session.id, repeats, (place) => `has more than one slot in ${place}`);
+    this.add(
+      "hash_mismatch",
+      session.id,
+      where(({ hashMismatch }) => hashMismatch),
+      (place) => `its transcript does not match its hash in ${place}`,
+    );
+  }
+
+  private add(
+    code: Code,
+    subject: string | undefined,
+    checkpoints: Checkpoint[],
+    say: (where: string) => string,
+    fix?: Finding["fix"],
+  ): void {
+    const ids = [...new Set(checkpoints.map(({ id }) => id))];
+    const path = checkpoints[0]?.parts[0]?.ref.name ?? "";
+    if (ids.length > 0)
+      this.push(code, path, subject, ids, say(`${plural(ids.length, "checkpoint")} (${some(ids)})`), fix);
+  }
+
+  private push(
+    code: Code,
+    path: string,
+    subject: string | undefined,
+    checkpoints: string[],
+    message: string,
+    fix?: Finding["fix"],
+  ): void {
+    const defect = CHECKPOINT_DEFECTS[code];
+    this.all.push({ code, severity: defect.severity, path, subject, message, fix: fix ?? defect.fix, checkpoints });
+  }
+}

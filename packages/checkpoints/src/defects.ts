@@ -1,0 +1,60 @@
+import type { DefectTable } from "@ledger/findings";
+
+export const CHECKPOINT_DEFECTS = {
+  leaked_link: {
+    severity: "warn",
+    fix: "safe",
+    meaning: "A checkpoint lists a session that was idle, or at work on other files, when the commit was made.",
+    remedy: "The repair removes the link, unless it is the checkpoint's last or holds the only copy of a message.",
+  },
+  review_as_author: {
+    severity: "warn",
+    fix: "safe",
+    meaning: "A read-only review is listed among the sessions that made a commit.",
+    remedy: "The repair removes the link, unless it is the checkpoint's last or holds the only copy of a message.",
+  },
+  review_attached: {
+    severity: "note",
+    fix: "none",
+    meaning: "Entire attached a review to one commit, as it means to.",
+    remedy: "Nothing to do. harn checkpoints list shows it as a review, and not as an author.",
+  },
+  twin_sessions: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "Two sessions of one agent began within two seconds with the same prompt. One launch may have been recorded twice.",
+    remedy: "Both transcripts are kept. Look for a hook or command that fires twice.",
+  },
+  repeated_slot: {
+    severity: "warn",
+    fix: "none",
+    meaning: "A checkpoint has one session in several slots.",
+    remedy: "harn counts the session once, and merges the copies.",
+  },
+  hash_mismatch: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "A stored transcript does not match the hash beside it. Early versions of Entire removed secrets after hashing.",
+    remedy: "The transcript is still read. The store's git history shows when it changed.",
+  },
+  dangling_trailer: {
+    severity: "warn",
+    fix: "none",
+    meaning: "A commit names a checkpoint that no store here has.",
+    remedy: "Fetch the store's refs. If it is still missing, it was never pushed, or is kept in another repository.",
+  },
+  damaged_checkpoint: {
+    severity: "warn",
+    fix: "none",
+    meaning: "A checkpoint's metadata or transcript is missing or cannot be read.",
+    remedy: "Its other slots and all other checkpoints are still read. The repair leaves it alone.",
+  },
+  checkpoint_unchecked: {
+    severity: "note",
+    fix: "none",
+    meaning: "This clone lacks some of the store's files, so they are unchecked. That is not damage.",
+    remedy: "harn never fetches. Use a full clone, or run git fetch --refetch without a filter.",
+  },
+} as const satisfies DefectTable;

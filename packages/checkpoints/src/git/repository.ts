@@ -1,0 +1,82 @@
+import { HarnError } from "@ledger/findings";
+import { type Context, gitEnvironment } from "@ledger/project";
+
+/** A partial clone would otherwise go to the network for what it lacks. */
+const OFFLINE = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", GIT_TERMINAL_PROMPT: "0" };
+
+export interface TreeEntry {
+  mode: string;
+  oid: string;
+  path: string;
+}
+
+interface RunOptions {
+  input?: string;
+  env?: Record<string, string>;
+}
+
+/** Git's plumbing in one repository, bare or not. It never fetches, and never touches a work tree. */
+export class Repository {
+  private readonly env: Context["env"];
+
+  constructor(
+    readonly path: string,
+    env: Context["env"],
+  ) {
+    this.env = { ...gitEnvironment(env), ...OFFLINE };
+  }
+
+  start(args: string[], env: RunOptions["env"] = {}) {
+    const { spawn } = process.getBuiltinModule("node:child_process");
+    const child = spawn("git", args, { cwd: this.path, env: { ...this.env, ...env } });
+    // If git has gone, its exit says why.
+    child.stdin.on("error", () => {});
+    const complaint = child.stderr.toArray();
+    const exit = new Promise<string | undefined>((resolve) => {
+      child.on("error", (error) => resolve(`cannot run git: ${error.message}`));
+      child.on("close", async (status) =>
+        resolve(
+          status === 0
+            ? undefined
+            : Buffer.concat(await complaint)
+                .toString()
+                .trim(),
+        ),
+      );
+    });
+    return { child, exit };
+  }
+
+  async run(args: string[], { input = "", env }: RunOptions = {}): Promise<string> {
+    const { child, exit } = this.start(args, env);
+    child.stdin.end(input);
+    const [chunks, failure] = await Promise.all([child.stdout.toArray().catch(() => []), exit]);
+    if (failure === undefined) return Buffer.concat(chunks).toString();
+    const reason = failure.split("\n").findLast((line) => /^(fatal|error):/.test(line)) ?? failure;
+    throw new HarnError(
+      "io_error",
+      `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== "-")} failed in ${this.path}: ${reason}`,
+    );
+  }
+
+  /** One line of output; undefined when git fails. */
+  async ask(...args: string[]): Promise<string | undefined> {
+    return this.run(args).then(
+      (output) => output.trim(),
+      () => undefined,
+    );
+  }
+
+  async listTree(commit: string): Promise<TreeEntry[]> {
+    const listing = await this.run(["ls-tree", "-r", "-z", "--full-tree", commit]);
+    return [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)].map(([, mode = "", oid = "", path = ""]) => ({
+      mode,
+      oid,
+      path,
+    }));
+  }
+}
+
+export function lines(items: Iterable<string>): string {
+  return [...items].map((item) => `${item}\n`).join("");
+}

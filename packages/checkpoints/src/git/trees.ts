@@ -1,0 +1,34 @@
+import type { Objects } from "./objects.js";
+import type { TreeEntry } from "./repository.js";
+
+export interface Listing {
+  entries: TreeEntry[];
+  /** False when the repository lacks one of its trees. */
+  isWhole: boolean;
+}
+
+/** Every file below each of these trees. Level by level, since a process for each of thousands of refs would be slow. */
+export async function listTrees(objects: Objects, trees: string[]): Promise<Listing[]> {
+  const listings = trees.map((): Listing => ({ entries: [], isWhole: true }));
+  let level = trees.map((oid, at) => ({ oid, prefix: "", listing: listings[at] as Listing }));
+  while (level.length > 0) {
+    const contents = await objects.readAll(level.map(({ oid }) => oid));
+    const deeper: typeof level = [];
+    for (const { oid: tree, prefix, listing } of level) {
+      const bytes = contents.get(tree);
+      listing.isWhole &&= bytes !== undefined;
+      // Each entry is "<mode> <name>", a zero byte, and the raw object id.
+      for (let at = 0; bytes && at < bytes.length; ) {
+        const [space, zero] = [bytes.indexOf(32, at), bytes.indexOf(0, at)];
+        const mode = bytes.toString("latin1", at, space);
+        const path = prefix + bytes.toString("utf8", space + 1, zero);
+        at = zero + 1 + tree.length / 2;
+        const oid = bytes.toString("hex", zero + 1, at);
+        if (mode === "40000") deeper.push({ oid, prefix: `${path}/`, listing });
+        else listing.entries.push({ mode, oid, path });
+      }
+    }
+    level = deeper;
+  }
+  return listings;
+}

@@ -1,0 +1,11 @@
+export type { Options as CheckpointOptions } from "./analysis.js";
+export { type CheckpointCheck, type CheckpointFinding, checkCheckpoints } from "./check.js";
+export { CHECKPOINT_DEFECTS } from "./defects.js";
+export { explainSession, type SessionExplanation } from "./explain.js";
+export { type CheckpointList, type ListedCheckpoint, type ListedLink, listCheckpoints } from "./list.js";
+export { type SessionLog, sessionLog } from "./log.js";
+export { type GitHookChange, installGitHook, uninstallGitHook } from "./record/git-hook.js";
+export { type RecordResult, recordCheckpoint } from "./record/record.js";
+export { KEEP_REASONS } from "./repair/choose.js";
+export { type CheckpointRepair, repairCheckpoints } from "./repair/repair.js";
+export { type CheckpointRestore, restoreCheckpoints } from "./repair/restore.js";

@@ -1,0 +1,69 @@
+import { stringOf } from "@ledger/findings";
+import { Analysis, type Options } from "./analysis.js";
+import type { Checkpoint, Link, Verdict } from "./model.js";
+
+export interface ListedLink {
+  slot: number;
+  session_id: string;
+  agent: string | null;
+  verdict: Verdict;
+  reason: string;
+  /** The files that it is known to have edited for this commit. */
+  files: string[];
+  transcript: Link["transcript"];
+  /** The review that this one repeats. */
+  duplicate_of?: string | undefined;
+}
+
+export interface ListedCheckpoint {
+  id: string;
+  store: Checkpoint["store"];
+  created_at: string | null;
+  commits: string[];
+  /** Only those that contributed. */
+  session_ids: string[];
+  reviewed_by: string[];
+  undecided: string[];
+  links: ListedLink[];
+  damage: string[];
+}
+
+export interface CheckpointList {
+  checkpoints: ListedCheckpoint[];
+  /** With no store, the command that would bring one. */
+  fetch: string | null;
+}
+
+/** Every checkpoint, oldest first, credited only to the sessions that made it. */
+export function listCheckpoints(options: Options): Promise<CheckpointList> {
+  return Analysis.with(options, async (analysis) => {
+    await analysis.judge();
+    return { checkpoints: analysis.checkpoints.map(listed), fetch: await analysis.fetchHint() };
+  });
+}
+
+export function listed({ id, store, commits, links, damage }: Checkpoint): ListedCheckpoint {
+  const sessions = (wanted: (link: Link) => boolean) => [
+    ...new Set(links.filter(wanted).map(({ sessionId }) => sessionId)),
+  ];
+  const authors = sessions(({ judgement }) => judgement.verdict === "contributed");
+  const time = links[0]?.time ?? commits[0]?.committedAt ?? Number.NaN;
+  return {
+    id,
+    store,
+    created_at: Number.isNaN(time) ? null : new Date(time).toISOString(),
+    commits: commits.map(({ oid }) => oid),
+    session_ids: authors,
+    reviewed_by: sessions(({ judgement, metadata }) => judgement.reason === "review" && !metadata.duplicate_of),
+    undecided: sessions(({ judgement, sessionId }) => judgement.verdict === "unknown" && !authors.includes(sessionId)),
+    links: links.map(({ slot, sessionId, metadata, judgement, transcript }) => ({
+      slot,
+      session_id: sessionId,
+      agent: stringOf(metadata.agent) ?? null,
+      ...judgement,
+      transcript,
+      duplicate_of: stringOf(metadata.duplicate_of),
+    })),
+    damage,
+  };
+}

@@ -1,0 +1,53 @@
+import type { JsonObject } from "@ledger/findings";
+import type { Message } from "@ledger/transcripts";
+import type { Commit, FileChange } from "./git/commits.js";
+import type { TreeEntry } from "./git/repository.js";
+import type { Layout, StoreRef } from "./store/refs.js";
+
+export type Verdict = "contributed" | "not-contributed" | "unknown";
+
+export interface Judgement {
+  verdict: Verdict;
+  reason: string;
+  /** The files that it is known to have edited for this commit. */
+  files: string[];
+}
+
+/** One session in one slot of a checkpoint. */
+export interface Link {
+  checkpoint: Checkpoint;
+  slot: number;
+  sessionId: string;
+  metadata: JsonObject;
+  /** The slot's files by name, each with its blob. */
+  blobs: Map<string, string>;
+  /** When it was made, for the rule. */
+  time: number;
+  /** The first `count` of `messages`, which it shares with the later copies that extend it. */
+  copy?: { messages: Message[]; count: number; bytes: number } | undefined;
+  /** `unavailable` is a blob that a partial clone lacks, which is no damage. */
+  transcript: "read" | "absent" | "unavailable" | "unreadable";
+  hashMismatch?: boolean;
+  judgement: Judgement;
+}
+
+export interface Checkpoint {
+  id: string;
+  /** `harn` is our own coordination ledger. */
+  store: Layout | "harn";
+  /** Each ref that holds a part of it, the one with its metadata first. */
+  parts: { ref: StoreRef; folder: string; entries: TreeEntry[] }[];
+  /** The root summary, as text and parsed. */
+  summaryText: string | undefined;
+  summary: JsonObject;
+  /** By slot. */
+  links: Link[];
+  damage: string[];
+  /** Some of its metadata is not in this clone. */
+  isIncomplete: boolean;
+  commits: Commit[];
+  /** Undefined when no commit is found that carries only this id. */
+  changes: Map<string, FileChange[]> | undefined;
+}
+
+export const UNJUDGED: Judgement = { verdict: "unknown", reason: "no-evidence", files: [] };

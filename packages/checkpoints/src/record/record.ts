@@ -1,0 +1,202 @@
+// The commit path, for projects without Entire. It runs after every commit, so it reads only the transcripts that can matter.
+import fs from "node:fs";
+import { basename, relative, resolve } from "node:path";
+import { callersIn } from "@ledger/adapters";
+import { recordCommit } from "@ledger/coordination";
+import { HarnError } from "@ledger/findings";
+import { realPlaceOf } from "@ledger/project";
+import type { Transcript } from "@ledger/transcripts";
+import { type Options, openRepository, readNative } from "../analysis.js";
+import { addedLines, readChanges, readCommits } from "../git/commits.js";
+import { Objects } from "../git/objects.js";
+import type { Judgement } from "../model.js";
+import { type Action, actionsOf } from "../rule/actions.js";
+import {
+  CLOCK_SLACK_MS,
+  type CommitFacts,
+  editsOn,
+  judgeAlone,
+  judgeBeside,
+  judged,
+  once,
+  type SessionFacts,
+} from "../rule/rule.js";
+import { twinsAmong } from "../session.js";
+import { type CommitRecord, RECORDED, type RecordedSession } from "./recorded.js";
+import { readTestimony, type Witness } from "./witnesses.js";
+
+export interface RecordResult {
+  /** `spooled` when the ledger is damaged, and `left-to-entire` for a commit with Entire's trailer. */
+  action: "recorded" | "spooled" | "already-recorded" | "left-to-entire" | "no-ledger";
+  commit: string | null;
+  sessions: RecordedSession[];
+}
+
+/** How much of the transcripts that have been still since the last commit is searched for carried-forward edits. */
+const STALE_BYTES = 16 * 1024 * 1024;
+
+interface Candidate {
+  witness: Witness;
+  transcript: Transcript | undefined;
+}
+
+/** Appends `HEAD` and the sessions that made it to the coordination ledger. */
+export async function recordCheckpoint(options: Options & { now?: Date }): Promise<RecordResult> {
+  const repository = await openRepository(options);
+  const context = { cwd: repository.path, env: options.env };
+  const [testimony, top, [head, parent]] = await Promise.all([
+    readTestimony(context),
+    repository.ask("rev-parse", "--show-toplevel"),
+    readCommits(repository, ["--max-count=2", "--first-parent", "HEAD"]).catch(() => []),
+  ]);
+  if (!testimony) return { action: "no-ledger", commit: null, sessions: [] };
+  if (!top || !head) throw new HarnError("not_found", `${repository.path} has no commit in a work tree to record`);
+  const known = testimony.records.find(({ commit }) => commit === head.oid);
+  if (known || head.ids.length > 0)
+    return { action: known ? "already-recorded" : "left-to-entire", commit: head.oid, sessions: known?.sessions ?? [] };
+
+  const now = options.now ?? new Date();
+  const worktree = realPlaceOf(top);
+  const earlier = testimony.records.filter((record) => record.worktree === worktree);
+  // An amended commit takes the place of the one before it, and with it that one's window.
+  while (earlier.length > 0 && earlier.at(-1)?.parent === (head.parent ?? null)) earlier.pop();
+  const from = Date.parse(earlier.at(-1)?.recorded_at ?? "") || (parent?.committedAt ?? 0) - CLOCK_SLACK_MS;
+  const changes = (await readChanges(repository, [head])).get(head) ?? new Map();
+  const objects = new Objects(repository);
+  try {
+    const commit: CommitFacts = {
+      files: new Set(changes.keys()),
+      isFound: true,
+      addedTo: once((file) => addedLines(objects, [changes.get(file)])),
+      fileOf: once((path) => [relative(worktree, realPlaceOf(path))].find((file) => changes.has(file))),
+    };
+    const here = testimony.witnesses.filter(({ worktrees }) => worktrees.has(worktree));
+    const callers = callersIn(options.env).map(({ sessionId }) => sessionId);
+    const factsOf = (candidate: Candidate): SessionFacts => ({
+      actions: [
+        ...actionsIn(candidate, worktree),
+        ...(callers.length === 1 && callers[0] === candidate.witness.sessionId ? [committing(now)] : []),
+      ],
+      isReview: false,
+      from,
+      to: now.getTime(),
+      wasIncluded: (file, since) =>
+        earlier.some(({ files, recorded_at }) => Date.parse(recorded_at) >= since && files.includes(file)),
+      claimedFiles: [],
+    });
+    const sessions = await judgeAll(candidatesAmong(here, from, commit), factsOf, commit, from, earlier);
+    const record: CommitRecord = {
+      version: 1,
+      commit: head.oid,
+      parent: head.parent ?? null,
+      worktree,
+      recorded_at: now.toISOString(),
+      files: [...commit.files],
+      sessions,
+    };
+    const action = await recordCommit(context, {
+      type: RECORDED,
+      time: record.recorded_at,
+      payload: record,
+      worktree,
+      paths: record.files,
+    });
+    return { action, commit: head.oid, sessions };
+  } finally {
+    objects.close();
+  }
+}
+
+// Git hands its hooks the environment of the shell that ran it, which names the agent's session.
+function committing(now: Date): Action {
+  return { time: now.getTime(), returnedAt: undefined, edits: [], isOpaque: true, makesCommit: true };
+}
+
+function candidatesAmong(witnesses: Witness[], from: number, commit: CommitFacts): Candidate[] {
+  const names = [...new Set([...commit.files].map((file) => basename(file)))].slice(0, 64);
+  let budget = STALE_BYTES;
+  return witnesses
+    .toSorted((a, b) => b.lastSeen - a.lastSeen)
+    .map((witness) => {
+      const path = witness.transcriptPath;
+      const stats = path === undefined ? undefined : fs.statSync(path, { throwIfNoEntry: false });
+      if (!path || !stats) return { witness, transcript: undefined };
+      const isCurrent =
+        Math.max(witness.lastSeen, stats.mtimeMs) > from ||
+        editsOn([...witness.requested, ...witness.completed], commit).length > 0;
+      if (!isCurrent) budget -= stats.size;
+      const mayMatter = (bytes: Buffer) => isCurrent || names.some((name) => bytes.includes(name));
+      return { witness, transcript: isCurrent || budget >= 0 ? readNative(path, mayMatter) : undefined };
+    })
+    .sort((a, b) => a.witness.startedAt - b.witness.startedAt);
+}
+
+/** The transcript knows which edits failed, and what they wrote. The hooks also see those of subagents. */
+function actionsIn({ witness, transcript }: Candidate, worktree: string): Action[] {
+  if (!transcript?.messages.some(({ time, kind }) => kind === "tool" && !Number.isNaN(time)))
+    return [...witness.requested, ...witness.completed];
+  const cwd = transcript.header.cwd ?? worktree;
+  const own = actionsOf(transcript.messages).map((action) => ({
+    ...action,
+    edits: action.edits.map((edit) => ({ ...edit, path: resolve(cwd, edit.path) })),
+  }));
+  const isTold = ({ edits: [edit], time }: Action) =>
+    own.some(
+      (action) => Math.abs(action.time - time) < CLOCK_SLACK_MS && action.edits.some(({ path }) => path === edit?.path),
+    );
+  return [...own, ...witness.completed.filter((action) => !isTold(action))];
+}
+
+async function judgeAll(
+  candidates: Candidate[],
+  factsOf: (candidate: Candidate) => SessionFacts,
+  commit: CommitFacts,
+  from: number,
+  earlier: CommitRecord[],
+): Promise<RecordedSession[]> {
+  const entry = ({ witness }: Candidate, judgement: Judgement): RecordedSession => ({
+    session_id: witness.sessionId,
+    agent: witness.agent,
+    ...judgement,
+    transcript_path: witness.transcriptPath,
+  });
+  // A review is never an author, whatever else it did.
+  const isReview = ({ witness, transcript }: Candidate) => witness.isReview || transcript?.header.isReview === true;
+  const verdicts: [Candidate, SessionFacts, Judgement | undefined][] = [];
+  for (const candidate of candidates.filter((each) => !isReview(each))) {
+    const facts = factsOf(candidate);
+    verdicts.push([candidate, facts, await judgeAlone(facts, commit)]);
+  }
+  const explained = new Set(verdicts.flatMap(([, , judgement]) => judgement?.files ?? []));
+  const authors = verdicts.map(([candidate, facts, judgement]) =>
+    entry(candidate, judgement ?? judgeBeside(facts, commit, explained)),
+  );
+
+  // It is attached to the one next commit.
+  const attached = new Set(earlier.flatMap(({ sessions }) => sessions.map(({ session_id }) => session_id)));
+  const reviews = candidates.filter(
+    (each) => isReview(each) && each.witness.lastSeen > from && !attached.has(each.witness.sessionId),
+  );
+  const twins = twinsAmong(reviews.map(launchOf));
+  const reviewers = reviews.map((review): RecordedSession => {
+    const original = twins.find(([, second]) => second.witness === review.witness)?.[0].witness.sessionId;
+    return { ...entry(review, judged("not-contributed", "review")), kind: "agent_review", duplicate_of: original };
+  });
+  // The last slot is a checkpoint's nominal owner.
+  return [
+    ...reviewers,
+    ...["unknown", "contributed"].flatMap((verdict) => authors.filter((session) => session.verdict === verdict)),
+  ];
+}
+
+function launchOf({ witness, transcript }: Candidate) {
+  const typed = transcript?.messages.find(({ kind }) => kind === "prompt")?.text;
+  const prompt = typed ?? witness.promptDigest;
+  return {
+    witness,
+    format: undefined,
+    firstPrompt: prompt && `${witness.agent} ${prompt}`,
+    startedAt: (typed && transcript?.header.startedAt) || witness.startedAt,
+    messages: transcript?.messages ?? [],
+  };
+}

@@ -1,0 +1,53 @@
+import { readEvents } from "@ledger/coordination";
+import { HarnError } from "@ledger/findings";
+import type { Context } from "@ledger/project";
+import type { Checkpoint, Judgement } from "../model.js";
+import { emptyCheckpoint } from "../store/read.js";
+
+export const RECORDED = "checkpoint.recorded";
+
+/** The payload of that event in the coordination ledger. */
+export type CommitRecord = {
+  version: 1;
+  commit: string;
+  parent: string | null;
+  worktree: string;
+  recorded_at: string;
+  files: string[];
+  /** Those that contributed or may have, and the reviews. Idle sessions are not listed. */
+  sessions: RecordedSession[];
+};
+
+export type RecordedSession = Pick<Judgement, "verdict" | "reason" | "files"> & {
+  session_id: string;
+  agent: string;
+  kind?: "agent_review" | undefined;
+  duplicate_of?: string | undefined;
+  transcript_path?: string | undefined;
+};
+
+export function asRecord(type: string, payload: object): CommitRecord | undefined {
+  if (type !== RECORDED) return undefined;
+  if ("version" in payload && payload.version === 1) return payload as CommitRecord;
+  throw new HarnError("io_error", "the coordination ledger has a commit record of a later version; upgrade harn");
+}
+
+/** The commits that our own hook recorded, as checkpoints. */
+export async function recordedCheckpoints(context: Context): Promise<Checkpoint[]> {
+  const records = new Map<string, CommitRecord>();
+  await readEvents(context, ({ event_type, payload }) => {
+    const record = asRecord(event_type, payload);
+    if (record) records.set(record.commit, record);
+  });
+  return [...records.values()].map(({ commit, parent, recorded_at, sessions }) => {
+    const time = Date.parse(recorded_at);
+    const checkpoint = emptyCheckpoint(commit.slice(0, 12), "harn");
+    checkpoint.commits = [{ oid: commit, parent: parent ?? undefined, committedAt: time, authoredAt: time, ids: [] }];
+    checkpoint.links = sessions.map(({ verdict, reason, files, ...metadata }, slot) => ({
+      ...{ checkpoint, slot, sessionId: metadata.session_id, metadata, blobs: new Map(), time },
+      transcript: "absent",
+      judgement: { verdict, reason, files },
+    }));
+    return checkpoint;
+  });
+}

@@ -1,0 +1,76 @@
+import { join } from "node:path";
+import { type LedgerEvent, readEvents } from "@ledger/coordination";
+import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
+import type { Context } from "@ledger/project";
+import type { Action } from "../rule/actions.js";
+import { asRecord, type CommitRecord } from "./recorded.js";
+
+/** What the hooks saw of one session. */
+export interface Witness {
+  sessionId: string;
+  agent: string;
+  isReview: boolean;
+  worktrees: Set<string>;
+  transcriptPath: string | undefined;
+  startedAt: number;
+  lastSeen: number;
+  promptDigest: string | undefined;
+  /** Edits that are known to have been made, by subagents too. Paths are absolute. */
+  completed: Action[];
+  /** Calls that were about to be made, and are not known to have failed. */
+  requested: Action[];
+}
+
+export interface Testimony {
+  witnesses: Witness[];
+  records: CommitRecord[];
+}
+
+/** Undefined when the project has no ledger of ours. */
+export async function readTestimony(context: Context): Promise<Testimony | undefined> {
+  const byOwner = new Map<string | undefined, Witness>();
+  const records: CommitRecord[] = [];
+  const isOurs = await readEvents(context, (event) => {
+    const { event_type: type, scope, payload, time } = event;
+    records.push(...[asRecord(type, payload) ?? []].flat());
+    if ((type === "session.started" || type === "session.carried") && !byOwner.has(scope.instance_id))
+      byOwner.set(scope.instance_id, witnessOf(event));
+    const witness = byOwner.get(scope.instance_id);
+    if (witness) hear(witness, event, Date.parse(time.observed_at));
+  });
+  return isOurs ? { witnesses: [...byOwner.values()], records } : undefined;
+}
+
+function witnessOf({ payload, time }: LedgerEvent): Witness {
+  const startedAt = Date.parse(stringOf(payload.started_at) ?? time.observed_at);
+  return {
+    sessionId: String(payload.native_session_id),
+    agent: String(fieldsOf(fieldsOf(fieldsOf(payload.runtime_attestation).adapter).value).id),
+    ...{ isReview: false, worktrees: new Set(), transcriptPath: undefined, promptDigest: undefined },
+    ...{ startedAt, lastSeen: startedAt, completed: [], requested: [] },
+  };
+}
+
+function hear(witness: Witness, { event_type: type, payload }: LedgerEvent, time: number): void {
+  const worktree = stringOf(payload.worktree);
+  if (worktree) witness.worktrees.add(worktree);
+  witness.isReview ||= payload.session_kind === "agent_review" || payload.session_kind === "agent_investigate";
+  witness.transcriptPath = stringOf(payload.transcript_path) ?? witness.transcriptPath;
+  witness.promptDigest ??= stringOf(payload.input_digest);
+  if (type.startsWith("coord.") || type === "session.ended") return;
+  witness.lastSeen = time;
+  if (!type.startsWith("tool.") && type !== "session.carried") return;
+
+  const edits = itemsOf(payload.paths).map((path) => ({ path: join(worktree ?? "", String(path)), written: "" }));
+  const action = {
+    time,
+    returnedAt: time,
+    edits,
+    isOpaque: type === "tool.requested" && edits.length === 0,
+    makesCommit: false,
+  };
+  if (payload.outcome === "failed") {
+    const asked = witness.requested.findLast((known) => known.edits[0]?.path === edits[0]?.path);
+    witness.requested = witness.requested.filter((known) => known !== asked);
+  } else (type === "tool.completed" ? witness.completed : witness.requested).push(action);
+}

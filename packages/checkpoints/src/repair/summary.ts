@@ -1,0 +1,60 @@
+import { fieldsOf, isJsonObject, itemsOf, type JsonObject, type JsonPath, type JsonValue } from "@ledger/findings";
+import { applySplices, type FieldEdit, patchJson } from "@ledger/jsonl";
+import type { Checkpoint, Link } from "../model.js";
+import { filesListedIn } from "../rule/judge-store.js";
+
+const SLOT_FILES = {
+  metadata: ["metadata.json"],
+  transcript: ["full.jsonl", "transcript.jsonl"],
+  content_hash: ["content_hash.txt", "transcript_hash.txt"],
+  prompt: ["prompt.txt"],
+};
+
+/** The root summary once only `kept` remain, numbered from 0. Fields that we do not know keep their bytes. */
+export function summaryFor(checkpoint: Checkpoint, kept: Link[]): string {
+  const { summary, summaryText = "{}", parts } = checkpoint;
+  const folder = `/${parts[0]?.folder ?? ""}`;
+  const has = (kind: string) => kept.some(({ metadata }) => metadata.kind === kind);
+  const set = (key: string, value: JsonValue): FieldEdit[] =>
+    key in summary ? [{ op: "set", path: [key], value }] : [];
+  const ids = [...new Set(kept.map(({ sessionId }) => sessionId))];
+  const { checkpoints_count, token_usage } = summary;
+  const edits: FieldEdit[] = [
+    { op: "set", path: ["sessions"], value: kept.map((link, slot) => entryFor(link, summary, folder, slot)) },
+    ...set("files_touched", [...new Set(kept.flatMap(({ metadata }) => filesListedIn(metadata)))].sort()),
+    ...set("has_review", has("agent_review")),
+    ...set("has_investigation", has("agent_investigate")),
+    ...set("session_ids", ids),
+    ...set("session_count", ids.length),
+    ...totals(
+      { checkpoints_count, token_usage },
+      checkpoint.links.map(({ metadata }) => metadata),
+      kept.map(({ metadata }) => metadata),
+      [],
+    ),
+  ];
+  return applySplices(summaryText, patchJson(summaryText, edits).splices);
+}
+
+/** Sums again each number that the links have too. */
+function totals(stated: JsonObject, all: JsonObject[], kept: JsonObject[], path: JsonPath): FieldEdit[] {
+  return Object.entries(stated).flatMap(([key, value]): FieldEdit[] => {
+    const inner = (links: JsonObject[]) => links.map((link) => fieldsOf(link[key]));
+    if (isJsonObject(value)) return totals(value, inner(all), inner(kept), [...path, key]);
+    if (typeof value !== "number" || all.every((link) => link[key] === undefined)) return [];
+    return [{ op: "set", path: [...path, key], value: kept.reduce((sum, link) => sum + (Number(link[key]) || 0), 0) }];
+  });
+}
+
+// Entire finds a slot by its place in this list.
+function entryFor({ slot: old, blobs }: Link, summary: JsonObject, folder: string, slot: number): JsonObject {
+  const [from, to] = [`${folder}${old}/`, `${folder}${slot}/`];
+  const listed = itemsOf(summary.sessions)
+    .map(fieldsOf)
+    .find(({ metadata }) => metadata === `${from}metadata.json`);
+  const moved = (value: unknown) =>
+    typeof value === "string" && value.startsWith(from) ? to + value.slice(from.length) : value;
+  if (listed) return Object.fromEntries(Object.entries(listed).map(([key, value]) => [key, moved(value) as JsonValue]));
+  const pathOf = (names: string[]) => names.filter((name) => blobs.has(name)).map((name) => to + name)[0] ?? "";
+  return Object.fromEntries(Object.entries(SLOT_FILES).map(([key, names]) => [key, pathOf(names)]));
+}

@@ -1,0 +1,42 @@
+import type { FileEdit, Message } from "@ledger/transcripts";
+
+/** A tool call, with what its result said. */
+export interface Action {
+  time: number;
+  /** Undefined when it has no result. */
+  returnedAt: number | undefined;
+  /** None, if it failed. */
+  edits: FileEdit[];
+  /** It may have changed any file. */
+  isOpaque: boolean;
+  makesCommit: boolean;
+}
+
+const COMMITTING =
+  /\bgit(?:\s+(?:-[Cc]\s+(?:"[^"]*"|\S+)|--?[\w-]+(?:=\S+)?))*\s+(?:commit|merge|rebase|cherry-pick|revert|am)(?![\w-])/;
+
+export function actionsOf(messages: readonly Message[]): Action[] {
+  const actions: Action[] = [];
+  const open = new Map<string | undefined, Action>();
+  for (const { kind, time, call, callId, failed } of messages) {
+    if (kind === "tool" && call) {
+      const isOpaque = call.effect === "shell" || call.effect === "opaque";
+      const action = {
+        time,
+        returnedAt: undefined,
+        edits: call.edits,
+        isOpaque,
+        makesCommit: COMMITTING.test(call.command ?? ""),
+      };
+      actions.push(action);
+      if (callId !== undefined) open.set(callId, action);
+    } else if (kind === "result") {
+      const action = open.get(callId);
+      if (action) Object.assign(action, { returnedAt: time, ...(failed && { edits: [] }) });
+      // A patch that a script applied is known only by its result.
+      if (call && !failed && !action?.edits.length)
+        actions.push({ time, returnedAt: time, edits: call.edits, isOpaque: false, makesCommit: false });
+    }
+  }
+  return actions;
+}

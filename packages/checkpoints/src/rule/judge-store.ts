@@ -1,0 +1,103 @@
+import { itemsOf } from "@ledger/findings";
+import { addedLines } from "../git/commits.js";
+import type { Objects } from "../git/objects.js";
+import type { Checkpoint, Judgement, Link } from "../model.js";
+import { type Session, sliceOf } from "../session.js";
+import { actionsOf } from "./actions.js";
+import {
+  CLOCK_SLACK_MS,
+  type CommitFacts,
+  editsOn,
+  judgeAlone,
+  judgeBeside,
+  judged,
+  once,
+  type SessionFacts,
+} from "./rule.js";
+
+/** A link's own date may be that of a migration, weeks after its commit. */
+export function timeOf({ time, checkpoint: { commits } }: Link): number {
+  const isNear = commits.some(({ committedAt }) => Math.abs(committedAt - time) <= CLOCK_SLACK_MS);
+  const isLate = commits.some(({ committedAt }) => !(committedAt >= time));
+  return !isNear && isLate ? Math.min(...commits.map(({ authoredAt }) => authoredAt)) + 1000 : time;
+}
+
+export function filesListedIn(metadata: Link["metadata"]): string[] {
+  return itemsOf(metadata.files_touched).filter((file) => typeof file === "string");
+}
+
+function commitFactsOf({ changes, summary }: Checkpoint, objects: Objects): CommitFacts {
+  const files = new Set(changes?.keys() ?? filesListedIn(summary));
+  return {
+    files,
+    isFound: changes !== undefined,
+    addedTo: once((file) => addedLines(objects, changes?.get(file) ?? [])),
+    // The path is often absolute on another machine, so its longest end that is a file of the commit counts.
+    fileOf(path) {
+      const slashed = path.replaceAll("\\", "/");
+      for (let at = 0; ; ) {
+        if (files.has(slashed.slice(at))) return slashed.slice(at);
+        at = slashed.indexOf("/", at) + 1;
+        if (at === 0) return undefined;
+      }
+    },
+  };
+}
+
+/** Gives every link of these checkpoints its verdict. */
+export async function judgeCheckpoints(
+  checkpoints: Checkpoint[],
+  sessions: Map<string, Session>,
+  objects: Objects,
+): Promise<void> {
+  const known = new Map<Checkpoint, CommitFacts>();
+  const factsOf = (checkpoint: Checkpoint) => {
+    if (!known.has(checkpoint)) known.set(checkpoint, commitFactsOf(checkpoint, objects));
+    return known.get(checkpoint) as CommitFacts;
+  };
+  for (const checkpoint of checkpoints) {
+    const commit = factsOf(checkpoint);
+    const verdicts: [Link, SessionFacts, Judgement | undefined][] = [];
+    for (const link of checkpoint.links) {
+      const session = sessions.get(link.sessionId) as Session;
+      const earlier = session.links
+        .slice(0, session.links.indexOf(link))
+        .filter((other) => other.checkpoint !== checkpoint);
+      const facts: SessionFacts = {
+        actions: session.actions,
+        isReview: session.isReview,
+        from: earlier.at(-1)?.time ?? Number.NEGATIVE_INFINITY,
+        to: link.time,
+        wasIncluded: (file, since) =>
+          earlier.some((other) => other.time >= since && factsOf(other.checkpoint).files.has(file)),
+        claimedFiles: filesListedIn(link.metadata),
+      };
+      verdicts.push([link, facts, withoutEvidence(link, session, commit) ?? (await judgeAlone(facts, commit))]);
+    }
+    for (const [link, facts, judgement] of verdicts) {
+      const explained = verdicts.flatMap(([other, , known]) =>
+        other.sessionId === link.sessionId ? [] : (known?.files ?? []),
+      );
+      link.judgement = judgement ?? judgeBeside(facts, commit, new Set(explained));
+    }
+  }
+}
+
+/** For a link that cannot be placed in time, or whose time no transcript covers. */
+function withoutEvidence(
+  link: Link,
+  { messages, links, isReview }: Session,
+  commit: CommitFacts,
+): Judgement | undefined {
+  const isUndated =
+    Number.isNaN(link.time) || (messages.length > 0 && messages.every(({ time }) => Number.isNaN(time)));
+  const edits = isUndated ? editsOn(actionsOf(sliceOf(link)), commit) : [];
+  if (edits.length > 0)
+    return judged(
+      "contributed",
+      "edited",
+      edits.map(({ file }) => file),
+    );
+  if (!isUndated && links.slice(links.indexOf(link)).some(({ transcript }) => transcript === "read")) return undefined;
+  return isReview ? judged("not-contributed", "review") : judged("unknown", "no-evidence");
+}

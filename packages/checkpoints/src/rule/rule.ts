@@ -1,0 +1,110 @@
+// The one rule for whether a session contributed to a commit. docs/checkpoints.md has it as a table.
+import type { FileEdit } from "@ledger/transcripts";
+import type { Judgement } from "../model.js";
+import type { Action } from "./actions.js";
+
+export interface CommitFacts {
+  files: ReadonlySet<string>;
+  /** False when `files` is only the checkpoint's own word. */
+  isFound: boolean;
+  /** Undefined when the repository lacks the file. */
+  addedTo(file: string): Promise<Set<string> | undefined>;
+  /** The file of the commit that an edited path is. */
+  fileOf(path: string): string | undefined;
+}
+
+export interface SessionFacts {
+  actions: Action[];
+  isReview: boolean;
+  /** The window is after `from`, up to and including `to`. */
+  from: number;
+  to: number;
+  /** Whether one of the session's earlier checkpoints took the file in at or after that time. */
+  wasIncluded(file: string, since: number): boolean;
+  claimedFiles: readonly string[];
+}
+
+export const CLOCK_SLACK_MS = 10 * 60_000;
+const RETURN_SLACK_MS = 10_000;
+const MIN_LINE_LENGTH = 20;
+
+export function judged(verdict: Judgement["verdict"], reason: string, files: Iterable<string> = []): Judgement {
+  return { verdict, reason, files: [...new Set(files)].sort() };
+}
+
+export function editsOn(actions: Action[], commit: CommitFacts): (FileEdit & { file: string; time: number })[] {
+  return actions.flatMap(({ edits, time }) =>
+    edits.flatMap((edit) => {
+      const file = commit.fileOf(edit.path);
+      return file === undefined ? [] : { ...edit, file, time };
+    }),
+  );
+}
+
+/** Undefined when that cannot be told, and null when the edit has no line long enough to tell by. */
+async function isAdded(
+  { file, written }: FileEdit & { file: string },
+  commit: CommitFacts,
+): Promise<boolean | undefined | null> {
+  const lines = written
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line.length >= MIN_LINE_LENGTH);
+  if (lines.length === 0 || !commit.isFound) return null;
+  const added = await commit.addedTo(file);
+  return added && lines.some((line) => added.has(line));
+}
+
+/** The rows that need no other session. Undefined when none of them decides. */
+export async function judgeAlone(session: SessionFacts, commit: CommitFacts): Promise<Judgement | undefined> {
+  const { actions, from, to } = session;
+  const edits = editsOn(actions, commit);
+  const inWindow = edits.filter(({ time }) => time > from && time <= to).map(({ file }) => file);
+  if (inWindow.length > 0) return judged("contributed", "edited", inWindow);
+
+  const ranCommit = ({ makesCommit, time, returnedAt }: Action) =>
+    makesCommit &&
+    time <= to &&
+    (returnedAt === undefined ? time >= to - CLOCK_SLACK_MS : returnedAt >= to - RETURN_SLACK_MS);
+  if (actions.some(ranCommit)) return judged("contributed", "committed");
+
+  const carried: string[] = [];
+  for (const edit of edits.filter(({ file, time }) => time <= from && !session.wasIncluded(file, time))) {
+    const added = await isAdded(edit, commit);
+    if (added || added === null) carried.push(edit.file);
+  }
+  if (carried.length > 0) return judged("contributed", "carried-forward", carried);
+  if (session.isReview) return judged("not-contributed", "review");
+  if (actions.some(({ isOpaque, time }) => isOpaque && time > from && time <= to))
+    return judged("unknown", "opaque-tools");
+  for (const edit of edits) {
+    const added = await isAdded(edit, commit);
+    if (added || added === undefined) return judged("unknown", added ? "lines-match" : "no-evidence");
+  }
+  return undefined;
+}
+
+/** The rest. `explained` holds the files that other sessions are known to have edited for this commit. */
+export function judgeBeside(session: SessionFacts, commit: CommitFacts, explained: ReadonlySet<string>): Judgement {
+  const before = session.actions.filter(({ time }) => time <= session.to);
+  const window = before.filter(({ time }) => time > session.from);
+  if (!commit.isFound && (explained.size === 0 || window.some(({ edits }) => edits.length > 0)))
+    return judged("unknown", "no-commit");
+
+  const edited = editsOn(before, commit).map(({ file }) => file);
+  const isUnexplained = [...session.claimedFiles, ...edited].some(
+    (file) => commit.files.has(file) && !explained.has(file),
+  );
+  if (isUnexplained && (edited.length > 0 || before.some(({ isOpaque }) => isOpaque)))
+    return judged("unknown", "unexplained-files");
+  return judged("not-contributed", window.length === 0 ? "idle" : "other-work");
+}
+
+/** Remembers the answer for each key. */
+export function once<T>(work: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key) as T;
+  };
+}

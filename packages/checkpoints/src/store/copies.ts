@@ -1,0 +1,95 @@
+// A session's transcript is stored again with each checkpoint, nearly always as the last copy and more lines.
+// Only those lines are parsed and hashed.
+import type { Hash } from "node:crypto";
+import { Transcript } from "@ledger/transcripts";
+import type { Objects } from "../git/objects.js";
+import type { Link } from "../model.js";
+
+const LF = 10;
+/** By preference, each with the file that holds its hash. The compact form is lossy. */
+const FORMS = [
+  ["full.jsonl", "content_hash.txt"],
+  ["raw_transcript", "raw_transcript_hash.txt"],
+  ["transcript.jsonl", "transcript_hash.txt"],
+] as const;
+
+interface Copy {
+  bytes: Buffer;
+  transcript: Transcript;
+  hash: Hash;
+}
+
+function sourceOf({ blobs }: Link): { chunks: string[]; hashBlob: string | undefined } {
+  const [name, hashName = ""] = FORMS.find(([file]) => blobs.has(file)) ?? [];
+  const numberOf = (file: string) => (file === name ? 0 : Number(/^\.(\d+)$/.exec(file.replace(name ?? "/", ""))?.[1]));
+  const names = [...blobs.keys()].filter((file) => numberOf(file) >= 0).sort((a, b) => numberOf(a) - numberOf(b));
+  return { chunks: names.flatMap((file) => blobs.get(file) ?? []), hashBlob: blobs.get(hashName) };
+}
+
+/** Reads the transcripts of each session's links, and hands each session over once they are read. */
+export async function readCopies(
+  objects: Objects,
+  sessions: Link[][],
+  onSession: (links: Link[], transcripts: Transcript[]) => void,
+): Promise<void> {
+  const plans = sessions.map((links) => {
+    const sources = links.map((link) => ({ link, ...sourceOf(link) }));
+    return sources.map((source, at) => ({
+      ...source,
+      isRepeat: source.chunks.join() === sources[at - 1]?.chunks.join(),
+    }));
+  });
+  const hashes = await objects.readAll(plans.flat().flatMap(({ hashBlob }) => hashBlob ?? []));
+  const contents = objects.read(plans.flat().flatMap(({ chunks, isRepeat }) => (isRepeat ? [] : chunks)));
+
+  for (const plan of plans) {
+    const transcripts = new Set<Transcript>();
+    let last: Copy | undefined;
+    let isAvailable = false;
+    for (const { link, chunks, hashBlob, isRepeat } of plan) {
+      if (chunks.length === 0) continue;
+      if (!isRepeat) {
+        const parts: Buffer[] = [];
+        for (const _ of chunks) parts.push(...[(await contents.next()).value ?? []].flat());
+        isAvailable = parts.length === chunks.length;
+        if (isAvailable) last = extend(last, joined(parts));
+      }
+      if (!isAvailable || !last) {
+        link.transcript = "unavailable";
+        continue;
+      }
+      const { bytes, transcript, hash } = last;
+      const stated = hashes
+        .get(hashBlob ?? "")
+        ?.toString()
+        .trim();
+      link.hashMismatch = stated !== undefined && stated !== `sha256:${hash.copy().digest("hex")}`;
+      link.transcript = transcript.format ? "read" : bytes.length === 0 ? "absent" : "unreadable";
+      link.copy = { messages: transcript.messages, count: transcript.messages.length, bytes: bytes.length };
+      transcripts.add(transcript);
+    }
+    onSession(
+      plan.map(({ link }) => link),
+      [...transcripts],
+    );
+  }
+}
+
+// A transcript is cut into chunks between lines, and the line break there is dropped.
+function joined(parts: Buffer[]): Buffer {
+  return parts.length === 1
+    ? (parts[0] as Buffer)
+    : Buffer.concat(parts.flatMap((part) => [Buffer.of(LF), part]).slice(1));
+}
+
+function extend(last: Copy | undefined, bytes: Buffer): Copy {
+  const known = last?.bytes.length ?? 0;
+  const lacksBreak = bytes[known - 1] !== LF;
+  const endsOnLine = !lacksBreak || known === bytes.length || bytes[known] === LF;
+  if (last?.transcript.isLineFormat && endsOnLine && last.bytes.equals(bytes.subarray(0, known))) {
+    last.transcript.add(bytes.subarray(known + Number(lacksBreak)));
+    return { bytes, transcript: last.transcript, hash: last.hash.update(bytes.subarray(known)) };
+  }
+  const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(bytes);
+  return { bytes, transcript: new Transcript().add(bytes), hash };
+}

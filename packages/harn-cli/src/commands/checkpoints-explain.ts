@@ -1,0 +1,73 @@
+import { explainSession, type SessionExplanation } from "@ledger/checkpoints";
+import { excerpt, plural } from "@ledger/findings";
+import type { Command } from "../command.js";
+import type { Terminal } from "../output/terminal.js";
+import { checkpointCommand, checkpointOptions, REPOSITORY_OPTION, sessionArgument } from "./checkpoints.js";
+
+export const checkpointsExplain: Command = {
+  path: ["checkpoints", "explain"],
+  argument: "<session>",
+  summary: "say where a session is listed, and why its prompts repeat",
+  description:
+    "Says which checkpoints list a session, which of them it made, who owns the others, why a log built from slices repeats its prompts, and whether it has a twin. Writes nothing.",
+  options: REPOSITORY_OPTION,
+  examples: ["harn checkpoints explain 019ee087-16f3"],
+  exitCodes: { 0: "explained", 2: "no such session, several, or it could not run" },
+
+  async run(invocation) {
+    const { flags, terminal } = invocation;
+    const session = await explainSession(
+      sessionArgument(invocation, checkpointsExplain),
+      checkpointOptions(invocation),
+    );
+    print(terminal, session);
+    const isLeaked = session.listed_in > session.authored + session.undecided + Number(session.review);
+    terminal.next([
+      checkpointCommand(flags.repoRoot, "log", session.session_id),
+      ...(isLeaked ? [checkpointCommand(flags.repoRoot, "repair")] : []),
+    ]);
+    return { exitCode: 0, json: session };
+  },
+};
+
+function oneLine(prompt: string | null): string {
+  return prompt === null ? "unknown" : `"${excerpt(prompt.replace(/\s+/g, " "), 70)}"`;
+}
+
+function print(terminal: Terminal, session: SessionExplanation): void {
+  const { listed_in: listed, authored, undecided, others, prompts, commonest_offset: offset } = session;
+  terminal.line(["strong", session.session_id], `  ${session.agent ?? "unknown agent"}`, [
+    "note",
+    session.review ? "  a review" : "",
+  ]);
+  terminal.line(`  Started ${session.started_at ?? "at an unknown time"} with ${oneLine(session.prompt)}`);
+  terminal.line();
+  terminal.line(
+    `It is listed in ${plural(listed, "checkpoint")}, and contributed to ${authored}${undecided > 0 ? `; ${undecided} cannot be settled` : ""}.`,
+  );
+  terminal.line(
+    `It is the nominal owner (the last slot) of ${session.nominal_owner_of}.${others.length > 0 ? " The others belong to:" : ""}`,
+  );
+  const rows = others.map(({ session_id, agent, prompt, checkpoints }) => [
+    session_id,
+    agent ?? "",
+    String(checkpoints),
+    oneLine(prompt),
+  ]);
+  if (rows.length > 0) terminal.table(rows, ["session", "agent", "checkpoints", "first prompt"]);
+  if (listed > authored + undecided + 1)
+    terminal.line("A session that is left open is copied into every later checkpoint, whether or not it did anything.");
+  terminal.line();
+  terminal.line(
+    `Joining its slices gives ${plural(prompts.joined, "prompt")}; ${prompts.merged} really ${prompts.merged === 1 ? "was" : "were"} typed.`,
+  );
+  if (prompts.joined > prompts.merged && offset.links > 1)
+    terminal.line(
+      `${offset.links} of its slices start at the same offset, ${offset.offset}, so each holds the same messages again.`,
+    );
+  for (const twin of session.twins)
+    terminal.line(
+      ["warn", "Twin: "],
+      `${twin.session_id} started ${twin.gap_ms} ms ${twin.started}, with the same prompt.`,
+    );
+}

@@ -1,0 +1,45 @@
+import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
+import type { Draft, RecordReader } from "./model.js";
+import { callDraft, resultDraft, textOf } from "./tools.js";
+
+const NOT_TYPED =
+  /^\s*(?:<local-command-|<bash-std(?:out|err)|<task-notification|<system-reminder|\[Request interrupted)/;
+
+/** A reply's text and calls, as Claude Code, Cursor and the compact form all write them. */
+export function replyDrafts(content: unknown, time: unknown, id: unknown): Draft[] {
+  if (typeof content === "string") return [{ kind: "reply", id, time, text: content }];
+  return itemsOf(content)
+    .map(fieldsOf)
+    .flatMap((block): Draft | [] => {
+      if (block.type === "tool_use") return callDraft(block.name, block.input, block.id, time, block.id ?? id);
+      return stringOf(block.text)?.trim() ? { kind: "reply", id, time, text: String(block.text) } : [];
+    });
+}
+
+export function isTyped(text: string): boolean {
+  return !NOT_TYPED.test(text);
+}
+
+function draftsOf(record: JsonObject, isSubagent: boolean): Draft[] {
+  const { type, uuid: id, timestamp: time } = record;
+  const { content } = fieldsOf(record.message);
+  if (type === "assistant") return replyDrafts(content, time, id).filter(({ kind }) => !isSubagent || kind === "tool");
+  if (type !== "user" || content === undefined) return [];
+  const results = itemsOf(content)
+    .map(fieldsOf)
+    .filter((block) => block.type === "tool_result");
+  if (results.length > 0) return results.map((block) => resultDraft(block.tool_use_id, block.is_error === true, time));
+  const text = textOf(content);
+  return isSubagent || record.isMeta || record.isCompactSummary || !isTyped(text)
+    ? []
+    : [{ kind: "prompt", id, time, text }];
+}
+
+export function claudeReader(): RecordReader {
+  return (record, header) => {
+    header.cwd ??= stringOf(record.cwd);
+    // Early versions repeat a subagent's messages in progress lines.
+    if (record.type === "progress") return draftsOf(fieldsOf(fieldsOf(record.data).message), true);
+    return draftsOf(record, record.isSidechain === true);
+  };
+}

@@ -1,0 +1,56 @@
+import { fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { parseJson } from "@ledger/jsonl";
+import { type Draft, type RecordReader, timeOf } from "./model.js";
+import { callDraft, resultDraft, textOf } from "./tools.js";
+
+const FAILED_OUTPUT = /^(?:apply_patch verification failed|patch rejected|aborted|Exit code: [1-9])|"exit_code":[1-9]/;
+
+/** Of a UUIDv7, whose first twelve digits are milliseconds. */
+function ageOf(id: unknown): string {
+  return String(id).replaceAll("-", "").slice(0, 12);
+}
+
+export function codexReader(): RecordReader {
+  let hasHeader = false;
+  /** In a fork, set until its copy of the parent's history is over. */
+  let forkedAt: string | undefined;
+  return ({ type, payload: given, timestamp }, header) => {
+    const payload = fieldsOf(given);
+    if (type === "session_meta" && !hasHeader) {
+      hasHeader = true;
+      header.startedAt = timeOf(payload.timestamp ?? timestamp);
+      header.cwd = stringOf(payload.cwd);
+      header.isReview = fieldsOf(payload.source).subagent === "review";
+      forkedAt = payload.forked_from_id ? ageOf(payload.id) : undefined;
+    }
+    if (forkedAt !== undefined && payload.type === "task_started" && ageOf(payload.turn_id) >= forkedAt)
+      forkedAt = undefined;
+    if (forkedAt !== undefined) return [];
+    if (type === "event_msg") return eventDrafts(payload, timestamp);
+    return type === "response_item" ? itemDrafts(payload, timestamp) : [];
+  };
+}
+
+// Prompts come from here, because the model's own user messages also carry injected context.
+function eventDrafts({ type, message, call_id, success, changes }: JsonObject, time: unknown): Draft[] {
+  if (type === "user_message") return [{ kind: "prompt", time, text: stringOf(message) ?? "" }];
+  if (type !== "patch_apply_end") return [];
+  // It also reports the patches that a script applied, which have no call of their own.
+  const edits = Object.entries(fieldsOf(changes)).map(([path, change]) => {
+    const { content, unified_diff: diff } = fieldsOf(change);
+    return { path, written: stringOf(content) ?? (stringOf(diff)?.match(/(?<=^\+).*/gm) ?? []).join("\n") };
+  });
+  const call = { name: "apply_patch", effect: "edit" as const, edits, command: undefined };
+  return [{ ...resultDraft(call_id, success === false, time, `${call_id}/patch`), call }];
+}
+
+function itemDrafts(item: JsonObject, time: unknown): Draft[] {
+  const { type, name, call_id: callId } = item;
+  if (type === "message") return item.role === "assistant" ? [{ kind: "reply", time, text: textOf(item.content) }] : [];
+  if (type === "function_call")
+    return [callDraft(name, parseJson(String(item.arguments)) ?? item.arguments, callId, time)];
+  if (type === "custom_tool_call") return [callDraft(name, item.input, callId, time)];
+  if (type === "local_shell_call") return [callDraft("local_shell", item.action, callId, time)];
+  if (!String(type).endsWith("_call_output")) return [];
+  return [resultDraft(callId, FAILED_OUTPUT.test(textOf(item.output).slice(0, 4096)), time)];
+}

@@ -1,0 +1,57 @@
+import type { JsonObject } from "@ledger/findings";
+
+export type Format = "claude" | "codex" | "pi" | "gemini" | "opencode" | "cursor" | "compact";
+
+export interface FileEdit {
+  /** As the agent named it, often absolute on another machine. */
+  path: string;
+  /** The text that it put there. */
+  written: string;
+}
+
+export interface ToolCall {
+  name: string;
+  /** `opaque` is a subagent, or any tool that is not known to edit or only to read. */
+  effect: "edit" | "shell" | "read" | "opaque";
+  edits: FileEdit[];
+  command: string | undefined;
+}
+
+/** One thing that was said or done. A `result` answers the `tool` message with the same `callId`. */
+export interface Message {
+  kind: "prompt" | "reply" | "tool" | "result";
+  /** The same in every copy of the transcript, and unlike that of any other message, even one with the same text. */
+  key: string;
+  /** The agent's own id, if it gives one. */
+  id: string | undefined;
+  /** Milliseconds; NaN where the format has no times. */
+  time: number;
+  text: string;
+  /** Its line, or its place in a document's `messages`, from 0. */
+  unit: number;
+  call?: ToolCall | undefined;
+  callId?: string | undefined;
+  failed?: boolean | undefined;
+}
+
+export interface Header {
+  /** When the session began; NaN if unknown. */
+  startedAt: number;
+  cwd: string | undefined;
+  /** Codex's own word for it. */
+  isReview: boolean;
+}
+
+/** What a format's reader says of one record. The common reader adds the rest. */
+export type Draft = Pick<Message, "kind" | "call" | "callId" | "failed"> & {
+  text?: string;
+  id?: unknown;
+  time: unknown;
+};
+
+/** Called for each record in turn. It may fill in the header. */
+export type RecordReader = (record: JsonObject, header: Header) => Draft[];
+
+export function timeOf(value: unknown): number {
+  return typeof value === "number" ? value : typeof value === "string" ? Date.parse(value) : Number.NaN;
+}

@@ -1,0 +1,112 @@
+import { fieldsOf, isJsonObject, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { recoverRecords, splitLines } from "@ledger/jsonl";
+import { claudeReader } from "./claude.js";
+import { codexReader } from "./codex.js";
+import { type Draft, type Format, type Header, type Message, type RecordReader, timeOf } from "./model.js";
+import { readCompact, readCursor, readGemini, readOpenCode, readPi } from "./others.js";
+
+const LF = 10;
+
+const READERS: Record<Format, () => RecordReader> = {
+  claude: claudeReader,
+  codex: codexReader,
+  pi: () => readPi,
+  gemini: () => readGemini,
+  opencode: () => readOpenCode,
+  cursor: () => readCursor,
+  compact: () => readCompact,
+};
+
+/** From the first record. The agent's name in metadata is sometimes wrong. */
+export function formatOf(record: JsonObject): Format {
+  if (Array.isArray(record.messages)) return record.info ? "opencode" : "gemini";
+  if ("payload" in record) return "codex";
+  if (record.type === "session") return "pi";
+  if ("v" in record && "agent" in record) return "compact";
+  return "role" in record ? "cursor" : "claude";
+}
+
+function objectIn(text: string | null): JsonObject | undefined {
+  try {
+    const value = text?.trimEnd().endsWith("}") ? JSON.parse(text.trimStart()) : undefined;
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads any agent's transcript into messages. A line format may be given in parts, as it grows. */
+export class Transcript {
+  readonly messages: Message[] = [];
+  readonly header: Header = { startedAt: Number.NaN, cwd: undefined, isReview: false };
+  /** Undefined for as long as no record could be read. */
+  format: Format | undefined;
+  private readRecord: RecordReader | undefined;
+  private unit = 0;
+  private readonly occurrences = new Map<string, number>();
+
+  /** Whether more lines can follow what was read. */
+  get isLineFormat(): boolean {
+    return this.format !== undefined && this.format !== "gemini" && this.format !== "opencode";
+  }
+
+  /** Takes whole lines, or one whole document. */
+  add(bytes: Buffer): this {
+    const lineEnd = bytes.indexOf(LF);
+    const mayBeDocument =
+      !this.format && lineEnd >= 0 && /^\ufeff?\s*\{\s*$/.test(bytes.toString("utf8", 0, Math.min(lineEnd, 64)));
+    if (mayBeDocument) {
+      // Several documents, where a large one was stored in chunks.
+      for (const text of bytes.toString().split(/(?<=^\})\s+(?=\{)/m)) this.addRecord(objectIn(text));
+      return this;
+    }
+    const visit = (text: string | null, start: number, end: number) => {
+      const record = objectIn(text ?? bytes.toString("utf8", start, end));
+      if (record) this.addRecord(record);
+      else
+        for (const { value } of recoverRecords({
+          bytes: bytes.subarray(start, end),
+          terminated: true,
+          isRecord: undefined,
+        }))
+          this.addRecord(value);
+      if (!this.format || this.isLineFormat) this.unit++;
+    };
+    const whole = bytes.lastIndexOf(LF) + 1;
+    splitLines(bytes, 0, whole, visit);
+    if (whole < bytes.length) visit(null, whole, bytes.length);
+    return this;
+  }
+
+  private addRecord(record: JsonObject | undefined): void {
+    if (!record) return;
+    this.format ??= formatOf(record);
+    this.readRecord ??= READERS[this.format]();
+    if (this.isLineFormat) {
+      this.addDrafts(this.readRecord(record, this.header));
+      if (Number.isNaN(this.header.startedAt)) this.header.startedAt = timeOf(record.timestamp ?? record.ts);
+      return;
+    }
+    if (Number.isNaN(this.header.startedAt))
+      this.header.startedAt = timeOf(record.startTime ?? fieldsOf(fieldsOf(record.info).time).created);
+    for (const message of itemsOf(record.messages)) {
+      this.addDrafts(this.readRecord(fieldsOf(message), this.header));
+      this.unit++;
+    }
+  }
+
+  private addDrafts(drafts: Draft[]): void {
+    // A record with an id that stands twice in a file is one message. Without one, each occurrence is its own.
+    const withinRecord = drafts.length > 1 ? new Map<string, number>() : undefined;
+    for (const { kind, text = "", call, callId, failed, ...draft } of drafts) {
+      const time = timeOf(draft.time);
+      const given = stringOf(draft.id);
+      const id = given?.includes("REDACTED") ? undefined : given;
+      const stem = `${kind} ${id ?? (Number.isNaN(time) ? text : time)}`;
+      const counts = id === undefined ? this.occurrences : withinRecord;
+      const count = counts?.get(stem) ?? 0;
+      counts?.set(stem, count + 1);
+      this.messages.push({ kind, key: `${stem} ${count}`, id, time, text, unit: this.unit, call, callId, failed });
+    }
+  }
+}

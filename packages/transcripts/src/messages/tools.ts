@@ -1,0 +1,67 @@
+import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
+import type { Draft, FileEdit, ToolCall } from "./model.js";
+
+function named(effect: ToolCall["effect"], names: string): [string, ToolCall["effect"]][] {
+  return names.split(" ").map((name) => [name, effect]);
+}
+
+/** In lower case. No two agents give one name different meanings. */
+const EFFECTS = new Map([
+  ...named("edit", "write edit multiedit notebookedit apply_patch write_file replace strreplace"),
+  ...named("shell", "bash shell exec exec_command shell_command local_shell run_shell_command powershell"),
+  ...named("read", "read grep glob ls find list lsp notebookread read_file read_many_files list_directory list_dir"),
+  ...named("read", "search_file_content grep_search semanticsearch readlints view_image toolsearch"),
+  ...named("read", "webfetch websearch web_fetch web_search google_web_search askuserquestion request_user_input"),
+  ...named("read", "todowrite todoread write_todos update_plan taskcreate taskupdate tasklist taskget"),
+  ...named("read", "enterplanmode exitplanmode"),
+]);
+
+/** The files of an `apply_patch` text, each with its added lines. */
+function editsInPatch(patch: string): FileEdit[] {
+  const parts = patch.split(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/m);
+  return parts.flatMap((path, at) =>
+    at % 2 === 0 ? [] : { path: path.trim(), written: (parts[at + 1]?.match(/(?<=^\+).*/gm) ?? []).join("\n") },
+  );
+}
+
+function editsOf(input: JsonObject): FileEdit[] {
+  const path = stringOf(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
+  if (path === undefined)
+    return editsInPatch(String(input.patchText ?? input.input ?? input.patch ?? input.command ?? ""));
+  const texts = [input, ...itemsOf(input.edits).map(fieldsOf)].flatMap(
+    (edit) =>
+      stringOf(edit.content ?? edit.contents ?? edit.new_string ?? edit.newString ?? edit.newText ?? edit.new_source) ??
+      [],
+  );
+  return [{ path, written: texts.join("\n") }];
+}
+
+/** `given` is the call's arguments, or for some tools one free text. */
+export function callDraft(name: unknown, given: unknown, callId: unknown, time: unknown, id: unknown = callId): Draft {
+  const tool = stringOf(name) ?? "unknown";
+  const input = typeof given === "string" ? { input: given } : fieldsOf(given);
+  const effect = EFFECTS.get(tool.toLowerCase()) ?? "opaque";
+  const command = effect === "shell" ? [input.command ?? input.cmd ?? input.input ?? []].flat().join(" ") : undefined;
+  const edits = effect === "edit" ? editsOf(input) : [];
+  const subject = command ?? (edits.map(({ path }) => path).join(", ") || Object.values(input).find(stringOf) || "");
+  return {
+    kind: "tool",
+    id,
+    time,
+    text: `${tool} ${subject}`.trim(),
+    callId: stringOf(callId),
+    call: { name: tool, effect, edits, command },
+  };
+}
+
+export function resultDraft(callId: unknown, failed: boolean, time: unknown, id: unknown = callId): Draft {
+  return { kind: "result", id, time, callId: stringOf(callId), failed };
+}
+
+/** The text of a string, or of a list of blocks. */
+export function textOf(content: unknown): string {
+  if (typeof content === "string") return content;
+  return itemsOf(content)
+    .flatMap((block) => stringOf(fieldsOf(block).text) ?? [])
+    .join("\n");
+}
