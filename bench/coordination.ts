@@ -6,13 +6,10 @@ import { eventOf, eventsFor } from "../packages/coordination/src/own/signal.js";
 import { Projection } from "../packages/coordination/src/projection.js";
 import { writeProject } from "./ledger.js";
 import type { Result, Setting, Work } from "./measure.js";
+import { sessionIdAt } from "./transcript-text.js";
 
 const EVENTS = 100_000;
 const TURN = ["prompt", "beforeTool", "afterTool", "stop"] as const;
-
-function sessionAt(index: number): string {
-  return `${String(index).padStart(8, "0")}-1111-4222-8333-444455556666`;
-}
 
 /** Sessions of about 100 events through the real producer's rules. One in ten never ends. Returns the last. */
 function writeLedger(root: string): { ledger: string; rows: number; sessionId: string } {
@@ -22,7 +19,7 @@ function writeLedger(root: string): { ledger: string; rows: number; sessionId: s
   const events = [eventOf("ledger.genesis", time, {}, { genesis_id: "gex_bench" })];
   let sessions = 0;
   for (; events.length < EVENTS; sessions++) {
-    const session = { time, agent: "claude-code", sessionId: sessionAt(sessions), worktree: root } as const;
+    const session = { time, agent: "claude-code", sessionId: sessionIdAt(sessions), worktree: root } as const;
     const moments = ["start", ...Array.from({ length: 92 }, (_, step) => TURN[step % 4] ?? "stop"), "end"] as const;
     for (const [step, moment] of moments.slice(0, sessions % 10 === 0 ? -1 : undefined).entries())
       events.push(
@@ -30,7 +27,7 @@ function writeLedger(root: string): { ledger: string; rows: number; sessionId: s
       );
   }
   appendToChain(ledger, NO_ROWS, events);
-  return { ledger, rows: events.length, sessionId: sessionAt(Math.floor((sessions - 1) / 10) * 10) };
+  return { ledger, rows: events.length, sessionId: sessionIdAt(Math.floor((sessions - 1) / 10) * 10) };
 }
 
 export function* coordinationBenchmarks({ bench, scratch, harn }: Setting): Generator<Result> {

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { join } from "node:path";
 
 export interface Work {
-  /** Arguments to `node`. */
+  /** By default `node`. The output of any other is thrown away unseen. */
+  program?: string;
   args: string[];
   input?: string;
   env?: NodeJS.ProcessEnv;
@@ -59,13 +60,13 @@ export class Bench {
     return Object.fromEntries(summaries);
   }
 
-  private runOnce({ args, input, env, isRight, prepare }: Work, memory: boolean): Measurement {
+  private runOnce({ program, args, input, env, isRight, prepare }: Work, memory: boolean): Measurement {
     prepare?.();
     const outputPath = join(this.scratch, "stdout");
-    const output = fs.openSync(outputPath, "w");
-    const preload = memory ? ["--require", join(import.meta.dirname, "peak-memory.cjs")] : [];
+    const output = fs.openSync(program ? "/dev/null" : outputPath, "w");
+    const preload = memory && !program ? ["--require", join(import.meta.dirname, "peak-memory.cjs")] : [];
     const start = performance.now();
-    const result = spawnSync(process.execPath, [...preload, ...args], {
+    const result = spawnSync(program ?? process.execPath, [...preload, ...args], {
       cwd: this.scratch,
       env: { ...this.env, ...env },
       input,
@@ -73,7 +74,10 @@ export class Bench {
     });
     const seconds = (performance.now() - start) / 1000;
     fs.closeSync(output);
-    const right = result.signal === null && (isRight?.(fs.readFileSync(outputPath, "utf8")) ?? true);
+    const right =
+      result.signal === null &&
+      (!program || result.status === 0) &&
+      (isRight?.(fs.readFileSync(outputPath, "utf8")) ?? true);
     return { seconds, mebibytes: Number(String(result.output[3])) / 1024, right };
   }
 }

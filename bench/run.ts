@@ -4,6 +4,7 @@ import fs from "node:fs";
 import os from "node:os";
 import { join } from "node:path";
 import { censusBenchmarks } from "./census.js";
+import { checkpointBenchmarks } from "./checkpoints.js";
 import { coordinationBenchmarks } from "./coordination.js";
 import { Bench, type Result } from "./measure.js";
 import { mirrorBenchmarks } from "./mirror.js";
@@ -14,6 +15,7 @@ const SUITES = {
   census: censusBenchmarks,
   mirror: mirrorBenchmarks,
   coordination: coordinationBenchmarks,
+  checkpoints: checkpointBenchmarks,
 };
 const PEER = "session-orchestrator@5.3.0";
 

@@ -96,7 +96,7 @@ describe.each(AGENTS)("$agent", ({ agent, file, events: [start, before], tools, 
       });
     expect(await run({})).toMatchObject({ status: 0, stdout: silence, stderr: "" });
     expect((await run({ node: process.execPath, "harn-hook": HOOK })).stdout).toContain("deny");
-    expect((await run({ "harn-hook": HOOK })).status).toBe(1);
+    expect(await run({ "harn-hook": HOOK })).toMatchObject({ status: silence ? 0 : 1, stdout: silence });
     fs.mkdirSync(join(cwd, "node_modules/.bin"), { recursive: true });
     fs.symlinkSync(HOOK, join(cwd, "node_modules/.bin/harn-hook"));
     expect((await run({ node: process.execPath })).stdout).toContain("deny");
@@ -125,7 +125,7 @@ test("Cursor running Claude Code's hooks as well as its own is one Cursor sessio
 test("a crash is visible and blocks nothing, does not cost a denial, and a usage error is not exit 2", async () => {
   const cwd = repository();
   await harn(["init"], { cwd });
-  fs.mkdirSync(join(cwd, ".harnery/harn-snapshot.json"));
+  write(join(cwd, ".harnery/active"), "a file where a folder should be");
   const call = (command) =>
     hook(
       "claude-code",

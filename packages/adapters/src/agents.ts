@@ -3,7 +3,7 @@ export const AGENT_NAMES = ["claude-code", "codex", "cursor", "gemini"] as const
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 export type Moment =
-  "start" | "end" | "prompt" | "beforeTool" | "afterTool" | "stop" | "subagentStart" | "subagentStop";
+  "start" | "end" | "prompt" | "beforeTool" | "afterTool" | "toolFailed" | "stop" | "subagentStart" | "subagentStop";
 
 export interface Agent {
   title: string;
@@ -37,7 +37,7 @@ export const AGENTS: Record<AgentName, Agent> = {
   "claude-code": {
     title: "Claude Code",
     settingsFile: ".claude/settings.json",
-    events: CLAUDE_STYLE_EVENTS,
+    events: { ...CLAUDE_STYLE_EVENTS, toolFailed: "PostToolUseFailure" },
     shellTools: ["Bash", "PowerShell"],
     editTools: ["Write", "Edit", "MultiEdit", "NotebookEdit"],
     // biome-ignore lint/suspicious/noTemplateCurlyInString: it is shell
@@ -65,6 +65,7 @@ export const AGENTS: Record<AgentName, Agent> = {
       prompt: "beforeSubmitPrompt",
       beforeTool: "preToolUse",
       afterTool: "postToolUse",
+      toolFailed: "postToolUseFailure",
       stop: "stop",
       subagentStop: "subagentStop",
     },

@@ -35,9 +35,10 @@ export function readHookEvent(hooked: AgentName, payload: JsonObject): HookEvent
   const isShellOnly = payload.hook_event_name === "beforeShellExecution";
   const toolName = isShellOnly ? "Shell" : stringOf(payload.tool_name);
   const response = fieldsOf(payload.tool_response);
+  const moment = isShellOnly ? "beforeTool" : momentOf([agent, hooked], payload);
   return {
     agent,
-    moment: isShellOnly ? "beforeTool" : momentOf([agent, hooked], payload),
+    moment: moment === "toolFailed" ? "afterTool" : moment,
     sessionId: id && nativeSessionId(agent, id),
     cwd: stringOf(payload.cwd),
     model: stringOf(payload.model),
@@ -48,7 +49,7 @@ export function readHookEvent(hooked: AgentName, payload: JsonObject): HookEvent
     subagentType: stringOf(payload.agent_type) ?? stringOf(payload.subagent_type),
     toolName,
     action: actionOf(toolName ?? "", isShellOnly ? payload : fieldsOf(payload.tool_input)),
-    failed: Boolean(response.error) || response.success === false,
+    failed: moment === "toolFailed" || Boolean(response.error) || response.success === false,
   };
 }
 

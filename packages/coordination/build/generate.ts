@@ -3,12 +3,13 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
 import { z } from "zod";
-import { harneryRowSchema, headSchema, payloadSchemas, rowSchema } from "../src/zod.js";
+import { harneryRowSchema, headSchema, payloadSchemas, rowSchema, spoolEntrySchema } from "../src/zod.js";
 
 const payloads = Object.entries(payloadSchemas);
 const schemas = {
   isRow: rowSchema,
   isHarneryRow: harneryRowSchema,
+  isSpoolEntry: spoolEntrySchema,
   isHead: headSchema,
   ...Object.fromEntries(payloads.map(([, schema], index) => [`payload${index}`, schema])),
 };
@@ -26,6 +27,7 @@ writeFileSync(
 export declare function isRow(value: unknown): value is Row;
 export declare function isHarneryRow(value: unknown): value is HarneryRow;
 export declare function isHead(value: unknown): value is Head;
+export declare function isSpoolEntry(value: unknown): value is { signal: unknown };
 export declare const payloadTests: Map<string, (payload: unknown) => boolean>;
 `,
 );

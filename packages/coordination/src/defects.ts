@@ -22,6 +22,13 @@ export const COORDINATION_DEFECTS = {
       "Harnery wrote this ledger in a schema that harn has not been tested on. What harn says of it is unverified.",
     remedy: "harn writes no cache for it. Use Harnery's own commands.",
   },
+  spool_unreadable: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "A file in the coordination spool is not an event that this version can read. It is never replayed or deleted.",
+    remedy: "Look at it, and delete it if it is of no use.",
+  },
   ledger_torn_write: {
     severity: "note",
     fix: "none",

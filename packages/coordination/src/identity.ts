@@ -45,19 +45,25 @@ export function identify(reading: Reading, options: CallerOptions): Identity {
   const { projection, places } = reading;
   const isBridged = firstSet(options, "HARNERY_AGENT_COORD_BRIDGE") !== undefined;
   const owner = isBridged ? undefined : firstSet(options, "HARNERY_AGENT_COORD_OWNER");
+  if (owner && !projection.owners.has(ownerIn(owner)))
+    throw unknown(`HARNERY_AGENT_COORD_OWNER is ${owner}, which the ledger does not know`);
   if (owner) return { source: "env", generation: projection.currentOf(ownerIn(owner)) };
 
   const platform = firstSet(options, "HARNERY_AGENT_COORD_PLATFORM") ?? (isBridged ? "codex" : undefined);
+  if (platform !== undefined && !isAgentName(platform))
+    throw unknown(`HARNERY_AGENT_COORD_PLATFORM must be one of ${AGENT_NAMES.join(", ")}`);
   const fixed = isAgentName(platform) ? platform : undefined;
   const named = firstSet(options, "HARNERY_AGENT_COORD_SESSION_ID");
   const above = () => ownersAbove(places, projection, options.parentPid);
   const callers = callersIn(options.env).filter(({ agent }) => agent === (fixed ?? agent));
-  const { agent, sessionId } = named ? { agent: fixed, sessionId: named } : (innermost(callers, reading, above) ?? {});
+  const { agent, sessionId } = named
+    ? { agent: fixed ?? callers.find((caller) => caller.sessionId === named)?.agent, sessionId: named }
+    : (innermost(callers, reading, above) ?? {});
   if (sessionId) return { source: "session_env", generation: findSession(reading, sessionId, agent), agent, sessionId };
   if (isBridged) throw unknown("the bridge passed no session id");
 
   const fits = (generation: Generation | undefined) =>
-    !generation || generation.adapter === (agent ?? generation.adapter);
+    !generation || generation.adapter === (agent ?? fixed ?? generation.adapter);
   const [nearest] = above();
   const hosted = nearest?.map((id) => projection.currentOf(id)).filter(fits) ?? [];
   if (hosted.length === 1) return { source: "pidmap", generation: hosted[0] };

@@ -26,7 +26,7 @@ export async function observeHook(event: HookEvent, context: HookContext): Promi
   const cwd = resolve(context.cwd, event.cwd ?? ".");
   const places = findPlaces({ ...context, cwd });
   if (!moment || !sessionId || !places || isHarnerys(places)) return undefined;
-  if (!fs.existsSync(places.epoch) && !pendingRecovery(places)) return undefined;
+  if (![places.epoch, places.snapshot].some(fs.existsSync) && !pendingRecovery(places)) return undefined;
 
   const edited = context.editedPaths.map((path) => realPlaceOf(resolve(cwd, path)));
   const here = worktreeOf(realPlaceOf(cwd), places);
@@ -53,7 +53,7 @@ export async function observeHook(event: HookEvent, context: HookContext): Promi
     paths,
   });
   if (produced.outcome === "recorded" || produced.why === "locked") return undefined;
-  return "The coordination ledger is damaged, so this session's events wait in a spool. Ask the user before recovering it. This says what is wrong: harn ledger-v3 status";
+  return "The coordination ledger cannot be used, so this session's events wait in a spool. Ask the user before recovering it. This says what is wrong: harn ledger-v3 status";
 }
 
 function isOldNews(places: Places, sessionId: string, paths: string[], now: Date): boolean {

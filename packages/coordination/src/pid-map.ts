@@ -43,13 +43,13 @@ export function keepPidMap(
   const { process: host, owner } = generation;
   if (!host) return;
   const isShared = projection
-    .current("live")
-    .some((other) => other.owner !== owner && isSameProcess(other.process, host));
-  if (!isShared && ownerOfProcess(places, host) !== owner) writePidRow(places, host, generation);
+    .current()
+    .some((other) => other.owner !== owner && other.state !== "ended" && isSameProcess(other.process, host));
+  if (isShared) fs.rmSync(pathOf(places, host.pid), { force: true });
+  else if (ownerOfProcess(places, host) !== owner) writePidRow(places, host, generation);
   if (!isNew) return;
   const lookUp = processTable();
   for (const name of namesIn(places.pidMap)) {
-    if (!lookUp(Number(name)) || (isShared && Number(name) === host.pid))
-      fs.rmSync(pathOf(places, name), { force: true });
+    if (!lookUp(Number(name))) fs.rmSync(pathOf(places, name), { force: true });
   }
 }

@@ -44,7 +44,7 @@ export function findPlaces(where: Where): Places | undefined {
 }
 
 export function isHarnerys(places: Places): boolean {
-  return fs.existsSync(join(places.harnery, "genesis.json"));
+  return ["genesis.json", "active.ndjson"].some((name) => fs.existsSync(join(places.harnery, name)));
 }
 
 export function namesIn(folder: string): string[] {

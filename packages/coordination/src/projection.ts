@@ -25,7 +25,7 @@ export class Projection {
   readonly generations = new Map<string, Generation>();
   /** The open delegations, each with its child. */
   readonly delegations = new Map<string, string | null>();
-  /** The spool entries that the latest replay took in. */
+  /** The spool entries that have been replayed. */
   replayed: string[] = [];
   private readonly decisions = new Map<string | undefined, string | undefined>();
   private order = 0;
@@ -71,7 +71,7 @@ export class Projection {
       case "decision.state_changed":
         return this.decide(payload as Payload<typeof type>);
       case "ledger.spool_replayed":
-        this.replayed = (payload as Payload<typeof type>).entries;
+        this.replayed.push(...(payload as Payload<typeof type>).entries);
         return undefined;
       default:
         return ACTIVITY.has(type) || !TOUCHES_NOTHING.test(type) ? this.advance(event) : undefined;

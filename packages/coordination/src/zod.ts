@@ -87,6 +87,23 @@ export const payloadSchemas = {
   "ledger.spool_replayed": z.looseObject({ entries: z.array(text) }),
 };
 
+const signal = { time: text.regex(/^\d{4}-\d\d-\d\dT/), paths: z.array(text).optional() };
+
+/** What a hook or a commit observed while the ledger could not take it. */
+export const spoolEntrySchema = z.looseObject({
+  version: z.literal(1),
+  signal: z.union([
+    z.looseObject({ ...signal, moment: text.regex(/^(?!commit$)/), agent: text, sessionId: text, ...details }),
+    z.looseObject({
+      ...signal,
+      moment: z.literal("commit"),
+      type: text,
+      payload: z.looseObject({}),
+      paths: z.array(text),
+    }),
+  ]),
+});
+
 export type Event = z.infer<typeof eventSchema>;
 export type Row = z.infer<typeof rowSchema>;
 export type Head = z.infer<typeof headSchema>;

@@ -54,7 +54,7 @@ test.each([
   [{ owner: "cccc" }, /authority_missing/],
   [{ owner: A, adapter: "other" }, /--adapter must be/],
   [{ owner: "cccc", kind: "pidmap" }, /authority_missing/],
-  [{ owner: A, kind: "pidmap", pid: 2 ** 30 }, /no process has/],
+  [{ owner: A, kind: "pidmap", pid: 2 ** 30 }, /no agent process has/],
 ])("heal refuses %j, and writes no cache", async (options, why) => {
   const { home, heal } = await two();
   await expect(heal(undefined, options)).rejects.toThrow(why);
@@ -87,4 +87,36 @@ test("of nested agents, the process tree tells the inner one", async () => {
 
 test("trace does not know an id that never existed", async () => {
   await expect((await two()).trace("cccc-3333")).rejects.toMatchObject({ code: "not_found" });
+});
+
+test("a process that turns out to host a second session stops answering for the first", async () => {
+  const { hook, heal, whoami } = await coordinated();
+  await hook(A, "SessionStart", { context: underUs });
+  await heal(B);
+  await hook(B, "Stop", { context: underUs });
+  await expect(whoami(undefined, underUs)).rejects.toThrow("could be");
+});
+
+test("naming another session does not make this shell that session", async () => {
+  const { hook, heal } = await coordinated();
+  await hook(A, "SessionStart", { context: underUs });
+  await hook(B, "SessionStart");
+  await expect(heal(undefined, { kind: "pidmap", owner: B, ...underUs })).rejects.toMatchObject({ code: "bad_pid" });
+});
+
+test("an end that waits in the spool is taken in first, and a spoilt entry is reported and stops nothing", async () => {
+  const { home, ledger, hook, heal, status } = await two();
+  const sound = read(ledger);
+  write(ledger, "");
+  await hook(A, "SessionEnd");
+  write(ledger, sound);
+  write(join(home, "ledgers/harn-spool/0.json"), '{"version":1,"signal":{"moment":"stop"}}');
+  await expect(heal(A)).rejects.toThrow("terminal_generation");
+  expect((await status()).findings).toContainEqual(expect.objectContaining({ code: "spool_unreadable" }));
+});
+
+test("an edit that failed is no longer a touched file", async () => {
+  const { hook, whoami } = await coordinated();
+  for (const name of ["PreToolUse", "PostToolUseFailure"]) await hook(A, name, { paths: ["a.ts"] });
+  expect((await whoami(A)).files_touched).toEqual([]);
 });

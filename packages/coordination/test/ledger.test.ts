@@ -178,6 +178,22 @@ describe("a damaged ledger", () => {
     expect(await status()).toMatchObject({ state: "active", spooled: 0 });
   });
 
+  test("does not keep a session ended that may have been resumed after the fault", async () => {
+    const { ledger, hook, live, recover } = await busy();
+    await hook("b", "SessionStart");
+    fs.writeFileSync(ledger, read(ledger).replace("Cedar", "Cedaz"));
+    await hook("b", "Stop");
+    await recover("ticket");
+    expect(await live()).toEqual(["b"]);
+  });
+
+  test("is also one whose folder is gone", async () => {
+    const { ledger, status, recover } = await busy();
+    fs.rmSync(join(ledger, ".."), { recursive: true });
+    expect((await status()).diagnostic.code).toBe("ledger_missing");
+    expect((await recover("ticket")).state).toBe("recovered");
+  });
+
   test("is the only kind that is recovered", async () => {
     await expect((await busy()).recover("ticket")).rejects.toMatchObject({ code: "ledger_v3_recovery_failed" });
   });

@@ -22,6 +22,10 @@ export interface Below {
 export class Files {
   /** The text of files that the command itself wrote. */
   readonly contents = new Map<string, string>();
+  /** The command has committed or stashed by now, so what git says of the present no longer holds. */
+  hasSavedChanges = false;
+  /** After `shopt -s dotglob`. */
+  globsHidden = false;
   private readonly folders = new Set<string>();
   private readonly links = new Map<string, string>();
   /** Copies that the command made, which are nobody's history. */

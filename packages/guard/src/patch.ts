@@ -2,7 +2,7 @@ import type { Edit } from "./judge.js";
 
 /** What a patch for `apply_patch` does to which files. */
 export function editsInPatch(patch: string): Edit[] {
-  const headers = [...patch.matchAll(/^[ \t]*\*\*\* ((?:Add|Update|Delete) File|Move to): *(.*\S)/gm)];
+  const headers = [...patch.matchAll(/^\t*\*\*\* ((?:Add|Update|Delete) File|Move to): *(.*\S)/gm)];
   return headers.map(([, action, path = ""]) => ({ path, removes: action === "Delete File" }));
 }
 

@@ -1,5 +1,5 @@
 import { orNothing } from "./disk.js";
-import { type Files, locate } from "./files.js";
+import { type Below, type Files, locate } from "./files.js";
 import { isKnown, type Maybe } from "./unknown.js";
 
 const CLASSES: Record<string, string> = {
@@ -48,6 +48,11 @@ export function posixRegExp(pattern: string, dialect: "basic" | "extended" | "fi
   return orNothing(() => new RegExp(dialect === "fixed" ? escapeRegExp(pattern) : withClasses(source), `m${flags}`));
 }
 
+/** For `**`, which is only followed toward what is protected. */
+function foldersTo({ steps }: Below): string[] {
+  return [...steps.matchAll(/\//g)].map(({ index }) => steps.slice(0, index + 1));
+}
+
 /** The paths that a pattern names on disk, spelled as it spells them. */
 export function expandGlob(pattern: string, cwd: string, files: Files): string[] {
   let found = [""];
@@ -57,7 +62,11 @@ export function expandGlob(pattern: string, cwd: string, files: Files): string[]
     const isLiteral = !/[*?[]/.test(segment.replace(/\\./g, ""));
     found = found.slice(0, MAX_MATCHES).flatMap((prefix) => {
       if (isLiteral) return prefix + segment.replace(/\\(.)/g, "$1") + slash;
-      const visible = files.list(locate(cwd, prefix)).filter((name) => segment.startsWith(".") || name[0] !== ".");
+      if (segment === "**" && slash && files.globsHidden)
+        return ["", ...files.below(locate(cwd, prefix)).flatMap(foldersTo)].map((steps) => prefix + steps);
+      const visible = files
+        .list(locate(cwd, prefix))
+        .filter((name) => files.globsHidden || segment.startsWith(".") || name[0] !== ".");
       const matching = visible.filter((name) => matchesGlob(segment, name)).sort();
       return matching
         .filter((name) => !slash || files.isFolder(locate(cwd, prefix + name)))

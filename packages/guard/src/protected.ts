@@ -1,4 +1,4 @@
-import { isKnown } from "./unknown.js";
+import { UNKNOWN } from "./unknown.js";
 
 export interface Area {
   /** How its path ends, in any checkout. */
@@ -53,9 +53,14 @@ export function areaOf(path: string): Area | undefined {
 function endsAs(segments: string[], wanted: readonly string[]): boolean {
   for (let back = 1; back <= wanted.length; back++) {
     const segment = segments.at(-back) ?? "";
-    if (segment !== wanted.at(-back)) return back > 1 && !isKnown(segment);
+    if (segment !== wanted.at(-back)) return back > 1 && mayBe(segment, wanted.at(-back) ?? "");
   }
   return true;
+}
+
+function mayBe(segment: string, name: string): boolean {
+  const known = segment.split(UNKNOWN);
+  return known.length > 1 && name.startsWith(known[0] ?? "") && name.endsWith(known.at(-1) ?? "");
 }
 
 /** The rest of the way to an area, from a folder whose name shows that it leads there. */

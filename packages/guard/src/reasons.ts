@@ -27,7 +27,7 @@ export function reasonFor(ground: Ground, scripts: string, refusal?: Refusal): s
     return `harn: an agent may not apply a ${ground.what} to the session ledger. ${ASK} They can run it themselves; this previews it: ${preview}`;
   }
   const next = refusal?.sanctioned
-    ? `If they agree, this command passes: ${refusal.sanctioned}`
+    ? `Any other project, file or flag is theirs to run. For a plain repair of this project's ledger, if they agree, this command passes: ${refusal.sanctioned}`
     : "No form passes from here, so they must run it themselves. This previews it: harn sessions repair";
   return printable(
     `harn: this repair of the session ledger is refused: ${refusal?.faults.join("; and ")}. ${ASK} ${next}`,

@@ -10,10 +10,11 @@ export const HOOK_BIN = "harn-hook";
  */
 function commandFor(agent: AgentName, moment: Moment): string {
   const neutral = replyTo(agent, moment, {});
+  const fallback = neutral && `echo "${neutral.replaceAll('"', '\\"')}"`;
   const script = [
     `harn_hook=$(command -v ${HOOK_BIN}) || harn_hook="${AGENTS[agent].rootInShell}/node_modules/.bin/${HOOK_BIN}"`,
-    `if [ -x "$harn_hook" ]; then "$harn_hook" ${agent} || exit 1`,
-    `else cat >/dev/null 2>&1; ${neutral ? `echo "${neutral.replaceAll('"', '\\"')}"` : "exit 0"}; fi`,
+    `if [ -x "$harn_hook" ]; then "$harn_hook" ${agent} || ${fallback || "exit 1"}`,
+    `else cat >/dev/null 2>&1; ${fallback || "exit 0"}; fi`,
   ].join("; ");
   // These two may hand the command to the user's own shell, which need not be a POSIX one.
   return agent === "codex" || agent === "cursor" ? `sh -c '${script}'` : script;
@@ -22,7 +23,9 @@ function commandFor(agent: AgentName, moment: Moment): string {
 /** What we add to the list of one event. */
 export function entryFor(agent: AgentName, moment: Moment): JsonObject {
   const { shellTools, editTools } = AGENTS[agent];
-  const tools = { beforeTool: [...shellTools, ...editTools], afterTool: editTools }[moment as string];
+  const tools = { beforeTool: [...shellTools, ...editTools], afterTool: editTools, toolFailed: editTools }[
+    moment as string
+  ];
   const matcher = tools && { matcher: tools.join("|") };
   // Codex allows a session's end no more.
   const seconds = moment === "end" ? 3 : 15;

@@ -71,7 +71,7 @@ export interface InstalledHooks {
   path: string;
   /** The agent's events that lack our hook. */
   missing: string[];
-  /** The file turns all hooks off. */
+  /** The project's settings turn all hooks off. */
   isDisabled: boolean;
 }
 
@@ -85,7 +85,13 @@ export function installedHooks(root: string, agent: AgentName): InstalledHooks |
     itemsOf(json.value(["hooks", event]))
       .flatMap(hooksOf)
       .some(isOurs);
-  const isDisabled = json.value(["disableAllHooks"]) === true || json.value(["hooksConfig", "enabled"]) === false;
+  const isDisabled =
+    json.value(["disableAllHooks"]) === true ||
+    (agent === "claude-code" &&
+      /"disableAllHooks"\s*:\s*true/.test(readSettings(join(root, ".claude/settings.local.json")) ?? "")) ||
+    (agent === "codex" &&
+      /^\[features\][^[]*^hooks\s*=\s*false/m.test(readSettings(join(root, ".codex/config.toml")) ?? "")) ||
+    json.value(["hooksConfig", "enabled"]) === false;
   return { agent, path, missing: Object.values(AGENTS[agent].events).filter((event) => !isHooked(event)), isDisabled };
 }
 

@@ -89,8 +89,7 @@ function withoutEvidence(
   { messages, links, isReview }: Session,
   commit: CommitFacts,
 ): Judgement | undefined {
-  const isUndated =
-    Number.isNaN(link.time) || (messages.length > 0 && messages.every(({ time }) => Number.isNaN(time)));
+  const isUndated = Number.isNaN(link.time) || messages.every(({ time }) => Number.isNaN(time));
   const edits = isUndated ? editsOn(actionsOf(sliceOf(link)), commit) : [];
   if (edits.length > 0)
     return judged(

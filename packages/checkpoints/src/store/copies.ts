@@ -52,7 +52,7 @@ export async function readCopies(
         const parts: Buffer[] = [];
         for (const _ of chunks) parts.push(...[(await contents.next()).value ?? []].flat());
         isAvailable = parts.length === chunks.length;
-        if (isAvailable) last = extend(last, joined(parts));
+        if (isAvailable) last = await extend(last, joined(parts));
       }
       if (!isAvailable || !last) {
         link.transcript = "unavailable";
@@ -82,14 +82,14 @@ function joined(parts: Buffer[]): Buffer {
     : Buffer.concat(parts.flatMap((part) => [Buffer.of(LF), part]).slice(1));
 }
 
-function extend(last: Copy | undefined, bytes: Buffer): Copy {
+async function extend(last: Copy | undefined, bytes: Buffer): Promise<Copy> {
   const known = last?.bytes.length ?? 0;
   const lacksBreak = bytes[known - 1] !== LF;
   const endsOnLine = !lacksBreak || known === bytes.length || bytes[known] === LF;
   if (last?.transcript.isLineFormat && endsOnLine && last.bytes.equals(bytes.subarray(0, known))) {
-    last.transcript.add(bytes.subarray(known + Number(lacksBreak)));
+    await last.transcript.addInTurns(bytes.subarray(known + Number(lacksBreak)));
     return { bytes, transcript: last.transcript, hash: last.hash.update(bytes.subarray(known)) };
   }
   const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(bytes);
-  return { bytes, transcript: new Transcript().add(bytes), hash };
+  return { bytes, transcript: await new Transcript().addInTurns(bytes), hash };
 }

@@ -6,9 +6,9 @@ import { type Generation, ownerIn } from "../generation.js";
 import { type CallerOptions, findSession, identify } from "../identity.js";
 import { ownerOf } from "../ids.js";
 import { readLedger, requirePlaces, whyUnavailable } from "../ledger.js";
-import { produce } from "../own/producer.js";
+import { drainSpool, produce } from "../own/producer.js";
 import { writePidRow } from "../pid-map.js";
-import { agentProcess, processTable } from "../processes.js";
+import { agentProcess, isSameProcess, processTable } from "../processes.js";
 import type { Reading } from "../reading.js";
 
 export interface HealOptions extends CallerOptions {
@@ -53,7 +53,11 @@ export async function healAgent(options: HealOptions): Promise<HealReport> {
   const { kind = "cache", owner, sessionId, adapter } = options;
   if (adapter !== undefined && !isAgentName(adapter))
     throw new CoordinationError("bad_adapter", `--adapter must be one of ${AGENT_NAMES.join(", ")}, not "${adapter}"`);
-  const reading = await readLedger(requirePlaces(options), options);
+  let reading = await readLedger(requirePlaces(options), options);
+  // The session's end may be waiting there.
+  const mayAppend = reading.state === "active" && reading.authority === "harn";
+  if (mayAppend && (await drainSpool(reading.places, (options.now ?? new Date()).toISOString())))
+    reading = await readLedger(reading.places, options);
   if (reading.state !== "active")
     throw refusal(reading.state === "closed" ? "authority_missing" : "authority_blocked", whyUnavailable(reading));
   if (reading.schema?.tested === false)
@@ -114,12 +118,12 @@ function namedTarget(
   const generation = owner === undefined ? bySession : projection.currentOf(ownerIn(owner));
   if (!generation) {
     const [flag, typed = ""] = owner === undefined ? ["--session-id", sessionId] : ["--owner", ownerIn(owner)];
-    const full = projection.current("live").filter((known) => known.owner.startsWith(typed));
+    const full = projection.current("live").filter((known) => known.owner.startsWith(typed) || known.name === typed);
     const ways = full.map((known) => `${flag} ${known.owner}`).join(" or ");
     if (full.length > 0)
       throw new CoordinationError(
         "truncated_owner",
-        `${flag} ${typed} is only the start of a live session's id; run it again with ${ways}`,
+        `${flag} ${typed} is not a full session id; run it again with ${ways}`,
       );
     throw bySession
       ? refusal("owner_mismatch", `the session ${sessionId} belongs to ${bySession.owner}, not to ${typed}`)
@@ -181,13 +185,23 @@ function repairCache(
   return writeCache(places, generation, nativeId, projection);
 }
 
-function mapProcess({ places }: Reading, generation: Generation, { pid, parentPid, env }: HealOptions): number {
-  const host = pid === undefined ? agentProcess(parentPid, env) : processTable()(pid);
-  if (!host)
-    throw new CoordinationError(
-      "bad_pid",
-      pid === undefined ? "no agent process was found; give --pid" : `no process has the pid ${pid}`,
-    );
+function mapProcess(
+  { places, projection }: Reading,
+  generation: Generation,
+  { pid, parentPid, env }: HealOptions,
+): number {
+  const caller = agentProcess(parentPid, env);
+  const isAnothers =
+    projection.current("live").some(({ process }) => isSameProcess(process, caller)) &&
+    !isSameProcess(generation.process, caller);
+  const host = pid === undefined ? (isAnothers ? undefined : caller) : processTable()(pid);
+  if (!host || host.pid === 1) {
+    const why =
+      pid === undefined
+        ? "this shell is not known to be that session's; give --pid"
+        : `no agent process has the pid ${pid}`;
+    throw new CoordinationError("bad_pid", why);
+  }
   writePidRow(places, host, generation);
   return host.pid;
 }

@@ -124,7 +124,10 @@ async function failureOf({ places, validBytes }: OwnReading, diagnostic: Diagnos
 
 async function carryOut(places: Places, intent: Receipt, time: string): Promise<Receipt> {
   const archive = join(places.archives, intent.archive_directory);
-  if (!fs.existsSync(archive)) moveFolder(places.epoch, archive);
+  if (!fs.existsSync(archive)) {
+    fs.mkdirSync(places.epoch, { recursive: true });
+    moveFolder(places.epoch, archive);
+  }
   if (!fs.existsSync(places.epoch)) {
     const { recovery_id, archive_directory, new_authority } = intent;
     const genesis = { genesis_id: new_authority.genesis_id, recovery_id, archive_directory };
@@ -154,13 +157,17 @@ async function carriedFrom(archive: string, places: Places): Promise<Event[]> {
     ledger: join(archive, "active.ndjson"),
     head: join(archive, "head.json"),
   };
-  const { projection } = await readEpoch(archived, { onEvent });
+  const { projection, validBytes } = await readEpoch(archived, { onEvent });
+  const untrusted = fs.existsSync(archived.ledger)
+    ? fs.readFileSync(archived.ledger).subarray(validBytes)
+    : Buffer.alloc(0);
   const sessions = projection.current().map((generation) => {
     const { id, owner, sessionHash, state, startedAt, touchedAt } = generation;
     const payload = {
       ...attestationOf(generation),
       started_at: startedAt,
-      ended: state === "ended",
+      // One that is named after the fault may have been resumed there.
+      ended: state === "ended" && !untrusted.includes(`"inst_${owner}"`),
       paths: projection.pathsOf(owner),
     };
     return eventOf(

@@ -1,8 +1,9 @@
 import { type Finding, plural } from "@ledger/findings";
+import { requireDirectory } from "@ledger/project";
 import { cachePath, isCacheOf, readCache } from "../cache.js";
 import { COORDINATION_DEFECTS } from "../defects.js";
 import { nextFor, type Options, readLedger } from "../ledger.js";
-import { readSpool } from "../own/spool.js";
+import { readSpool, unreadableInSpool } from "../own/spool.js";
 import { findPlaces, placesIn } from "../places.js";
 import { INTEGRITY_FAILURE, type Reading } from "../reading.js";
 import { caveatOf } from "./agents.js";
@@ -18,6 +19,7 @@ export interface LedgerStatus
 
 /** Verifies the whole ledger. Writes nothing. */
 export async function ledgerStatus(options: Options): Promise<LedgerStatus> {
+  requireDirectory(options.repoRoot ?? options.cwd);
   const reading = await readLedger(findPlaces(options) ?? placesIn(options.repoRoot ?? options.cwd), options);
   const { state, reason, diagnostic, authority, path, events, schema, extras, projection, places } = reading;
   return {
@@ -43,13 +45,21 @@ function findingsOf(reading: Reading): Finding[] {
   const caveat = caveatOf(reading);
   const findings = caveat ? [finding("ledger_schema_untested", caveat)] : [];
   if (state === "closed") return [];
+  for (const file of unreadableInSpool(places))
+    findings.push(finding("spool_unreadable", `${file} is not a spooled event`, { path: file }));
   if (state !== "active") {
     const cause = diagnostic
       ? `${diagnostic.code} at byte ${diagnostic.byte_offset}: ${diagnostic.message}`
       : `it is ${state}`;
     const details = { line: diagnostic?.line, ...(authority === "harnery" && { fix: "none" as const }) };
-    if (reason === INTEGRITY_FAILURE) return [finding(INTEGRITY_FAILURE, cause, details)];
-    return [...findings, finding("ledger_unavailable", `${cause} (${reason})`, details)];
+    if (reason === INTEGRITY_FAILURE) return [finding(INTEGRITY_FAILURE, cause, details), ...findings];
+    return [
+      ...findings,
+      finding("ledger_unavailable", `${cause} (${reason})`, {
+        ...details,
+        ...(reason === "recovery_interrupted" && { fix: "opt-in" }),
+      }),
+    ];
   }
   const torn = "torn_bytes" in extras ? Number(extras.torn_bytes) : 0;
   if (torn > 0) findings.push(finding("ledger_torn_write", `the last ${plural(torn, "byte")} are an unfinished write`));

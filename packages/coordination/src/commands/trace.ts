@@ -38,7 +38,11 @@ export async function traceAgent(who: string, options: TraceOptions) {
       ({ event_type, time }) =>
         (options.allTools || event_type !== "context.observed") && Date.parse(time.observed_at) >= earliest,
     )
-    .map((event) => ({ ts: event.time.observed_at, event_type: event.event_type, detail: detailOf(event) }))
+    .map((event) => ({
+      ts: String(event.time.recorded_at ?? event.time.observed_at),
+      event_type: event.event_type,
+      detail: detailOf(event),
+    }))
     .sort((a, b) => a.ts.localeCompare(b.ts))
     .slice(-(options.limit ?? 200));
   const { task: _task, ...state } = stateOf(generation, reading);

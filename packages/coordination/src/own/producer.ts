@@ -39,17 +39,29 @@ export async function produce(places: Places, signal: Signal): Promise<Produced>
   }
 }
 
+/** Takes in what waits in the spool, if anything does and the ledger can. */
+export async function drainSpool(places: Places, time: string): Promise<boolean> {
+  if (readSpool(places).length === 0) return false;
+  await withLedgerLock(places, async () => {
+    const known = await loadState(places);
+    if (known) commit(places, known, [], time);
+  });
+  return true;
+}
+
 /** Appends what waits in the spool and then the signals, and brings the disposable files up to date. Needs the lock. */
 export function commit(places: Places, { tip, projection }: Known, signals: Signal[], time: string): Known {
   const waiting = readSpool(places);
   const entries = waiting.map(({ name }) => name);
-  // The row that names them makes a replay safe to repeat, should the files outlive it.
-  const fresh = waiting.filter(({ name }) => !projection.replayed.includes(name)).map(({ signal }) => signal);
-  const events = fresh.flatMap((signal) => eventsFor(signal, projection));
-  if (fresh.length > 0) {
-    events.push(eventOf("ledger.spool_replayed", time, {}, { entries }));
-    projection.replayed = entries;
-  }
+  // The row that names an entry makes a replay safe to repeat, should the file outlive it.
+  const replayed = new Set(projection.replayed);
+  const unseen = waiting.filter(({ name }) => !replayed.has(name));
+  const fresh = unseen.map(({ signal }) => signal);
+  const events = unseen.flatMap(({ name, signal }) => [
+    ...eventsFor(signal, projection),
+    eventOf("ledger.spool_replayed", time, {}, { entries: [name] }),
+  ]);
+  projection.replayed = entries;
   events.push(...signals.flatMap((signal) => eventsFor(signal, projection)));
 
   const known = { tip, projection };

@@ -1,8 +1,8 @@
 // Signals wait here, a file each, while the ledger cannot take them.
 import fs from "node:fs";
 import { join } from "node:path";
-import { fieldsOf } from "@ledger/findings";
 import { parseJson, readIfPresent, replaceFile } from "@ledger/jsonl";
+import { isSpoolEntry } from "../../generated/validators.js";
 import { namesIn, type Places } from "../places.js";
 import type { Signal } from "./signal.js";
 
@@ -13,14 +13,22 @@ export function spool(places: Places, signal: Signal): void {
   replaceFile(join(places.spool, name), `${JSON.stringify({ version: 1, signal })}\n`, { durable: true });
 }
 
-/** Oldest first. A file that is not ours stays where it is. */
+function entriesIn(places: Places): { name: string; signal: Signal | undefined }[] {
+  return namesIn(places.spool)
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => {
+      const entry = parseJson(readIfPresent(join(places.spool, name)) ?? "");
+      return { name, signal: isSpoolEntry(entry) ? (entry.signal as Signal) : undefined };
+    });
+}
+
+/** Oldest first. A file that cannot be read stays where it is. */
 export function readSpool(places: Places): { name: string; signal: Signal }[] {
-  return namesIn(places.spool).flatMap((name) => {
-    const { version, signal } = fieldsOf(
-      name.endsWith(".json") && parseJson(readIfPresent(join(places.spool, name)) ?? ""),
-    );
-    return version === 1 ? { name, signal: signal as unknown as Signal } : [];
-  });
+  return entriesIn(places).flatMap(({ name, signal }) => (signal ? { name, signal } : []));
+}
+
+export function unreadableInSpool(places: Places): string[] {
+  return entriesIn(places).flatMap(({ name, signal }) => (signal ? [] : join(places.spool, name)));
 }
 
 export function dropFromSpool(places: Places, names: string[]): void {

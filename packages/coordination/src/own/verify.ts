@@ -34,7 +34,8 @@ export async function readEpoch(places: Places, options: ReadOptions = {}): Prom
     sessionHash: ownSessionHash,
     extras: { genesis_id: chain.genesisId, torn_bytes: chain.tip.fragment?.bytes ?? 0 },
   });
-  if (!fs.existsSync(places.epoch)) return result("closed", "not_initialised");
+  // A snapshot shows that there was one.
+  if (!fs.existsSync(places.epoch) && !fs.existsSync(places.snapshot)) return result("closed", "not_initialised");
   if (Number(fieldsOf(head).version) > 1) return result("invalid", "epoch_schema_unknown");
   const diagnostic = await faultIn(async () => {
     if (!fs.existsSync(places.ledger)) throw new Fault("ledger_missing", 0, 1, "the ledger file is gone");

@@ -24,7 +24,7 @@ export function readAwk(source: string, args: string[], call: Call): void {
   let isPrinting = false;
   for (const [at, { kind, text }] of tokens.entries()) {
     if (kind === "string") continue;
-    if (/^printf?$|^[;}\n]$/.test(text)) isPrinting = text.startsWith("print");
+    if (/^printf?$|^[;}\n]/.test(text)) isPrinting = text.startsWith("print");
     else if (text === "=") variables.set(tokens[at - 1]?.text ?? "", valueAt(at + 1));
     else if (text === "system" || (isPrinting && text === "|")) call.runShell(valueAt(at + 1));
     else if (isPrinting && (text === ">" || text === ">>")) call.files.write(locate(call.cwd, valueAt(at + 1)));

@@ -1,117 +1,132 @@
 // What the library calls of JavaScript, Python, Perl, Ruby and PHP do to files, and which of them give a path.
 import { basename, dirname } from "node:path";
 import { locate } from "../files.js";
-import { expandGlob } from "../patterns.js";
+import { expandGlob, matchesGlob } from "../patterns.js";
 import type { Call } from "../programs/call.js";
-import { isKnown } from "../unknown.js";
-import { ANY, combine, joinPaths, type Value } from "./values.js";
+import { candidatesBelow, spell } from "../programs/candidates.js";
+import { isKnown, UNKNOWN } from "../unknown.js";
+import { callMethod } from "./methods.js";
+import { either, type Fields, itemsIn, joinPaths, Name, stringsOf, type Value } from "./values.js";
 
-export interface Invocation {
-  /** With its owner where that is a plain name, and without `Sync`: `os.remove`, `.unlink`, `open`. */
-  name: string;
-  /** The value that a method is called on, if it is known to be text or a path. */
-  receiver: Value | undefined;
-  args: Value[];
-  /** The arguments as written, for flags that are no strings. */
-  source: string;
-}
-
-/** `call.cwd` may be changed. */
-type Rule = [name: RegExp, follow: (args: Value[], call: Call, source: string) => Value | undefined];
+/** `options` are the named arguments, or a last argument that is a record. `call.cwd` may be changed. */
+type Follow = (args: Value[], call: Call, options: Fields) => Value | undefined;
 
 function each(value: Value | undefined, act: (text: string) => unknown): undefined {
-  for (const text of value ?? []) if (text !== "") act(text);
+  for (const text of stringsOf(value)) if (text !== "") act(text);
 }
 
 function write([paths]: Value[], { files, cwd }: Call): undefined {
   each(paths, (path) => files.write(locate(cwd, path)));
 }
 
-function running(...command: string[]): Rule[1] {
-  return ([sources, targets = ANY], call) =>
+function running(...command: string[]): Follow {
+  return ([sources, targets = UNKNOWN], call) =>
     each(sources, (source) =>
       each(targets, (target) => call.run([...command, "--", source, target], { cwd: call.cwd })),
     );
 }
 
 function remove(args: Value[], { files, cwd }: Call): undefined {
-  each(args.flat(), (path) => files.remove(locate(cwd, path), { recursive: true }));
+  each(args, (path) => files.remove(locate(cwd, path), { recursive: true }));
 }
 
-function open(args: Value[], call: Call, source: string): undefined {
+const open: Follow = (args, call, options) => {
   const isWriteMode = (text: string) => /^(?:[wax][bt+x]*|r[bt]?\+[bt]?|\+?>>?|\+<)(?::.*)?$/.test(text.trim());
-  const texts = args.flat();
-  if (texts.some(isWriteMode) || /O_(WRONLY|RDWR|TRUNC|APPEND)|(write|append|inplace) [:=] [tT1]/.test(source))
+  const hasWriteFlag = args.some((arg) => arg instanceof Name && /O_(WRONLY|RDWR|TRUNC|APPEND)/.test(arg.path));
+  const texts = stringsOf(args);
+  if (texts.some(isWriteMode) || hasWriteFlag || ["write", "append", "inplace"].some((name) => options.get(name)))
     write([texts], call);
   // Perl's two-argument form has the mode in front of the name.
-  write([texts.flatMap((text) => /^\s*\+?>>?\s*(.+)/s.exec(text)?.[1] ?? [])], call);
+  return write([texts.flatMap((text) => /^\s*\+?>>?\s*(.+)/s.exec(text)?.[1] ?? [])], call);
+};
+
+const execute: Follow = ([command = UNKNOWN, rest], call, options) => {
+  const changes = { cwd: locate(call.cwd, stringsOf(options.get("cwd"))[0] ?? ".") };
+  if (!Array.isArray(command) && !Array.isArray(rest)) return each(command, (text) => call.runShell(text, [], changes));
+  return call.run([...stringsOf(command), ...(Array.isArray(rest) ? stringsOf(rest) : [])], changes);
+};
+
+function below(folder: string, call: Call): string[] {
+  return candidatesBelow(folder, call)
+    .slice(1)
+    .map((steps) => spell(folder, steps));
 }
 
-function execute([command = [], rest = []]: Value[], call: Call, source: string): undefined {
-  const isList =
-    source.startsWith("[") ||
-    /^\S+ , \[/.test(source) ||
-    (command.length > 1 && command.every((word) => !/\s/.test(word)));
-  if (isList) call.run([...command, ...rest], { cwd: call.cwd });
-  else each(command, (text) => call.runShell(text, [], { cwd: call.cwd }));
+function glob(patterns: Value | undefined, call: Call, { hidden = true } = {}): Value {
+  return stringsOf(patterns).flatMap((pattern) => {
+    const [, folder, rest] = /^(?:(.*?)\/)?\*\*\/(.*)$/s.exec(pattern) ?? [];
+    if (rest === undefined) return expandGlob(pattern, call.cwd, call.files);
+    return below(folder ?? ".", call).filter(
+      (path) => matchesGlob(`*/${rest}`, path) && (hidden || !path.slice(folder?.length).includes("/.")),
+    );
+  });
 }
 
-function glob([patterns = []]: Value[], { cwd, files }: Call): Value {
-  return patterns.flatMap((pattern) => expandGlob(pattern, cwd, files));
+function list(folders: Value | undefined, { cwd, files }: Call): string[] {
+  return stringsOf(folders ?? ".").flatMap((folder) => files.list(locate(cwd, folder)));
 }
 
-/** A method of a path is looked up as `path.<method>`, with the path as its first argument. */
-const RULES: Rule[] = [
+const walk: Follow = ([top], call) =>
+  stringsOf(top)
+    .flatMap((folder) => below(folder, call))
+    .filter((path) => !call.files.isFolder(locate(call.cwd, path)))
+    .map((path) => [dirname(path), [], [basename(path)]]);
+
+function partOf(part: (path: string) => string): Follow {
+  return ([paths]) => either(...stringsOf(paths).map((path) => (isKnown(basename(path)) ? part(path) : UNKNOWN)));
+}
+
+/** A method of a string or path is looked up as `self.<method>`, with that as its first argument. */
+const RULES: [name: RegExp, follow: Follow][] = [
+  [/^self\.(to_json|to_csv)$/, ([, path = UNKNOWN], call) => write([path], call)],
+  [/^(?!self).*\b((write|append|output)(Text)?File|writeJson|createWriteStream|truncate|file_put_contents)$/, write],
+  [/^(File|IO|Bun)\.(bin)?write$|\.write_(text|bytes)$/, write],
+  [/\b(f?open|sysopen|FileInput)$|^(File\.new|fileinput\.input)$/, open],
+  [/\b(unlink|rm|rm_[rf]+|rmtree|remove_tree|removedirs|emptyDir)$|^(?!self).*\bremove$|^File\.delete$/, remove],
+  [/\brenames?$|^(os|self)\.replace$/, running("mv", "-T")],
+  [/\b(move|mv)$/, running("mv")],
+  [/\b(copyFile|copyfile|copytree)$|^(?!FileUtils).*\bcp$/, running("cp", "-rT")],
+  [/\b(copy2?|cp|cp_r)$/, running("cp", "-r")],
   [
-    /(^|\.)((write|append|output)(Text)?File|writeJson|createWriteStream|truncate|file_put_contents|to_json|to_csv)$/,
-    write,
-  ],
-  [/^(File|IO|Bun|path)\.(bin)?write(_text|_bytes)?$/, write],
-  [/(^|\.)(f?open|sysopen|FileInput)$|^(File\.new|fileinput\.input)$/, open],
-  [
-    /(^|\.)(unlink|rm|rm_[rf]+|rmtree|remove_tree|removedirs|emptyDir)$|^((os|Deno|fs|fse|FileUtils)\.)?remove$|^(File|path)\.delete$/,
-    remove,
-  ],
-  [/(^|\.)renames?$|^os\.replace$/, running("mv", "-T")],
-  [/(^|\.)(move|mv)$/, running("mv")],
-  [/(^|\.)(copyFile|copyfile|copytree)$|^(?!FileUtils).*\bcp$/, running("cp", "-rT")],
-  [/(^|\.)(copy2?|cp|cp_r)$/, running("cp", "-r")],
-  [
-    /(^|\.)(exec|execFile|spawn|system|popen|Popen|check_call|check_output|shell_exec)$|^(subprocess\.)?(run|call)$/,
+    /^(?!self).*\b(exec|execFile|spawn|system|popen|Popen|check_call|check_output|shell_exec)$|^subprocess\.(run|call)$/,
     execute,
   ],
+  [/\bchdir$/, ([folders], call) => each(folders, (folder) => Object.assign(call, { cwd: locate(call.cwd, folder) }))],
+  [/\b(cwd|getcwd|pwd)$/, (_args, { cwd }) => cwd],
+  [/\b(mkdtemp|mktmpdir|TemporaryDirectory|tmpdir|gettempdir)$/, (_args, { files }) => files.makeScratch()],
   [
-    /(^|\.)chdir$/,
-    ([folders], call) => each(folders, (folder) => Object.assign(call, { cwd: locate(call.cwd, folder) })),
+    /\b(getenv|environ\.get|ENV\.fetch)$/,
+    ([name, fallback = UNKNOWN], call) => either(...stringsOf(name).map(call.variable), fallback),
   ],
-  [/(^|\.)(cwd|getcwd|pwd)$/, (_args, { cwd }) => [cwd]],
-  [/(^|\.)(mkdtemp|mktmpdir|TemporaryDirectory|tmpdir|gettempdir)$/, (_args, { files }) => [files.makeScratch()]],
+  [/^self\.glob$/, (args, call) => glob(joinPaths(args), call)],
+  [/^self\.rglob$/, ([folder = UNKNOWN, pattern = UNKNOWN], call) => glob(joinPaths([folder, "**", pattern]), call)],
+  [/^self\.iterdir$/, ([folder = UNKNOWN], call) => stringsOf(joinPaths([folder, list(folder, call)]))],
+  [/\bi?glob$/, ([patterns], call) => glob(patterns, call, { hidden: false })],
+  [/\b(readdir|listdir)$/, ([folder], call) => list(folder, call)],
+  [/^os\.walk$/, walk],
+  [/\b(join|joinpath|resolve|Path|Pathname(\.new)?|catfile)$/, (args) => (args.length > 0 ? joinPaths(args) : ".")],
   [
-    /(^|\.)(getenv|environ\.get|ENV\.fetch)$/,
-    ([names = [], fallback = []], call) => [...names.map(call.variable), ...fallback],
+    /\b(str|String|abspath|absolute|realpath|normpath|normalize|expanduser|expand_path|fspath|sorted|list|set|URL)$/,
+    ([value]) => value,
   ],
-  [/^path\.glob$/, (args, call) => glob([joinPaths(args)], call)],
-  [/(^|\.)i?glob$/, glob],
-  [
-    /(^|\.)(join|joinpath|resolve|Path|Pathname(\.new)?|catfile)$/,
-    (args) => (args.length > 0 ? joinPaths(args) : ["."]),
-  ],
-  [
-    /(^|\.)(str|String|toString|to_s|abspath|absolute|realpath|normpath|normalize|expanduser|expand_path|fspath|sorted|list|URL)$/,
-    ([paths]) => paths,
-  ],
-  [/(^|\.)(dirname|parent)$/, ([paths]) => paths?.map((path) => (isKnown(basename(path)) ? dirname(path) : path))],
-  [/^path\.with_name$/, (args) => combine(args, (path, name) => `${dirname(path)}/${name}`)],
-  [/^path\.with_suffix$/, (args) => combine(args, (path, suffix) => path.replace(/(\.[^./]*)?$/, () => suffix))],
+  [/\bdirname$/, partOf(dirname)],
+  [/\bbasename$/, partOf(basename)],
+  [/^enumerate$/, ([items = UNKNOWN]) => itemsIn(items).map((item, at) => [String(at), item])],
+  [/^Object\.entries$/, ([record = UNKNOWN]) => callMethod(record, "entries", [], new Map())],
+  [/^Object\.values$/, ([record = UNKNOWN]) => callMethod(record, "values", [], new Map())],
+  [/^(require|import|__import__)$/, ([module]) => new Name(stringsOf(module)[0]?.replace(/^node:/, "") ?? "")],
 ];
 
+/** The named arguments that stand for positional ones, in their order. */
+const POSITIONAL = ["file", "files", "path", "args", "src", "dst", "target", "mode"];
+
 /** Tells `files` what the call would change, and gives its value. */
-export function followCall({ name, receiver, args, source }: Invocation, call: Call): Value {
-  const method = name.replace(/.*\./, "");
-  // With two arguments it replaces text, and with one it renames a path.
-  const asMethod = `path.${method === "replace" && args.length === 1 ? "rename" : method}`;
-  const rule = RULES.find(([pattern]) => pattern.test(receiver ? asMethod : name));
-  const isRenameOfUnknown = !rule && method === "replace" && args.length === 1;
-  if (isRenameOfUnknown || (method === "rename" && !receiver && args.length === 1)) return write(args, call) ?? ANY;
-  return rule?.[1](receiver ? [receiver, ...args] : args, call, source) ?? ANY;
+export function followCall(name: string, given: Value[], named: Fields, call: Call): Value {
+  const last = given.at(-1);
+  const options = last instanceof Map && given.length > 1 ? last : named;
+  const args = [
+    ...given.filter((arg) => arg !== options),
+    ...POSITIONAL.flatMap((key) => (named.has(key) ? [named.get(key) as Value] : [])),
+  ];
+  return RULES.find(([pattern]) => pattern.test(name.replace(/Sync$/, "")))?.[1](args, call, options) ?? UNKNOWN;
 }

@@ -11,10 +11,10 @@ export interface Token {
 const PIECES = {
   string: String.raw`"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\`(?:\\.|[^\`\\])*\``,
   name: String.raw`[$@]?[A-Za-z_]\w*|\d+`,
-  other: String.raw`=>|->|::|>>|[=!<>]=+|=~|\|\||\?\?|\S|\n`,
+  other: String.raw`=>|->|::|>>|[=!<>]=+|=~|\|\||&&|\+=|\?\?|\S|\n[ \t]*`,
 };
 // Where a value may start, a slash opens a pattern, whose quotes open no string.
-const PATTERN = String.raw`(?<=(?:^|[(,=~:!&|;{])\s{0,4})/(?:\\.|\[[^\]\n]*\]|[^/\n\\])+/`;
+const PATTERN = String.raw`(?<=(?:^|[(,=~:!&|;{])\s{0,4})/(?:\\.|\[[^\]\n]*\]|[^/\n\\])+/[a-z]*`;
 
 /** Splits a script well enough to tell its strings from its code. Comments are dropped. */
 export function tokenize(source: string, language: Language): Token[] {

@@ -1,30 +1,60 @@
-import { UNKNOWN } from "../unknown.js";
+import { isKnown, type Maybe, UNKNOWN } from "../unknown.js";
 
-/** The strings that an expression may be. A list is all of its items. */
-export type Value = readonly string[];
+/** A library's or the runtime's name, such as `os.path.join`. */
+export class Name {
+  constructor(readonly path: string) {}
+}
 
-export const ANY: Value = [UNKNOWN];
+/** One of several, after a branch that could not be decided. */
+export class Either {
+  constructor(readonly options: Value[]) {}
+}
+
+export type Fields = Map<string, Value>;
+export type Callable = (args: Value[], named: Fields) => Value;
+
+/** Numbers and paths are strings here. Whatever is not known is `UNKNOWN`. */
+export type Value = string | boolean | Value[] | Fields | Callable | Name | Either;
 
 const MAX_ALTERNATIVES = 64;
 
+export function either(...options: Value[]): Value {
+  const all = [...new Set(options.flatMap((option) => (option instanceof Either ? option.options : [option])))];
+  return all.length > 1 ? new Either(all.slice(0, MAX_ALTERNATIVES)) : (all[0] ?? UNKNOWN);
+}
+
+/** Each string that a value may be or hold. */
+export function stringsOf(value: Value | undefined): string[] {
+  if (value instanceof Either) return value.options.flatMap(stringsOf);
+  if (Array.isArray(value)) return value.flatMap(stringsOf);
+  return value === undefined ? [] : [typeof value === "string" ? value : UNKNOWN];
+}
+
+/** What a loop over it visits. */
+export function itemsIn(value: Value): Value[] {
+  if (value instanceof Either) return value.options.flatMap(itemsIn);
+  return Array.isArray(value) ? value : value instanceof Map ? [...value.keys()] : [UNKNOWN];
+}
+
+export function truthOf(value: Value): Maybe {
+  if (typeof value === "boolean") return value;
+  return typeof value === "string" && isKnown(value) ? value !== "" && value !== "0" : undefined;
+}
+
 /** Each way to pick one string from every value, put together. */
 export function combine(values: Value[], join: (left: string, right: string) => string): Value {
-  const [first = ANY, ...rest] = values;
-  return rest.reduce(
+  const [first = [UNKNOWN], ...rest] = values.map(stringsOf);
+  const joined = rest.reduce(
     (lefts, rights) => lefts.flatMap((left) => rights.map((right) => join(left, right))).slice(0, MAX_ALTERNATIVES),
     first,
   );
+  return either(...joined);
 }
 
 export function concatenate(values: Value[]): Value {
-  return combine(values, (left, right) => left + right);
+  return values.every(Array.isArray) ? values.flat() : combine(values, (left, right) => left + right);
 }
 
 export function joinPaths(values: Value[]): Value {
   return combine(values, (left, right) => (right.startsWith("/") ? right : `${left}/${right}`));
-}
-
-/** The rest of a list. A single value is a string, whose part is not worked out. */
-export function sliced(value: Value, from: string | undefined): Value {
-  return value.length > 1 ? value.slice(Number(from)) : ANY;
 }

@@ -17,7 +17,14 @@ export function objectToApply({ program, args }: Call): void {
     if (basename(word) === REPAIR_SCRIPT && appliesAfter(at) && (!isPreview || word.startsWith("/")))
       throw new Objection({ kind: "apply", what: "repair" });
     const verb = words[at + 1] ?? "";
-    if (word !== "sessions" || !/^(repair|restore|backfill)$/.test(verb) || isPreview || !appliesAfter(at)) continue;
+    if (
+      word !== "sessions" ||
+      !/^(repair|restore|backfill)$/.test(verb) ||
+      isPreview ||
+      words.includes("--help") ||
+      !appliesAfter(at)
+    )
+      continue;
     const launchers = words.slice(0, at).map((earlier) => basename(earlier));
     if (launchers.some((name) => HARN.test(name) || !isKnown(name)) && !launchers.includes("explain"))
       throw new Objection({ kind: "apply", what: verb });

@@ -15,6 +15,8 @@ export interface Call {
   input: string;
   files: Files;
   env: Readonly<Record<string, string | undefined>>;
+  /** Whether anything in the command takes what it prints. */
+  isOutputUsed: boolean;
   variable(name: string): string;
   /** These follow what the program starts in its turn, and give what that prints. */
   run(argv: string[], changes?: Changes): string;

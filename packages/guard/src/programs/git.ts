@@ -4,7 +4,7 @@ import { statOf } from "../disk.js";
 import { locate } from "../files.js";
 import { pathsInDiff } from "../patch.js";
 import { matchesGlob } from "../patterns.js";
-import { SESSION_LEDGER, stepsTo } from "../protected.js";
+import { areaOf, stepsTo } from "../protected.js";
 import { asLines, isKnown, UNKNOWN } from "../unknown.js";
 import type { Call, Program } from "./call.js";
 import { parseOptions } from "./options.js";
@@ -37,12 +37,12 @@ function statusOf(path: string, { cwd, env }: Call): string {
   return ok ? output.slice(0, 2) : "";
 }
 
-/** Objects to what is named, and to a wider sweep if git says that it would reach the session ledger. */
+/** Objects to what is named, and to a wider sweep if git says that it would reach a ledger. */
 function sweep(call: Call, pathspecs: string[], reaches: RegExp, { evenIfNamed = false } = {}): void {
   for (const { path, isNamed } of covered(call, pathspecs)) {
     const needsProof = (evenIfNamed || !isNamed) && isKnown(path + call.cwd);
-    const mayMatter = isNamed || path.endsWith(SESSION_LEDGER.segments.join("/"));
-    if (!needsProof || (mayMatter && reaches.test(statusOf(path, call)))) call.files.remove(path);
+    const isSaved = reaches === UNCOMMITTED && call.files.hasSavedChanges;
+    if (!needsProof || (!isSaved && areaOf(path) && reaches.test(statusOf(path, call)))) call.files.remove(path);
   }
 }
 
@@ -56,6 +56,29 @@ const SUBCOMMANDS: Record<string, Program> = {
       options.has("f force") && !call.args.includes("--") ? [...options.operands, ":/"] : options.operands,
       UNCOMMITTED,
     );
+  },
+  "checkout-index": (call) =>
+    sweep(call, call.args.includes("-a") ? [":/"] : parseOptions(call.args).operands, UNCOMMITTED),
+  switch(call) {
+    if (parseOptions(call.args).has("f force discard-changes")) sweep(call, [":/"], UNCOMMITTED);
+  },
+  commit({ files }) {
+    files.hasSavedChanges = true;
+  },
+  diff(call) {
+    const options = parseOptions(call.args);
+    if (!call.isOutputUsed || options.has("cached staged stat")) return undefined;
+    const pathspecs = call.args.includes("--")
+      ? call.args.slice(call.args.indexOf("--") + 1)
+      : options.operands.filter((operand) => /[./]/.test(operand));
+    const changed = covered(call, pathspecs.length > 0 ? pathspecs : [":/"]).filter(
+      ({ path }) => areaOf(path) && statusOf(path, call).endsWith("M"),
+    );
+    const names = changed.map(({ path }) => relative(topLevelOf(call.cwd), path));
+    return asLines([
+      ...names.map((name) => (options.has("name-only") ? name : `--- a/${name}\n+++ b/${name}`)),
+      UNKNOWN,
+    ]);
   },
   restore(call) {
     const options = parseOptions(call.args, "s source");
@@ -73,14 +96,21 @@ const SUBCOMMANDS: Record<string, Program> = {
   },
   stash(call) {
     const { operands } = parseOptions(call.args, "m message");
-    if (operands[0] === "push" || call.args[0] === "--")
-      for (const { path, isNamed } of covered(call, operands)) if (isNamed) call.files.remove(path);
+    if (operands[0] === "push" || call.args[0] === "--") sweep(call, operands, UNCOMMITTED);
+    call.files.hasSavedChanges = !/^(pop|apply|list|show)$/.test(operands[0] ?? "");
   },
   clean(call) {
     const options = parseOptions(call.args, "e exclude");
-    if (options.has("n dry-run e exclude")) return;
+    const isSpared = (name: string) =>
+      options.values("e exclude").some((pattern) => pattern.includes(name) || pattern.includes("json"));
+    if (options.has("n dry-run")) return;
+    const spared = [".orchestrator", ".harnery"]
+      .filter(isSpared)
+      .map((name) => `:!${join(topLevelOf(call.cwd), name)}`);
     const reaches = options.has("X") ? /!!/ : options.has("x") ? /[?!]/ : /\?\?/;
-    sweep(call, options.operands.length > 0 ? options.operands : ["."], reaches, { evenIfNamed: true });
+    sweep(call, [...(options.operands.length > 0 ? options.operands : ["."]), ...spared], reaches, {
+      evenIfNamed: true,
+    });
   },
   apply({ args, cwd, files, input }) {
     if (parseOptions(args).has("check stat numstat cached")) return;
@@ -88,6 +118,7 @@ const SUBCOMMANDS: Record<string, Program> = {
   },
   "rev-parse": ({ args, cwd }) => (args.includes("--show-toplevel") ? asLines([topLevelOf(cwd)]) : undefined),
   "ls-files"(call) {
+    if (!call.isOutputUsed) return undefined;
     const options = parseOptions(call.args);
     const found = covered(call, options.operands.length > 0 ? options.operands : ["."]);
     const wanted = options.has("o others") ? /[?!]/ : /^(?![?!])/;

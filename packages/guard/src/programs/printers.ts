@@ -1,7 +1,8 @@
 // Programs whose output becomes the arguments or the script of another.
 import { basename, dirname } from "node:path";
+import { statOf } from "../disk.js";
 import { locate } from "../files.js";
-import { asLines, isKnown, linesOf, UNKNOWN } from "../unknown.js";
+import { asLines, isKnown, linesOf, SCRATCH, UNKNOWN } from "../unknown.js";
 import type { Call, Programs } from "./call.js";
 import { parseOptions } from "./options.js";
 
@@ -10,7 +11,7 @@ function withEscapes(text: string): string {
   return text.replace(/\\([n0t\\])/g, (_, letter: string) => ({ t: "\t", "\\": "\\" })[letter] ?? "\n");
 }
 
-function printf({ args }: Call): string {
+export function printf({ args }: Pick<Call, "args">): string {
   const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
   let text = "";
   for (let left = Number.POSITIVE_INFINITY; values.length < left && (text === "" || values.length > 0); ) {
@@ -30,7 +31,24 @@ function ls({ args, cwd, files }: Call): string | undefined {
     if (options.has("d") || !files.isFolder(path)) return operand;
     return files.list(path).filter((name) => options.has("a A") || !name.startsWith("."));
   });
-  return asLines(names.sort());
+  const age = (name: string) => -(statOf(locate(cwd, name))?.mtimeMs ?? 0);
+  names.sort();
+  if (options.has("t")) names.sort((a, b) => age(a) - age(b));
+  return asLines(options.has("r") ? names.reverse() : names);
+}
+
+function keeping(pick: (lines: string[], count: string) => string[]): Programs[string] {
+  return ({ args, input }) => {
+    const options = parseOptions(
+      args.map((arg, at) => (at === 0 ? arg.replace(/^-(\d+)$/, "-n$1") : arg)),
+      "n c lines",
+    );
+    if (options.operands.length > 0) return undefined;
+    // Among lines that are not known, a known one could stand anywhere.
+    return isKnown(input) && !input.includes(SCRATCH)
+      ? asLines(pick(linesOf(input), options.value("n lines") ?? "10"))
+      : input;
+  };
 }
 
 export const PRINTING_PROGRAMS: Programs = {
@@ -47,13 +65,18 @@ export const PRINTING_PROGRAMS: Programs = {
     const textOf = (path: string) => (path === "-" ? input : (files.contents.get(locate(cwd, path)) ?? UNKNOWN));
     return operands.length > 0 ? operands.map(textOf).join("") : input;
   },
-  // Which lines they keep depends on an order that is not known, such as that of `ls -t`.
-  "head tail": ({ args, input }) => (parseOptions(args, "n c").operands.length > 0 ? undefined : input),
-  "tac tr": ({ input }) => input,
+  head: keeping((lines, count) => lines.slice(0, Number(count))),
+  tail: keeping((lines, count) => lines.slice(count.startsWith("+") ? Number(count) - 1 : -Math.abs(Number(count)))),
+  tac: ({ input }) => asLines(linesOf(input).reverse()),
+  tr: ({ input }) => input,
   sort({ args, cwd, files, input }) {
     const options = parseOptions(args, "o k t S T output key field-separator");
     for (const path of options.values("o output")) files.write(locate(cwd, path));
-    return options.operands.length > 0 ? undefined : asLines(linesOf(input).sort());
+    return options.operands.length > 0
+      ? undefined
+      : options.has("r")
+        ? asLines(linesOf(input).sort().reverse())
+        : asLines(linesOf(input).sort());
   },
   dirname: ({ args }) =>
     asLines(parseOptions(args).operands.map((path) => (isKnown(basename(path)) ? dirname(path) : UNKNOWN))),

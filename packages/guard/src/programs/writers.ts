@@ -1,12 +1,15 @@
 // Programs that write or remove the files that they are given.
 import { locate } from "../files.js";
 import { editsInPatch, pathsInDiff } from "../patch.js";
+import { posixRegExp } from "../patterns.js";
+import { asLines, linesOf } from "../unknown.js";
 import type { Call, Program, Programs } from "./call.js";
 import { type Options, parseOptions } from "./options.js";
 
 interface Writer {
   /** The options that take a value. */
   valued?: string;
+  prints?(call: Call): string | undefined;
   writes?(options: Options, call: Call): (string | undefined)[];
   /** Put in the file's place by a rename. */
   replaces?(options: Options, call: Call): string[];
@@ -46,6 +49,7 @@ const WRITERS: Record<string, Writer> = {
   uniq: { valued: "f s w", writes: (options) => [options.operands[1]] },
   xxd: { valued: "c g l o s", writes: (options) => [options.operands[1]] },
   "sed gsed": {
+    prints: substituted,
     valued: "e f l i? expression file line-length",
     // BSD sed takes the suffix as a word of its own, which then passes for the script.
     replaces: (options) =>
@@ -93,7 +97,20 @@ function programOf(writer: Writer): Program {
     for (const path of writer.writes?.(options, call) ?? []) if (path) files.write(locate(cwd, path));
     for (const path of writer.replaces?.(options, call) ?? []) files.replace(locate(cwd, path));
     for (const path of writer.removes?.(options, call) ?? []) if (path) files.remove(locate(cwd, path), { recursive });
+    return writer.prints?.(call);
   };
+}
+
+/** What one plain `s` command makes of known input, such as a file name. */
+function substituted({ args, input }: Call): string | undefined {
+  const options = parseOptions(args, "e");
+  const [, , pattern, replacement = "", flags] =
+    /^s([^\w\\])(.*?)\1([^&\\]*?)\1(g?)$/.exec(sedScripts(options).join(";")) ?? [];
+  const regex =
+    pattern && options.operands.length <= 1
+      ? posixRegExp(pattern, options.has("E r") ? "extended" : "basic", flags)
+      : undefined;
+  return regex && asLines(linesOf(input).map((line) => line.replace(regex, () => replacement)));
 }
 
 export const WRITING_PROGRAMS: Programs = {

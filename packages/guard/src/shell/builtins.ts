@@ -1,6 +1,7 @@
 // The commands that change the shell that runs them.
 import { locate } from "../files.js";
 import { parseOptions } from "../programs/options.js";
+import { printf } from "../programs/printers.js";
 import { linesOf, UNKNOWN } from "../unknown.js";
 import { decideArguments } from "./conditions.js";
 import { assign, type Shell, type State, type Streams, valuesOf } from "./state.js";
@@ -43,6 +44,15 @@ export const BUILTINS = new Map<string, Builtin>(
     popd(_args, state) {
       const [cwd = state.cwd, ...rest] = state.variables.get("DIRSTACK") ?? [];
       return { ...assign(state, "DIRSTACK", ...rest), cwd };
+    },
+    printf(args, state, { output }) {
+      if (args[0] === "-v") return assign(state, args[1] ?? "", printf({ args: args.slice(2) }));
+      output.push(printf({ args }));
+      return state;
+    },
+    shopt(args, state, _streams, { files }) {
+      if (args.includes("dotglob")) files.globsHidden = args.includes("-s");
+      return state;
     },
     read,
     mapfile,

@@ -41,7 +41,12 @@ function applyAssignment({ name, value, append, index }: Assignment, state: Stat
   const words = new Words(state, shell);
   const before = append || index ? (state.variables.get(name) ?? []) : [];
   if (value.type === "ArrayValue")
-    return assign(state, name, ...before, ...value.elements.flatMap((word) => words.fields(word)));
+    return assign(
+      state,
+      name,
+      ...before,
+      ...value.elements.flatMap((word) => words.fields(word).map((item) => item.replace(/^\[\w+\]=/, ""))),
+    );
   const text = words.text(value);
   if (!index) return assign(state, name, (before[0] ?? "") + text);
   return assign(state, name, ...before.toSpliced(Number(words.text(index)), 1, text));
@@ -59,6 +64,7 @@ function runChild([program = "", ...args]: string[], state: State, input: string
     cwd: state.cwd,
     files: shell.files,
     env: shell.env,
+    isOutputUsed: shell.usesOutput,
     variable: (name) => valuesOf(name, state, shell)[0] ?? "",
     run: (argv, changes) => runChild(argv, stateWith(changes), changes?.input ?? input, shell),
     runShell(source, [zero = "sh", ...positional] = [], changes) {

@@ -25,6 +25,8 @@ export interface Shell {
   env: Readonly<Record<string, string | undefined>>;
   /** Follows a substitution, and gives what it prints. */
   capture(script: ParsedScript | undefined, state: State): string;
+  /** Whether the command has a substitution, or a program that acts on what it is handed. */
+  readonly usesOutput: boolean;
   runSource(source: string, state: State, streams: Streams): State[];
 }
 

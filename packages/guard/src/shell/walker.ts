@@ -38,6 +38,10 @@ export class Walker implements CommandShell {
     private readonly isLenient: boolean,
   ) {}
 
+  get usesOutput(): boolean {
+    return /\$\(|`|<\(|\b(?:xargs|read|mapfile|apply|patch)\b/.test(this.source);
+  }
+
   runSource(source: string, state: State, streams: Streams): State[] {
     const outer = this.source;
     this.source = source;

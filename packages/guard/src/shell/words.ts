@@ -85,7 +85,8 @@ export class Words {
   private parameter({ parameter, prefix, index, operation }: ParameterExpansionPart): readonly string[] {
     const all = valuesOf(parameter, this.state, this.shell);
     const position = index ? this.text(index) : /^[@*]$/.test(parameter) ? "@" : "0";
-    const values = /^[@*]$/.test(position) ? all : [all.at(Number(position)) ?? ""];
+    // The keys of an associative array are not followed, so any of its values may be meant.
+    const values = !/^-?\d+$/.test(position) ? all : [all.at(Number(position)) ?? ""];
     const results = operation ? values.map((value) => applyOperation(operation, value, this)) : values;
     return prefix ? [UNKNOWN] : results;
   }

@@ -1,10 +1,11 @@
+import fs from "node:fs";
 import { relative, resolve } from "node:path";
 import { AGENT_NAMES, AGENTS, type AgentName, isAgentName } from "@ledger/adapters";
 import { installHooks, uninstallHooks } from "@ledger/adapters/settings";
 import { installGitHook, uninstallGitHook } from "@ledger/checkpoints";
 import { createEpoch, removeUnusedEpoch } from "@ledger/coordination";
 import { HarnError } from "@ledger/findings";
-import { findProjectRoot, requireDirectory } from "@ledger/project";
+import { findProjectRoot, realPathOf, requireDirectory } from "@ledger/project";
 import { usageError } from "../arguments.js";
 import type { Command, Invocation, Outcome } from "../command.js";
 import { whyHookCannotRun } from "../stores/hooks.js";
@@ -44,6 +45,11 @@ export const init: Command = {
   async run(invocation) {
     const { host, flags } = invocation;
     const root = rootOf(invocation);
+    if (realPathOf(root) === realPathOf(host.env.HOME ?? "") && !fs.existsSync(resolve(root, ".git")))
+      throw usageError(
+        init.path,
+        `${root} is your home folder, whose settings are those of every project; run this in a project`,
+      );
     const agents = agentsOf(invocation, init) ?? AGENT_NAMES.filter((agent) => agent !== "cursor");
     const options = { dryRun: flags.dryRun === true, now: host.now() };
     const changes = await perform([

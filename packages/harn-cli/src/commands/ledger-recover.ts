@@ -1,5 +1,5 @@
 import { type Recovery, recoverLedger } from "@ledger/coordination";
-import { plural, shellCommand } from "@ledger/findings";
+import { excerpt, plural, shellCommand } from "@ledger/findings";
 import type { Invocation } from "../command.js";
 import { callerOptions, coordinated, FlagError, ROOT_OPTION } from "./coordinated.js";
 
@@ -47,7 +47,10 @@ function print(invocation: Invocation, recovery: Recovery): void {
   terminal.line(["alert", code], ` at byte ${offset} (line ${line}): ${message}`);
   terminal.line(recovery.resumes ? "An interrupted recovery would go on to:" : "A recovery would:");
   terminal.line(`  archive all ${failure.active_bytes} bytes of this epoch as they are`);
-  terminal.line(`  carry forward ${sessions}`);
+  terminal.line(`  carry forward ${sessions}`, [
+    "faint",
+    `  ${excerpt(carried.map(({ name }) => name).join(", "), 80)}`,
+  ]);
   terminal.line(`  replay ${plural(recovery.spooled, "spooled event")}`);
   terminal.line(
     `Only in the archive would stay: the ${recovery.archive_only.bytes} bytes from the fault on, and each session's earlier events.`,

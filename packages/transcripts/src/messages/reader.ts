@@ -6,6 +6,7 @@ import { type Draft, type Format, type Header, type Message, type RecordReader, 
 import { readCompact, readCursor, readGemini, readOpenCode, readPi } from "./others.js";
 
 const LF = 10;
+const TURN_BYTES = 128 * 1024;
 
 const READERS: Record<Format, () => RecordReader> = {
   claude: claudeReader,
@@ -24,6 +25,10 @@ export function formatOf(record: JsonObject): Format {
   if (record.type === "session") return "pi";
   if ("v" in record && "agent" in record) return "compact";
   return "role" in record ? "cursor" : "claude";
+}
+
+function opensDocument(bytes: Buffer): boolean {
+  return /^\ufeff?\s*\{\s*\n/.test(bytes.toString("utf8", 0, 64));
 }
 
 function objectIn(text: string | null): JsonObject | undefined {
@@ -52,10 +57,7 @@ export class Transcript {
 
   /** Takes whole lines, or one whole document. */
   add(bytes: Buffer): this {
-    const lineEnd = bytes.indexOf(LF);
-    const mayBeDocument =
-      !this.format && lineEnd >= 0 && /^\ufeff?\s*\{\s*$/.test(bytes.toString("utf8", 0, Math.min(lineEnd, 64)));
-    if (mayBeDocument) {
+    if (!this.format && opensDocument(bytes)) {
       // Several documents, where a large one was stored in chunks.
       for (const text of bytes.toString().split(/(?<=^\})\s+(?=\{)/m)) this.addRecord(objectIn(text));
       return this;
@@ -75,6 +77,18 @@ export class Transcript {
     const whole = bytes.lastIndexOf(LF) + 1;
     splitLines(bytes, 0, whole, visit);
     if (whole < bytes.length) visit(null, whole, bytes.length);
+    return this;
+  }
+
+  /** As `add`, but lets the event loop turn, so that a process that feeds us need not wait. */
+  async addInTurns(bytes: Buffer): Promise<this> {
+    for (let start = 0; start < bytes.length; ) {
+      const lineEnd = this.format || !opensDocument(bytes) ? bytes.indexOf(LF, start + TURN_BYTES) : -1;
+      const end = lineEnd < 0 ? bytes.length : lineEnd + 1;
+      this.add(bytes.subarray(start, end));
+      start = end;
+      await new Promise(setImmediate);
+    }
     return this;
   }
 

@@ -1,0 +1,124 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { jsonl } from "../../../test-support/events.js";
+import { git, read, repository, tempDir, write } from "../../../test-support/files.js";
+import { execute, harn, hook } from "./harn.js";
+
+const LINE = "a line that is long enough to be told apart";
+
+async function hooked(cwd = repository()) {
+  await harn(["init", "--agent", "claude-code"], { cwd });
+  git(cwd, "add", "-A");
+  git(cwd, "commit", "-m", "settings");
+  const send = (session_id, hook_event_name, fields = {}, options = {}) =>
+    hook("claude-code", { session_id, hook_event_name, ...fields }, { cwd, ...options });
+  const edit = async (id, file, options = {}) => {
+    const file_path = write(join(options.cwd ?? cwd, file), `${LINE} ${Math.random()}\n`);
+    await send(id, "PostToolUse", { tool_name: "Write", tool_input: { file_path } }, options);
+  };
+  const commit = async (...files) => {
+    git(cwd, "add", ...files);
+    git(cwd, "commit", "-m", "work");
+    return latest();
+  };
+  const latest = async () => (await harn(["checkpoints", "list", "--json"], { cwd })).json.checkpoints.at(-1);
+  return { cwd, send, edit, commit, latest };
+}
+
+test("a commit is credited to its author, and not to a review, an idle session or another worktree's", async () => {
+  const { cwd, send, edit, commit } = await hooked();
+  const linked = join(tempDir(), "linked");
+  git(cwd, "worktree", "add", linked);
+  const asReview = { env: { HARN_SESSION_KIND: "agent_review" } };
+  for (const id of ["review", "review-again"]) await send(id, "UserPromptSubmit", { prompt: "Review this." }, asReview);
+  await send("idle", "SessionStart");
+  await edit("review", "a.ts", asReview);
+  await edit("elsewhere", "a.ts", { cwd: linked });
+  await edit("author", "a.ts");
+  await edit("later", "b.ts");
+  await send("author", "SessionEnd");
+
+  const first = await commit("a.ts");
+  expect(first).toMatchObject({
+    store: "harn",
+    commits: [git(cwd, "rev-parse", "HEAD").trim()],
+    session_ids: ["author"],
+    reviewed_by: ["review"],
+    undecided: [],
+  });
+  expect(first.links).toContainEqual(expect.objectContaining({ session_id: "review-again", duplicate_of: "review" }));
+  expect(await commit("b.ts")).toMatchObject({
+    session_ids: ["later"],
+    reviewed_by: [],
+    links: [{ reason: "carried-forward" }],
+  });
+  write(join(cwd, "b.ts"), "by hand");
+  expect((await commit("b.ts")).session_ids).toEqual([]);
+});
+
+test("the transcript is the evidence where there is one, and log reads it in place", async () => {
+  const { cwd, send, commit, latest } = await hooked();
+  const timestamp = new Date().toISOString();
+  const line = (type, content) => ({ type, uuid: String(Math.random()), timestamp, cwd, message: { content } });
+  const call = line("assistant", [
+    { type: "tool_use", id: "c", name: "Write", input: { file_path: join(cwd, "a.ts"), content: LINE } },
+  ]);
+  const transcripts = {
+    author: [line("user", "Write a secret plan."), call],
+    refused: [call, line("user", [{ type: "tool_result", tool_use_id: "c", is_error: true }])],
+    shell: [line("assistant", [{ type: "tool_use", id: "s", name: "Bash", input: { command: "make" } }])],
+    review: [{ type: "session_meta", payload: { source: { subagent: "review" } } }],
+  };
+  for (const [id, rows] of Object.entries(transcripts))
+    await send(id, "SessionStart", { transcript_path: write(join(tempDir(), "t.jsonl"), jsonl(rows)) });
+  write(join(cwd, "a.ts"), LINE);
+  expect(await commit("a.ts")).toMatchObject({
+    session_ids: ["author"],
+    undecided: ["shell"],
+    reviewed_by: ["review"],
+  });
+  git(cwd, "commit", "--amend", "-m", "reworded");
+  expect((await latest()).session_ids).toEqual(["author"]);
+
+  expect(read(join(cwd, ".harnery/ledgers/harn/active.ndjson"))).not.toContain("secret");
+  expect((await harn(["checkpoints", "log", "auth", "--markdown"], { cwd })).stdout).toMatch(
+    /## Prompt.*\n\n```text\nWrite a secret plan\.\n```/,
+  );
+  expect((await harn(["checkpoints", "record", "--json"], { cwd })).json.action).toBe("already-recorded");
+});
+
+test("the session whose shell ran the commit made it, and a broken ledger fails no commit", async () => {
+  const { cwd, send, latest } = await hooked();
+  await send("committer", "SessionStart");
+  const commit = () =>
+    execute("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "--allow-empty", "-m", "x"], {
+      cwd,
+      env: { CLAUDE_CODE_SESSION_ID: "committer" },
+    });
+  await commit();
+  expect((await latest()).links).toMatchObject([{ session_id: "committer", reason: "committed" }]);
+  write(join(cwd, ".harnery/ledgers/harn/active.ndjson"), "junk\n");
+  expect(await commit()).toMatchObject({ status: 0, stderr: expect.stringContaining("spool") });
+});
+
+test.each([
+  ["a shell script that exits", "#!/bin/sh\ntouch ran\nexit 0\n"],
+  ["a script in another language", '#!/usr/bin/env node\nrequire("fs").writeFileSync("ran", "");\n'],
+])("%s under core.hooksPath keeps running, and uninit gives it back", async (_kind, script) => {
+  const cwd = repository();
+  git(cwd, "config", "core.hooksPath", ".git/own-hooks");
+  const path = write(join(cwd, ".git/own-hooks/post-commit"), script);
+  fs.chmodSync(path, 0o755);
+  const { latest } = await hooked(cwd);
+  expect([fs.existsSync(join(cwd, "ran")), (await latest()).store]).toEqual([true, "harn"]);
+  await harn(["uninit"], { cwd });
+  expect([read(path), fs.readdirSync(join(path, ".."))]).toEqual([script, ["post-commit"]]);
+});
+
+test("a hook that may be committed names no path of this machine", async () => {
+  const cwd = repository();
+  git(cwd, "config", "core.hooksPath", "hooks");
+  await harn(["init"], { cwd });
+  expect(read(join(cwd, "hooks/post-commit"))).not.toContain("harn.cjs");
+});
