@@ -95,6 +95,9 @@ importers:
       '@ledger/project':
         specifier: workspace:^
         version: link:../project
+      '@ledger/transcripts':
+        specifier: workspace:^
+        version: link:../transcripts
 
   packages/checkpoints:
     dependencies:

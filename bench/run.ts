@@ -9,6 +9,7 @@ import { coordinationBenchmarks } from "./coordination.js";
 import { Bench, type Result } from "./measure.js";
 import { mirrorBenchmarks } from "./mirror.js";
 import { sessionBenchmarks } from "./sessions.js";
+import { transcriptBenchmarks } from "./transcripts.js";
 
 const SUITES = {
   sessions: sessionBenchmarks,
@@ -16,6 +17,7 @@ const SUITES = {
   mirror: mirrorBenchmarks,
   coordination: coordinationBenchmarks,
   checkpoints: checkpointBenchmarks,
+  transcripts: transcriptBenchmarks,
 };
 const PEER = "session-orchestrator@5.3.0";
 

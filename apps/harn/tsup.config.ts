@@ -9,6 +9,7 @@ export default defineConfig({
     hook: "src/hook.ts",
     yaml: "src/yaml.ts",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
+    "transcript-worker": "../../packages/transcripts/dist/transcript-worker.js",
     "events-worker": "../../packages/census/dist/events-worker.js",
   },
   format: "cjs",

@@ -2,16 +2,19 @@ import { resolve } from "node:path";
 import { HarnError, type JsonObject } from "@ledger/findings";
 import { controlFor, type RowVisitor, scanRows, withFile } from "@ledger/jsonl";
 import { CanonicalRecords, isMeasuredSession } from "@ledger/ledger-schema";
-import { inMainCheckout, isAbsent, requireDirectory, sessionLedgerPath } from "@ledger/project";
+import { type Context, inMainCheckout, isAbsent, requireDirectory, sessionLedgerPath } from "@ledger/project";
+import { SessionIndex } from "@ledger/transcripts";
 import type { ReadOptions } from "./history/events.js";
 import { readHistory } from "./history/history.js";
 import { type Census, eventCounts, ratesOf, statusCounts, stubCounts } from "./report.js";
-import { type Abandoned, abandonedOf, classify } from "./stubs.js";
+import { type Abandoned, abandonedOf, classify, withTranscript } from "./stubs.js";
 
 export interface CensusOptions extends ReadOptions {
   repoRoot: string;
   /** List every abandoned record with its class. */
   stubs?: boolean;
+  /** Let each stub's own transcript decide. The environment says where the agents keep them. */
+  transcripts?: Context | undefined;
 }
 
 interface Counted {
@@ -31,8 +34,10 @@ export async function takeCensus(options: CensusOptions): Promise<Census> {
   const { sessions, records } = await readSessions(path, options);
   const history = await readHistory(ledgerRoot, repoRoot, options);
   const classified = sessions.map(({ abandoned }) => abandoned && classify(abandoned, history));
+  const index = options.transcripts && new SessionIndex(options.transcripts);
+  for (const [at, stub] of classified.entries()) if (index && stub) classified[at] = await withTranscript(stub, index);
   const stubs = classified.filter((stub) => stub !== undefined);
-  const abandoned = stubCounts(stubs);
+  const abandoned = stubCounts(stubs, index !== undefined);
   const measured = sessions.filter(({ isMeasured }) => isMeasured).length;
   const measuredEmpty = sessions.filter(({ isMeasured }, at) => isMeasured && classified[at]?.class === "empty").length;
   return {

@@ -30,7 +30,7 @@ export interface Census {
   };
   abandoned: {
     total: number;
-    classes: Record<StubClass, { total: number; field: number; join: number }>;
+    classes: Record<StubClass, { total: number; field: number; join: number; transcript?: number }>;
     unmeasured_reasons: Partial<Record<UnmeasuredReason, number>>;
     /** Unmeasured stubs by the most that they were seen to do. */
     unmeasured_at_least: { dispatched: number; conversation: number };
@@ -70,12 +70,13 @@ export function statusCounts(statuses: (string | null)[]): Census["status"] {
   return { ...known, other: Object.fromEntries(counts), absent };
 }
 
-export function stubCounts(stubs: ClassifiedStub[]): Census["abandoned"] {
+export function stubCounts(stubs: ClassifiedStub[], withTranscripts: boolean): Census["abandoned"] {
   const count = (wanted: (stub: ClassifiedStub) => unknown) => stubs.filter(wanted).length;
   const ofClass = (name: StubClass) => {
     const total = count((stub) => stub.class === name);
     const field = count((stub) => stub.class === name && stub.source === "field");
-    return { total, field, join: total - field };
+    const transcript = count((stub) => stub.class === name && stub.source === "transcript");
+    return { total, field, join: total - field - transcript, ...(withTranscripts && { transcript }) };
   };
   const atLeast = (name: StubClass) => count(({ reason, seen }) => reason && seen && classOf(seen) === name);
   const reasons = Object.keys(UNMEASURED_REASONS).map(

@@ -1,5 +1,6 @@
 import type { JsonObject } from "@ledger/findings";
 import { isText, isUuid } from "@ledger/ledger-schema";
+import { type Activity, activityOf, type SessionIndex } from "@ledger/transcripts";
 import {
   classOf,
   type Measurement,
@@ -24,11 +25,12 @@ export interface ClassifiedStub {
   session_id: string;
   raw_session_id: string | null;
   class: StubClass;
-  /** Whether the record's own `work_evidence` decided, or the events. */
-  source: "field" | "join";
+  /** Whether the record's own `work_evidence` decided, the events, or the session's transcript. */
+  source: "field" | "join" | "transcript";
   reason: UnmeasuredReason | null;
   /** For an unmeasured stub, a lower bound. */
   seen: WorkEvidence | null;
+  transcript?: Activity;
 }
 
 export function abandonedOf(record: JsonObject): Abandoned {
@@ -57,4 +59,15 @@ export function classify(stub: Abandoned, history: History): ClassifiedStub {
     reason: measurement.reason,
     seen: measurement.evidence,
   };
+}
+
+/** The transcript decides where there is one. It cannot take back what the events have shown. */
+export async function withTranscript(stub: ClassifiedStub, index: SessionIndex): Promise<ClassifiedStub> {
+  const transcript = isUuid(stub.raw_session_id) ? await activityOf(stub.raw_session_id, index) : undefined;
+  if (!transcript) return stub;
+  const { prompts, replies, tool_calls, subagents } = transcript;
+  const shown = stub.seen ? classOf(stub.seen) : "empty";
+  const talked = shown === "conversation" || prompts + replies + tool_calls > 0;
+  const decided = shown === "dispatched" || subagents > 0 ? "dispatched" : talked ? "conversation" : "empty";
+  return { ...stub, class: decided, source: "transcript", reason: null, transcript };
 }

@@ -33,6 +33,8 @@ export interface Flags {
   root?: string;
   approvalRecordId?: string;
   yes?: boolean;
+  optIn?: string;
+  transcripts?: boolean;
   format?: string;
   markdown?: boolean;
 }

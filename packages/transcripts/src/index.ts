@@ -1,2 +1,10 @@
+export { type Activity, activityOf } from "./activity.js";
+export { checkTranscripts, type TranscriptCheck, type TranscriptOptions } from "./check.js";
+export type { TranscriptReport } from "./check-file.js";
+export { defectBehind } from "./client-errors.js";
+export { TRANSCRIPT_DEFECTS } from "./defects.js";
+export { SessionIndex } from "./find.js";
 export type { FileEdit, Format, Header, Message, ToolCall } from "./messages/model.js";
 export { Transcript } from "./messages/reader.js";
+export { type FileRepair, repairTranscripts, type TranscriptRepair } from "./repair.js";
+export { restoreTranscripts, type TranscriptRestore } from "./restore.js";

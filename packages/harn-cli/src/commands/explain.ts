@@ -1,4 +1,5 @@
 import { type Defect, HarnError } from "@ledger/findings";
+import { defectBehind } from "@ledger/transcripts";
 import type { Command } from "../command.js";
 import type { Terminal } from "../output/terminal.js";
 import { STORES } from "../stores/index.js";
@@ -13,28 +14,41 @@ const FIX_KINDS = { safe: "repaired by default", "opt-in": "repaired on request"
 
 export const explain: Command = {
   path: ["explain"],
-  argument: "[code]",
-  summary: "say what a defect means and what its repair does",
-  description: "Says what a defect means and what its repair does. Without a code, lists them all.",
+  argument: "[code|error…]",
+  summary: "say what a defect or a client's error means, and what its repair does",
+  description:
+    "Says what a defect means and what its repair does. Give its code, or paste an error that Claude Code or Codex showed; - reads that from stdin. With neither, lists all defects.",
   options: {},
-  examples: ["harn explain", "harn explain torn_tail"],
-  exitCodes: { 0: "explained", 2: "no such code, or a bad flag" },
+  examples: ["harn explain", "harn explain torn_tail", "harn explain 'API Error: 400 no low surrogate in string'"],
+  exitCodes: { 0: "explained", 2: "no such code or known error, or a bad flag" },
 
-  async run({ args: [asked], terminal }) {
+  async run({ args, terminal, host }) {
     const entries = allEntries();
-    if (asked === undefined) {
+    if (args.length === 0) {
       printList(terminal, entries);
       return { exitCode: 0, json: { defects: entries } };
     }
-    const entry = findEntry(entries, asked);
-    terminal.line(["strong", entry.code], "  ", [entry.severity, entry.severity], `, ${FIX_KINDS[entry.fix]}`);
-    terminal.line();
-    terminal.line(entry.meaning);
-    terminal.line();
-    terminal.line(entry.remedy);
-    const preview = STORES.find(({ kind }) => kind === entry.store)?.previewOf(entry.code, entry);
-    if (entry.fix !== "none" && preview) terminal.next([preview], "To preview the repair:");
-    return { exitCode: 0, json: entry };
+    const found = findEntries(
+      entries,
+      args[0] === "-" ? new TextDecoder().decode(await host.readStdin()) : args.join(" "),
+    );
+    for (const [at, entry] of found.entries()) {
+      if (at > 0) terminal.line();
+      terminal.line(
+        ["strong", entry.code],
+        `  in ${entry.store}  `,
+        [entry.severity, entry.severity],
+        `, ${FIX_KINDS[entry.fix]}`,
+      );
+      terminal.line();
+      terminal.line(entry.meaning);
+      terminal.line();
+      terminal.line(entry.remedy);
+      const preview = STORES.find(({ kind }) => kind === entry.store)?.previewOf(entry.code, entry);
+      if (entry.fix !== "none" && preview) terminal.next([preview], "To preview the repair:");
+    }
+    // Two stores can have a defect of the same name.
+    return { exitCode: 0, json: { ...found[0], also: found.slice(1) } };
   },
 };
 
@@ -47,13 +61,22 @@ function allEntries(): Entry[] {
 }
 
 // JSON output spells some codes as `schema-invalid` or `schemaInvalid`.
-function findEntry(entries: Entry[], asked: string): Entry {
+function findEntries(entries: Entry[], asked: string): Entry[] {
   const letters = (code: string) => code.toLowerCase().replace(/[^a-z0-9]/g, "");
-  const exact = entries.find(({ code }) => letters(code) === letters(asked));
-  if (exact) return exact;
+  const exact = entries.filter(({ code }) => letters(code) === letters(asked));
+  if (exact.length > 0) return exact;
+  const behind = /\s/.test(asked.trim()) ? defectBehind(asked) : undefined;
+  if (behind) return entries.filter(({ code, store }) => code === behind && store === "transcripts");
+  if (/\s/.test(asked.trim()))
+    throw new HarnError(
+      "not_found",
+      'that error is not one that a known defect causes; "harn transcripts check" looks at the session itself',
+    );
   const similar = entries.filter(({ code }) => letters(asked) !== "" && letters(code).includes(letters(asked)));
   const hint =
-    similar.length > 0 ? `did you mean ${similar.map(({ code }) => code).join(", ")}?` : '"harn explain" lists them';
+    similar.length > 0
+      ? `did you mean ${[...new Set(similar.map(({ code }) => code))].join(", ")}?`
+      : '"harn explain" lists them';
   throw new HarnError("bad_argument", `there is no defect "${asked}"; ${hint}`);
 }
 

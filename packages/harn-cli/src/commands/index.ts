@@ -23,6 +23,8 @@ import { sessionsEmit } from "./sessions-emit.js";
 import { sessionsMirror } from "./sessions-mirror.js";
 import { sessionsRepair } from "./sessions-repair.js";
 import { sessionsRestore } from "./sessions-restore.js";
+import { transcriptsCheck } from "./transcripts-check.js";
+import { transcriptsRepair, transcriptsRestore } from "./transcripts-repair.js";
 
 export const COMMANDS: readonly Command[] = [
   doctor,
@@ -51,4 +53,7 @@ export const COMMANDS: readonly Command[] = [
   checkpointsRepair,
   checkpointsRestore,
   checkpointsRecord,
+  transcriptsCheck,
+  transcriptsRepair,
+  transcriptsRestore,
 ];

@@ -16,6 +16,7 @@ export const sessionsCensus: Command = {
   options: {
     "--repo-root <path>": "the project (default: the one around the working directory)",
     "--stubs": "list every abandoned session with its class and what it was seen to do",
+    "--transcripts": "let a session's own Claude Code or Codex transcript decide, where it still exists",
   },
   examples: ["harn sessions census", "harn sessions census --stubs --json"],
   exitCodes: { 0: "counted", 1: "a bad flag, or no ledger", 2: "the root or the ledger cannot be read" },
@@ -26,7 +27,12 @@ export const sessionsCensus: Command = {
     const repoRoot = flags.repoRoot === undefined ? findProjectRoot(host) : resolve(host.cwd, flags.repoRoot);
     host.tuneForTwoThreads();
     try {
-      const census = await takeCensus({ repoRoot, stubs: flags.stubs, onProgress: terminal.showProgress });
+      const census = await takeCensus({
+        repoRoot,
+        stubs: flags.stubs,
+        transcripts: flags.transcripts ? host : undefined,
+        onProgress: terminal.showProgress,
+      });
       printCensus(terminal, census);
       return { exitCode: 0, json: { exitCode: 0, error: null, ...census } };
     } catch (error) {

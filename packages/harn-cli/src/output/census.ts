@@ -84,21 +84,30 @@ function printUnmeasured(terminal: Terminal, { abandoned }: Census): void {
   );
 }
 
-function printStub(terminal: Terminal, { session_id: id, class: name, reason, seen }: ClassifiedStub): void {
-  const counts = Object.entries({
-    "turn stop": seen?.turn_stops,
-    "agent stop": seen?.agent_stops,
-    "wave completion": seen?.wave_completions,
-    "other event": seen?.activity_events,
-  }).flatMap(([noun, count = 0]) => (count > 0 || !reason ? plural(count, noun) : []));
+function printStub(
+  terminal: Terminal,
+  { session_id: id, class: name, reason, seen, transcript }: ClassifiedStub,
+): void {
+  const counts = Object.entries(
+    transcript
+      ? { prompt: transcript.prompts, "tool call": transcript.tool_calls, subagent: transcript.subagents }
+      : {
+          "turn stop": seen?.turn_stops,
+          "agent stop": seen?.agent_stops,
+          "wave completion": seen?.wave_completions,
+          "other event": seen?.activity_events,
+        },
+  ).flatMap(([noun, count = 0]) => (count > 0 || !reason ? plural(count, noun) : []));
   const figures = counts.length > 0 && `${reason ? "at least " : ""}${counts.join(", ")}`;
-  const details = [reason, figures].filter(Boolean).join("; ");
+  const details = [reason, transcript && "by its transcript", figures].filter(Boolean).join("; ");
   terminal.line("  ", [CLASSES[name].style, name.padEnd(12)], `  ${excerpt(id, 80)}  `, ["faint", details]);
 }
 
 function printCaveats(terminal: Terminal, census: Census): void {
   const { records, no_run: noRun } = census;
+  const decided = Object.values(census.abandoned.classes).reduce((sum, { transcript = 0 }) => sum + transcript, 0);
   const caveats = [
+    decided > 0 && `transcripts decided the class of ${plural(decided, "stub")}`,
     records.records_without_id > 0 &&
       `${plural(records.records_without_id, "record")} without a session_id, not counted above`,
     ...eventCaveats(census),

@@ -3,9 +3,12 @@ import { MAX_DEPTH } from "../limits.js";
 
 /** The JSON value of `text`, or undefined when it has none within the nesting limit. */
 export function parseJson(text: string): unknown {
-  if (isTooDeep(text)) return undefined;
+  // A long line is mostly strings, so its value is quicker to measure than its text. A huge one is not worth building.
+  const isLong = text.length > 4096 && text.length < 4 * 1024 * 1024;
+  if (!isLong && isTooDeep(text)) return undefined;
   try {
-    return JSON.parse(text);
+    const value = JSON.parse(text);
+    return isLong && isDeeperThan(MAX_DEPTH, value) ? undefined : value;
   } catch {
     return undefined;
   }
@@ -30,6 +33,14 @@ export function whyNotJson(text: string): string {
     return `not JSON: ${message.replace(/ is not valid JSON$/, "")}${near}`;
   }
   return "not JSON";
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (levels === 0) return true;
+  for (const member of Array.isArray(value) ? value : Object.values(value))
+    if (isDeeperThan(levels - 1, member)) return true;
+  return false;
 }
 
 function isTooDeep(text: string): boolean {

@@ -48,3 +48,13 @@ export function writersOf(file: OpenFile, among?: readonly number[]): number[] {
     fromProc(() => fs.readdirSync(`/proc/${pid}/fd`))?.some((fd) => fromProc(() => writes(pid, fd))),
   );
 }
+
+/** The processes that we can see holding the file at `path` open for writing. */
+export function openWriters(path: string): number[] {
+  const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  try {
+    return writersOf({ path: fs.realpathSync(path), fd });
+  } finally {
+    fs.closeSync(fd);
+  }
+}

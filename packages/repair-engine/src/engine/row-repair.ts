@@ -78,6 +78,7 @@ export function withFixes(
   const linesBefore = [...repair.linesBefore];
   const linesAfter = [...repair.linesAfter];
   const edits: FieldEdit[] = [];
+  const direct: Splice[] = [];
   let removed = false;
   for (const problem of problems) {
     const kind = defectOf(rules, problem.code).fix;
@@ -89,6 +90,7 @@ export function withFixes(
     if (detail === "verdicts") continue;
     for (const fix of problem.fix) {
       if (fix.op === "removeLine") removed = true;
+      else if (fix.op === "splice") direct.push(fix);
       else if (fix.op === "insertBefore") linesBefore.push(JSON.stringify(fix.value));
       else if (fix.op === "insertAfter") linesAfter.push(JSON.stringify(fix.value));
       else if (fix.op === "set" || fix.op === "copy" || fix.op === "delete") edits.push(fix);
@@ -96,18 +98,25 @@ export function withFixes(
     }
   }
   if (removed) return { row: null, splices: [], fields: [], linesBefore, linesAfter, fixed, remaining: [] };
-  if (edits.length === 0 || detail !== "edits") {
+  if (edits.length + direct.length === 0 || detail !== "edits") {
     const fields = edits.length === 0 ? repair.fields : changedFields(row.text, edits);
     return { row, splices: repair.splices, fields, linesBefore, linesAfter, fixed, remaining };
   }
 
-  const patch = patchJson(row.text, edits);
-  const text = applySplices(row.text, patch.splices);
+  direct.sort((a, b) => a.start - b.start);
+  const spliced = applySplices(row.text, direct);
+  const patch = patchJson(spliced, edits);
+  const text = applySplices(spliced, patch.splices);
+  const rounds = [repair.splices, direct, patch.splices].filter(({ length }) => length > 0);
   return {
     row: { line: row.line, start: row.start, end: row.end, text, value: parseJson(text) as Row["value"] },
     // Two patches are positions in two different texts. Together they replace the row, which gives the same bytes.
-    splices: repair.splices.length === 0 ? patch.splices : [{ start: 0, end: Number.POSITIVE_INFINITY, text }],
-    fields: [...repair.fields, ...patch.fields],
+    splices: rounds.length <= 1 ? rounds.flat() : [{ start: 0, end: Number.POSITIVE_INFINITY, text }],
+    fields: [
+      ...repair.fields,
+      ...direct.map(({ start, end, text }) => ({ path: [], before: row.text.slice(start, end), after: text })),
+      ...patch.fields,
+    ],
     linesBefore,
     linesAfter,
     fixed,

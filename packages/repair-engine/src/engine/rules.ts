@@ -4,6 +4,8 @@ import type { FieldEdit, LiveWriterPolicy, RecordTest, Row } from "@ledger/jsonl
 /** One step of a repair to a row. */
 export type Fix =
   | FieldEdit
+  /** Replaces a stretch of the row's own text. It is made before the edits of fields. */
+  | { op: "splice"; start: number; end: number; text: string }
   | { op: "removeLine" }
   | { op: "insertBefore"; value: JsonObject }
   | { op: "insertAfter"; value: JsonObject };

@@ -1,5 +1,5 @@
 import { fieldsOf, isJsonObject, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
-import { recoverRecords, splitLines } from "@ledger/jsonl";
+import { recoverRecords } from "@ledger/jsonl";
 import { claudeReader } from "./claude.js";
 import { codexReader } from "./codex.js";
 import { type Draft, type Format, type Header, type Message, type RecordReader, timeOf } from "./model.js";
@@ -31,13 +31,23 @@ function opensDocument(bytes: Buffer): boolean {
   return /^\ufeff?\s*\{\s*\n/.test(bytes.toString("utf8", 0, 64));
 }
 
-function objectIn(text: string | null): JsonObject | undefined {
+function objectIn(text: string): JsonObject | undefined {
   try {
-    const value = text?.trimEnd().endsWith("}") ? JSON.parse(text.trimStart()) : undefined;
+    const value = text.trimEnd().endsWith("}") ? JSON.parse(text.trimStart()) : undefined;
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;
   }
+}
+
+const ECHO = Buffer.from('"toolUseResult":');
+const GLUE = Buffer.from('}{"');
+
+/** Claude Code repeats each tool result at the end of its line. That is half of all bytes, and no message needs it. */
+function withoutEcho(line: Buffer): JsonObject | undefined {
+  const at = line.length > 2048 ? line.indexOf(ECHO) : -1;
+  const record = at > 0 && !line.includes(GLUE, at) ? objectIn(`${line.toString("utf8", 0, at - 1)}}`) : undefined;
+  return record?.timestamp && record.message ? record : undefined;
 }
 
 /** Reads any agent's transcript into messages. A line format may be given in parts, as it grows. */
@@ -62,21 +72,23 @@ export class Transcript {
       for (const text of bytes.toString().split(/(?<=^\})\s+(?=\{)/m)) this.addRecord(objectIn(text));
       return this;
     }
-    const visit = (text: string | null, start: number, end: number) => {
-      const record = objectIn(text ?? bytes.toString("utf8", start, end));
+    const visit = (line: Buffer) => {
+      const record = withoutEcho(line) ?? objectIn(line.toString());
       if (record) this.addRecord(record);
       else
         for (const { value } of recoverRecords({
-          bytes: bytes.subarray(start, end),
+          bytes: line,
           terminated: true,
           isRecord: undefined,
         }))
           this.addRecord(value);
       if (!this.format || this.isLineFormat) this.unit++;
     };
-    const whole = bytes.lastIndexOf(LF) + 1;
-    splitLines(bytes, 0, whole, visit);
-    if (whole < bytes.length) visit(null, whole, bytes.length);
+    for (let start = 0; start < bytes.length; ) {
+      const end = bytes.indexOf(LF, start) + 1 || bytes.length;
+      visit(bytes.subarray(start, end));
+      start = end;
+    }
     return this;
   }
 

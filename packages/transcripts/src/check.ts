@@ -1,0 +1,34 @@
+import type { Progress } from "@ledger/jsonl";
+import type { FileSetting, TranscriptReport } from "./check-file.js";
+import { findTranscripts, type Selection } from "./find.js";
+import { retentionDays } from "./homes.js";
+import { checkAll } from "./pool.js";
+
+export interface TranscriptOptions extends Selection {
+  now?: Date;
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export interface TranscriptCheck {
+  /** Every file was checked, and has nothing above a note. */
+  ok: boolean;
+  files: TranscriptReport[];
+  /** Compressed rollouts that were left out, because which project they belong to cannot be read. */
+  compressed_elsewhere: number;
+}
+
+export function settingFor(options: TranscriptOptions, repoRoot: string | undefined): FileSetting {
+  return {
+    cwd: options.cwd,
+    env: { ...options.env },
+    now: (options.now ?? new Date()).getTime(),
+    retentionDays: retentionDays(options, repoRoot),
+  };
+}
+
+/** Predicts what resume will forget or choke on. Writes nothing. */
+export async function checkTranscripts(options: TranscriptOptions): Promise<TranscriptCheck> {
+  const { paths, repoRoot, unplaced } = findTranscripts(options);
+  const files = await checkAll(paths, settingFor(options, repoRoot), options.onProgress);
+  return { ok: files.every(({ status }) => status === "ok"), files, compressed_elsewhere: unplaced };
+}

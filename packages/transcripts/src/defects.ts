@@ -1,0 +1,161 @@
+import type { DefectTable } from "@ledger/findings";
+
+const SET_ASIDE = "The repair keeps every whole record, and moves the rest to a rejected file beside the transcript.";
+
+export const TRANSCRIPT_DEFECTS = {
+  torn_tail: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "The transcript ends in the middle of a record, and no writer is at work.",
+    remedy: SET_ASIDE,
+  },
+  bad_line: { severity: "alert", fix: "safe", meaning: "A line of the transcript is not a record.", remedy: SET_ASIDE },
+  glued: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "Whole records share a line with something else, so the client skips them.",
+    remedy: SET_ASIDE,
+  },
+  nul: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "The transcript holds zero bytes, as a crash or a full disk leaves.",
+    remedy: SET_ASIDE,
+  },
+  bom: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "The file starts with a byte order mark, so Codex cannot read its header.",
+    remedy: "The repair removes the three bytes, from a Codex rollout that is not paginated.",
+  },
+  chain_break: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "A record's parent is not in the file, so resume stops there and forgets all before it.",
+    remedy:
+      "The repair points it at the nearest earlier record of the main thread. The missing record itself is gone for good.",
+  },
+  cycle: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "The chain of parents runs in a loop, so resume hangs or forgets all before it.",
+    remedy: "The repair points the record that closes the loop at the nearest earlier one.",
+  },
+  duplicate_uuid: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "Two records with different parents share a uuid, and the later one hides the earlier.",
+    remedy: "The repair gives the later one a new uuid, and points its children at that.",
+  },
+  unanswered_call: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "A tool call has no result, and the conversation went on. The API rejects such a history.",
+    remedy: "The repair adds an error result that says the outcome is unknown. Codex fills the gap by itself.",
+  },
+  orphan_result: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "A tool result answers a call that is not in the file. The API rejects such a history.",
+    remedy: "The repair takes the result out; the backup keeps it. Codex drops it by itself.",
+  },
+  duplicate_call_id: {
+    severity: "warn",
+    fix: "none",
+    meaning: "Two tool calls of the live history share an id.",
+    remedy: "Which result belongs to which cannot be told. Rewind to before the second call.",
+  },
+  server_pair_split: {
+    severity: "alert",
+    fix: "opt-in",
+    meaning: "A server tool's result is cut off from its call. The API rejects such a history.",
+    remedy: "On request, the repair drops both halves; the backup keeps them.",
+  },
+  lone_surrogate: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "A text holds half of a Unicode character, which the API rejects as invalid JSON.",
+    remedy: "The repair swaps that one escape for the replacement character.",
+  },
+  empty_text: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "A text block is empty, or is blank and was rejected for that.",
+    remedy: "The repair drops the block, and the line if nothing else is in it.",
+  },
+  bad_image: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "An image block is empty, or is no PNG, JPEG, GIF or WebP.",
+    remedy: "The repair puts a line of text in its place; the backup keeps the data.",
+  },
+  thinking_rejected: {
+    severity: "alert",
+    fix: "opt-in",
+    meaning: "The session is stuck on an error about its thinking blocks. Their signatures cannot be checked offline.",
+    remedy: "On request, the repair drops the thinking blocks of the live history; the backup keeps them.",
+  },
+  bad_tool_name: {
+    severity: "warn",
+    fix: "none",
+    meaning: "A tool call's name is over 200 characters long, or holds control characters.",
+    remedy: "harn does not guess the name. Correct it in an editor, or rewind to before the call.",
+  },
+  stale_preserved: {
+    severity: "warn",
+    fix: "none",
+    meaning: "The latest compaction means to keep messages that are not in the file.",
+    remedy: "Those messages are gone for good. Resume has the summary, and all that came after.",
+  },
+  no_header: {
+    severity: "alert",
+    fix: "none",
+    meaning: "A Codex rollout does not start with its session_meta record, so Codex cannot resume it.",
+    remedy: "harn does not invent a header. Put back the first line from a backup.",
+  },
+  ordinal_repeat: {
+    severity: "warn",
+    fix: "none",
+    meaning: "In a paginated Codex rollout, an ordinal is not above the one before. The visible history stalls there.",
+    remedy: "Other files hold byte offsets into this one, so harn never resizes it.",
+  },
+  ordinal_missing: {
+    severity: "warn",
+    fix: "none",
+    meaning: "A record of a paginated Codex rollout has no ordinal. As the last record, that blocks resume.",
+    remedy: "Other files hold byte offsets into this one, so harn never resizes it.",
+  },
+  history_lost: {
+    severity: "alert",
+    fix: "none",
+    meaning: "A repair would have left a message out of reach that resume could see before.",
+    remedy: "Such a repair is rolled back, and the transcript is as it was.",
+  },
+  stuck_on_error: {
+    severity: "note",
+    fix: "none",
+    meaning: "The session's last request was rejected, and no defect in the file explains that.",
+    remedy: "Give the error's text to harn explain, or rewind or compact the session.",
+  },
+  expires_soon: {
+    severity: "note",
+    fix: "none",
+    meaning: "Claude Code will delete this transcript within a week, because of its age.",
+    remedy: "Raise cleanupPeriodDays in Claude Code's settings.json, or copy the file elsewhere.",
+  },
+  no_final_newline: {
+    severity: "note",
+    fix: "none",
+    meaning: "The last record is whole but has no line ending, so a later append would be glued onto it.",
+    remedy: "Any repair of the file adds one.",
+  },
+  transcript_unchecked: {
+    severity: "note",
+    fix: "none",
+    meaning:
+      "The file is compressed, unreadable, of another format, or has a line over the limit. It is not known to be sound.",
+    remedy: "The finding names the cause. A compressed rollout can be checked as a copy unpacked with zstd.",
+  },
+} as const satisfies DefectTable;
+
+export type Code = keyof typeof TRANSCRIPT_DEFECTS;

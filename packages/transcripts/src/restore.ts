@@ -1,0 +1,67 @@
+import fs from "node:fs";
+import { basename, dirname } from "node:path";
+import { HarnError } from "@ledger/findings";
+import { restoreFile } from "@ledger/repair-engine";
+import type { TranscriptOptions } from "./check.js";
+import { findTranscripts } from "./find.js";
+import { liveWriterOf } from "./live-writer.js";
+import { readTranscript } from "./read-file.js";
+
+export interface TranscriptRestoreOptions extends TranscriptOptions {
+  apply?: boolean | undefined;
+  /** A backup of the one transcript that is named. By default, that of each file's latest repair. */
+  from?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface FileRestore {
+  path: string;
+  action: "unchanged" | "would-restore" | "restored" | "refused" | "rolled-back";
+  reason: string | null;
+  from: string | null;
+  /** Appended since the repair. */
+  kept_lines: number;
+  backup_path: string | null;
+}
+
+export interface TranscriptRestore {
+  mode: "dry-run" | "apply";
+  files: FileRestore[];
+}
+
+/** Undoes each transcript's latest repair, and keeps what was appended since. Files without a backup are left out. */
+export async function restoreTranscripts(options: TranscriptRestoreOptions): Promise<TranscriptRestore> {
+  const { apply = false, from, signal } = options;
+  const { paths } = findTranscripts(options);
+  if (from !== undefined && paths.length !== 1)
+    throw new HarnError("bad_argument", "--from needs exactly one transcript");
+  const folders = new Set(paths.filter((path) => fs.existsSync(path)).map((path) => dirname(fs.realpathSync(path))));
+  const backedUp = new Set(
+    [...folders].flatMap((folder) => fs.readdirSync(folder).flatMap((name) => /^(.*)\.bak-/.exec(name)?.[1] ?? [])),
+  );
+
+  const files: FileRestore[] = [];
+  for (const path of paths.filter(
+    (each) => from !== undefined || (fs.existsSync(each) && backedUp.has(basename(fs.realpathSync(each)))),
+  )) {
+    const untouched = { path, reason: null, from: null, kept_lines: 0, backup_path: null };
+    try {
+      const writer = apply ? liveWriterOf(path, (await readTranscript(path)).inspector, options) : undefined;
+      if (writer) throw new HarnError("live_writer", `${writer}; close the session and try again`);
+      const result = await restoreFile(path, { liveWriter: "refuse" }, { apply, from, signal });
+      const done = result.applied?.rollback === null ? "restored" : "rolled-back";
+      const action = result.from === null ? "unchanged" : apply ? done : "would-restore";
+      files.push({
+        ...untouched,
+        action,
+        from: result.from,
+        kept_lines: result.keptLines,
+        backup_path: result.applied?.backupPath ?? null,
+      });
+    } catch (error) {
+      if (!(error instanceof HarnError)) throw error;
+      files.push({ ...untouched, action: "refused", reason: error.message });
+    }
+  }
+  return { mode: apply ? "apply" : "dry-run", files };
+}
