@@ -122,3 +122,69 @@ test("a hook that may be committed names no path of this machine", async () => {
   await harn(["init"], { cwd });
   expect(read(join(cwd, "hooks/post-commit"))).not.toContain("harn.cjs");
 });
+
+test("credit follows the work through an amend, a squash and a rebase, and not onto a sibling branch", async () => {
+  const { cwd, edit, commit } = await hooked();
+  const authors = async () => {
+    const { checkpoints } = (await harn(["checkpoints", "list", "--json"], { cwd })).json;
+    return checkpoints.slice(1).map(({ session_ids }) => session_ids.join());
+  };
+  git(cwd, "checkout", "-b", "feature");
+  await edit("one", "a.ts");
+  await commit("a.ts");
+  git(cwd, "commit", "--amend", "-m", "reworded");
+  await edit("two", "b.ts");
+  await commit("b.ts");
+  expect(await authors()).toEqual(["one", "two"]);
+  git(cwd, "reset", "--soft", "main");
+  git(cwd, "commit", "-m", "squashed");
+  expect(await authors()).toEqual(["one,two"]);
+
+  git(cwd, "checkout", "-b", "sibling", "main");
+  write(join(cwd, "a.ts"), "by hand");
+  expect((await commit("a.ts")).session_ids).toEqual([]);
+  git(cwd, "checkout", "main");
+  git(cwd, "commit", "--allow-empty", "-m", "ahead");
+  git(cwd, "rebase", "main", "feature");
+  expect(await authors()).toEqual(["", "", "one,two"]);
+});
+
+test("a discarded edit earns nothing, and a call to git commit explains one commit", async () => {
+  const { cwd, send, edit, commit } = await hooked();
+  await edit("discarded", "a.ts");
+  const content = [{ type: "tool_use", id: "s", name: "Bash", input: { command: "git commit && npm test" } }];
+  const call = { type: "assistant", uuid: "u", timestamp: new Date().toISOString(), message: { content } };
+  await send("shell", "SessionStart", { transcript_path: write(join(tempDir(), "shell.jsonl"), jsonl([call])) });
+  const review = jsonl([{ type: "session_meta", payload: { source: { subagent: "review" } } }]);
+  await send("shell", "UserPromptSubmit", { transcript_path: write(join(tempDir(), "child.jsonl"), review) });
+  write(join(cwd, "other.ts"), "x");
+  expect((await commit("other.ts")).session_ids).toEqual(["shell"]);
+  write(join(cwd, "a.ts"), "by hand");
+  expect(await commit("a.ts")).toMatchObject({ session_ids: [], undecided: ["discarded"] });
+});
+
+test("a linked hook that goes by its own name keeps that name", async () => {
+  const cwd = repository();
+  fs.chmodSync(write(join(cwd, ".git/hooks/dispatch"), '#!/usr/bin/env sh\nbasename "$0" > ran\n'), 0o755);
+  fs.symlinkSync("dispatch", join(cwd, ".git/hooks/post-commit"));
+  await hooked(cwd);
+  expect(read(join(cwd, "ran"))).toBe("post-commit\n");
+  await harn(["uninit"], { cwd });
+  expect(fs.readlinkSync(join(cwd, ".git/hooks/post-commit"))).toBe("dispatch");
+});
+
+test("uninit leaves a hook that other repositories share", async () => {
+  const [cwd, HOME] = [repository(), tempDir()];
+  write(join(HOME, ".gitconfig"), "[core]\nhooksPath = ~/hooks\n");
+  for (const verb of ["init", "uninit"]) await harn([verb], { cwd, env: { HOME } });
+  expect(read(join(HOME, "hooks/post-commit"))).toContain("checkpoints record");
+});
+
+test("commits that name checkpoints of a store that was not fetched do not pass the gate", async () => {
+  const { cwd } = await hooked();
+  git(cwd, "commit", "--allow-empty", "-m", "work\n\nEntire-Checkpoint: 0123456789ab");
+  expect(await harn(["checkpoints", "check"], { cwd })).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining("git fetch"),
+  });
+});

@@ -58,7 +58,7 @@ export class Analysis {
       const [store, commits, recorded] = await Promise.all([
         readStore(objects, refs),
         refs.length > 0 ? readCommits(repository, [...WITH_TRAILER, ...CODE_REFS]) : [],
-        recordedCheckpoints({ env: options.env, cwd: repository.path }),
+        recordedCheckpoints(repository, options.env),
       ]);
       return await use(new Analysis(repository, objects, refs, store, commits, recorded, options));
     } finally {
@@ -68,7 +68,16 @@ export class Analysis {
 
   /** Null when there is a store, and otherwise the command that would bring one. */
   async fetchHint(): Promise<string | null> {
-    return this.checkpoints.length + this.refs.length > 0 ? null : fetchCommand(this.repository);
+    if (this.refs.length > 0) return null;
+    // A project that only our own hook records misses no store.
+    const isOursAlone =
+      this.checkpoints.length > 0 && (await this.latestCommits()).every(({ ids }) => ids.length === 0);
+    return isOursAlone ? null : fetchCommand(this.repository);
+  }
+
+  /** Enough to tell whether the project uses Entire, without reading a long history. */
+  latestCommits(): Promise<Commit[]> {
+    return readCommits(this.repository, ["--max-count=200", "--all"]);
   }
 
   /** The one session whose id is or starts with this. */

@@ -43,11 +43,10 @@ export function checkCheckpoints(
     const checkpoints = analysis.checkpoints.filter(isInScope);
     await analysis.judge(checkpoints);
 
-    const findings = new Findings(
-      analysis,
-      checkpoints.filter(({ store }) => store !== "harn"),
-    );
-    findings.addDangling(analysis.refs.length > 0 ? commits : []);
+    const entires = checkpoints.filter(({ store }) => store !== "harn");
+    const findings = new Findings(analysis, entires, new Set((await removableLinks(analysis, entires)).removed));
+    if (analysis.refs.length > 0) findings.addDangling(commits);
+    else findings.addUnfetched(recent ?? (await analysis.latestCommits()));
     const links = checkpoints.flatMap((checkpoint) => checkpoint.links);
     const withVerdict = (verdict: string) => links.filter(({ judgement }) => judgement.verdict === verdict).length;
     const counts = {
@@ -83,15 +82,14 @@ function some(ids: string[]): string {
 
 class Findings {
   readonly all: CheckpointFinding[] = [];
-  readonly unchecked: number;
-  private readonly removable: Set<Link>;
+  unchecked: number;
 
   constructor(
     private readonly analysis: Analysis,
     checkpoints: Checkpoint[],
+    private readonly removable: Set<Link>,
   ) {
     const inScope = new Set(checkpoints);
-    this.removable = new Set(removableLinks(analysis, checkpoints).removed);
     for (const session of analysis.sessions.values())
       this.addSession(
         session,
@@ -132,6 +130,13 @@ class Findings {
     if (ids.length === 0 || this.analysis.store.unlisted.length > 0) return;
     const message = `commits name ${plural(ids.length, "checkpoint")} that no store here has: ${some(ids)}`;
     this.push("dangling_trailer", this.analysis.repository.path, ids.length === 1 ? ids[0] : undefined, ids, message);
+  }
+
+  addUnfetched(commits: Commit[]): void {
+    const ids = [...new Set(commits.flatMap((commit) => commit.ids))];
+    const message = `unchecked, because recent commits name ${plural(ids.length, "checkpoint")} and this clone has no store`;
+    if (ids.length > 0) this.push("checkpoint_unchecked", this.analysis.repository.path, undefined, ids, message);
+    this.unchecked += ids.length;
   }
 
   private addSession(session: Session, links: Link[]): void {

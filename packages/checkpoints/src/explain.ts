@@ -1,6 +1,7 @@
 import { Transcript } from "@ledger/transcripts";
 import { Analysis, type Options } from "./analysis.js";
 import type { Link } from "./model.js";
+import { removableLinks } from "./repair/choose.js";
 import { offsetOf, type Session, sliceOf, twinsAmong } from "./session.js";
 
 export interface SessionExplanation {
@@ -14,6 +15,9 @@ export interface SessionExplanation {
   authored: number;
   undecided: number;
   nominal_owner_of: number;
+  /** The checkpoints that a repair would take it out of, and those whose transcript this clone lacks. */
+  removable: number;
+  unchecked: number;
   twins: { session_id: string; gap_ms: number; started: "earlier" | "later" }[];
   /** The other nominal owners of the checkpoints that list this session. */
   others: { session_id: string; agent: string | null; prompt: string | null; checkpoints: number }[];
@@ -44,6 +48,8 @@ export function explainSession(prefix: string, options: Options): Promise<Sessio
       joined += (await servedSlice(link, analysis)).filter(({ kind }) => kind === "prompt").length;
     const merged = session.messages.filter(({ kind }) => kind === "prompt").length;
 
+    const { removed } = await removableLinks(analysis, analysis.store.checkpoints);
+
     return {
       session_id: id,
       agent: session.agent,
@@ -54,6 +60,8 @@ export function explainSession(prefix: string, options: Options): Promise<Sessio
       authored: count(({ judgement }) => judgement.verdict === "contributed"),
       undecided: count(({ judgement }) => judgement.verdict === "unknown"),
       nominal_owner_of: count((link) => ownerOf(link) === id),
+      removable: count((link) => removed.includes(link)),
+      unchecked: count(({ transcript }) => transcript === "unavailable"),
       twins: twinsAmong(analysis.sessions.values()).flatMap(([first, second]) => {
         const twin = first === session ? second : second === session ? first : undefined;
         const started = twin === first ? "earlier" : "later";

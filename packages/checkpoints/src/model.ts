@@ -37,6 +37,8 @@ export interface Checkpoint {
   store: Layout | "harn";
   /** Each ref that holds a part of it, the one with its metadata first. */
   parts: { ref: StoreRef; folder: string; entries: TreeEntry[] }[];
+  /** The refs of other layouts that have the same id. */
+  alsoIn: string[];
   /** The root summary, as text and parsed. */
   summaryText: string | undefined;
   summary: JsonObject;

@@ -80,6 +80,13 @@ test.each([
     amend(root, raw ?? main, { [`${slot}/${raw ? "raw_transcript" : "full.jsonl"}`]: review });
   }
   const before = trees(root);
+  const [, raw] = refsOfEach[0];
+  if (raw) {
+    const tip = git(root, "rev-parse", raw).trim();
+    git(root, "update-ref", "-d", raw);
+    expect((await repair(root)).removed).toEqual([]);
+    git(root, "update-ref", raw, tip);
+  }
   expect(await repair(root)).toMatchObject({ removed: [{ session_id: "review" }], kept: [{ why: "only-copy" }] });
   expect((await checkCheckpoints(at(root))).findings).toMatchObject([{ code: "review_attached", severity: "note" }]);
   await restore(root);
@@ -119,4 +126,27 @@ test("a ref that moves meanwhile is not overwritten, and a checked-out one is re
   expect(git(root, "rev-parse", V1)).toBe(moved);
   write(join(root, ".git/HEAD"), `ref: ${V1}\n`);
   await expect(repair(root)).rejects.toThrow("checked out");
+});
+
+test.each([
+  ["a line that is no message", "0/full.jsonl", '{"type":"event_msg","payload":{"type":"exited_review_mode"}}\n'],
+  ["a file of an unknown kind", "0/assets/a.png", "picture"],
+])("a link with the only copy of %s stays", async (_what, name, text) => {
+  const root = sample("review-leak");
+  const path = `bd/1c44b23f1c/${name}`;
+  const content = (name.endsWith("jsonl") ? show(root, V1, path) : "") + text;
+  amend(root, V1, { [path]: content });
+  await repair(root);
+  expect(show(root, V1, path)).toBe(content);
+});
+
+test("without the commits, the files that an author edited stay on record although only a leak listed them", async () => {
+  const root = sample("review-leak");
+  for (const ref of git(root, "for-each-ref", "--format=%(refname)").trim().split("\n"))
+    if (ref !== V1) git(root, "update-ref", "-d", ref);
+  const path = "bd/1c44b23f1c/2/metadata.json";
+  amend(root, V1, { [path]: JSON.stringify({ ...JSON.parse(show(root, V1, path)), files_touched: [] }) });
+  await repair(root);
+  const { checkpoints } = await listCheckpoints(at(root));
+  expect(checkpoints.find(({ id }) => id === "bd1c44b23f1c").links).toMatchObject([{ reason: "edited" }]);
 });

@@ -6,7 +6,8 @@ import { type Context, isWithin, runGit } from "@ledger/project";
 
 export interface GitHookChange {
   path: string;
-  action: "created" | "updated" | "removed" | "unchanged" | "no-git";
+  /** `shared` is a hook that serves other repositories too, and so is not removed. */
+  action: "created" | "updated" | "removed" | "unchanged" | "shared" | "no-git";
 }
 
 const BLOCK = /^# >>> harn v1.*\n(?:.*\n)*?# <<< harn\n/m;
@@ -14,7 +15,16 @@ const SHELL_SCRIPT = /^#!.*\b(?:ba|da|z|k)?sh\b.*\n/;
 const SHEBANG = "#!/bin/sh\n";
 /** An existing hook that is no shell script gets this name, and is called from ours. */
 const SET_ASIDE = ".before-harn";
-const CALL_SET_ASIDE = `if [ -x "$0${SET_ASIDE}" ]; then exec "$0${SET_ASIDE}" "$@"; fi\n`;
+const ONLY_OURS = /^#!\/bin\/sh\nif \[ -x "\$0\.before-harn" \]; then exec .*; fi\n$/;
+
+/** A linked shell script often serves several hooks and goes by its own name, which sourcing it keeps. */
+function callSetAside(text = ""): string {
+  const shell = /readlink|realpath|BASH_SOURCE/.test(text)
+    ? undefined
+    : /^#!([\w/ -]*\b(?:ba|da)?sh\b[\w -]*)\n/.exec(text)?.[1];
+  const command = shell ? `${shell} -c '. "$0${SET_ASIDE}"' "$0"` : `"$0${SET_ASIDE}"`;
+  return `if [ -x "$0${SET_ASIDE}" ]; then exec ${command} "$@"; fi\n`;
+}
 
 /** `ownBin` is tried first, since Harnery's bin has the same name. */
 function blockFor(ownBin: string | undefined): string {
@@ -72,7 +82,7 @@ export function installGitHook(
       );
     else {
       if (stats) fs.renameSync(path, path + SET_ASIDE);
-      replaceFile(path, SHEBANG + block + CALL_SET_ASIDE, { mode: 0o755, durable: true });
+      replaceFile(path, SHEBANG + block + callSetAside(text), { mode: 0o755, durable: true });
     }
     return stats ? "updated" : "created";
   });
@@ -81,9 +91,11 @@ export function installGitHook(
 export function uninstallGitHook(context: Context, { dryRun = false } = {}): GitHookChange {
   return change(context, (path, text) => {
     if (text === undefined || !BLOCK.test(text)) return "unchanged";
+    const scope = runGit(["config", "--show-scope", "core.hooksPath"], context).output;
+    if (/^(?:global|system)\s+[/~]/.test(scope)) return "shared";
     const rest = text.replace(BLOCK, "");
     const hasSetAside = fs.readdirSync(dirname(path)).includes(`post-commit${SET_ASIDE}`);
-    const wasOurs = rest === SHEBANG + CALL_SET_ASIDE;
+    const wasOurs = ONLY_OURS.test(rest);
     if (dryRun) return wasOurs && !hasSetAside ? "removed" : "updated";
     if (!wasOurs) replaceFile(path, rest, { durable: true });
     else if (hasSetAside) fs.renameSync(path + SET_ASIDE, path);

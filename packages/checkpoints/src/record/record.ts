@@ -23,6 +23,7 @@ import {
 } from "../rule/rule.js";
 import { twinsAmong } from "../session.js";
 import { type CommitRecord, RECORDED, type RecordedSession } from "./recorded.js";
+import { rewrittenBy, withInherited } from "./rewritten.js";
 import { readTestimony, type Witness } from "./witnesses.js";
 
 export interface RecordResult {
@@ -58,8 +59,7 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
   const now = options.now ?? new Date();
   const worktree = realPlaceOf(top);
   const earlier = testimony.records.filter((record) => record.worktree === worktree);
-  // An amended commit takes the place of the one before it, and with it that one's window.
-  while (earlier.length > 0 && earlier.at(-1)?.parent === (head.parent ?? null)) earlier.pop();
+  const lastCommitAt = Date.parse(testimony.records.at(-1)?.recorded_at ?? "") || 0;
   const from = Date.parse(earlier.at(-1)?.recorded_at ?? "") || (parent?.committedAt ?? 0) - CLOCK_SLACK_MS;
   const changes = (await readChanges(repository, [head])).get(head) ?? new Map();
   const objects = new Objects(repository);
@@ -74,7 +74,11 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
     const callers = callersIn(options.env).map(({ sessionId }) => sessionId);
     const factsOf = (candidate: Candidate): SessionFacts => ({
       actions: [
-        ...actionsIn(candidate, worktree),
+        // A call that was already running at the last commit, in any worktree, is taken to have made that one.
+        ...actionsIn(candidate, worktree).map((action) => ({
+          ...action,
+          makesCommit: action.makesCommit && action.time > lastCommitAt,
+        })),
         ...(callers.length === 1 && callers[0] === candidate.witness.sessionId ? [committing(now)] : []),
       ],
       isReview: false,
@@ -84,7 +88,9 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
         earlier.some(({ files, recorded_at }) => Date.parse(recorded_at) >= since && files.includes(file)),
       claimedFiles: [],
     });
-    const sessions = await judgeAll(candidatesAmong(here, from, commit), factsOf, commit, from, earlier);
+    const own = await judgeAll(candidatesAmong(here, from, commit), factsOf, commit, from, earlier);
+    const rewritten = await rewrittenBy(head, changes, testimony.records, { repository, objects });
+    const sessions = withInherited(own, rewritten.sessions);
     const record: CommitRecord = {
       version: 1,
       commit: head.oid,
@@ -93,6 +99,7 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
       recorded_at: now.toISOString(),
       files: [...commit.files],
       sessions,
+      rewrites: rewritten.commits,
     };
     const action = await recordCommit(context, {
       type: RECORDED,
@@ -134,7 +141,7 @@ function candidatesAmong(witnesses: Witness[], from: number, commit: CommitFacts
 /** The transcript knows which edits failed, and what they wrote. The hooks also see those of subagents. */
 function actionsIn({ witness, transcript }: Candidate, worktree: string): Action[] {
   if (!transcript?.messages.some(({ time, kind }) => kind === "tool" && !Number.isNaN(time)))
-    return [...witness.requested, ...witness.completed];
+    return [...witness.requested, ...witness.completed].map(withDoubts);
   const cwd = transcript.header.cwd ?? worktree;
   const own = actionsOf(transcript.messages).map((action) => ({
     ...action,
@@ -144,7 +151,16 @@ function actionsIn({ witness, transcript }: Candidate, worktree: string): Action
     own.some(
       (action) => Math.abs(action.time - time) < CLOCK_SLACK_MS && action.edits.some(({ path }) => path === edit?.path),
     );
-  return [...own, ...witness.completed.filter((action) => !isTold(action))];
+  return [...own, ...witness.completed.filter((action) => !isTold(action)).map(withDoubts)];
+}
+
+// The hooks keep no text, so only the file's time can show that such an edit is still what the file holds.
+function withDoubts(action: Action): Action {
+  const changedAt = (path: string) => (fs.existsSync(path) ? fs.statSync(path).mtimeMs : 0);
+  return {
+    ...action,
+    edits: action.edits.map((edit) => ({ ...edit, isDoubtful: changedAt(edit.path) > action.time })),
+  };
 }
 
 async function judgeAll(
@@ -182,11 +198,7 @@ async function judgeAll(
     const original = twins.find(([, second]) => second.witness === review.witness)?.[0].witness.sessionId;
     return { ...entry(review, judged("not-contributed", "review")), kind: "agent_review", duplicate_of: original };
   });
-  // The last slot is a checkpoint's nominal owner.
-  return [
-    ...reviewers,
-    ...["unknown", "contributed"].flatMap((verdict) => authors.filter((session) => session.verdict === verdict)),
-  ];
+  return [...reviewers, ...authors.filter(({ verdict }) => verdict !== "not-contributed")];
 }
 
 function launchOf({ witness, transcript }: Candidate) {

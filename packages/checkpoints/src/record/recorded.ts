@@ -1,8 +1,10 @@
 import { readEvents } from "@ledger/coordination";
 import { HarnError } from "@ledger/findings";
 import type { Context } from "@ledger/project";
+import { lines, type Repository } from "../git/repository.js";
 import type { Checkpoint, Judgement } from "../model.js";
 import { emptyCheckpoint } from "../store/read.js";
+import { unreachable } from "./rewritten.js";
 
 export const RECORDED = "checkpoint.recorded";
 
@@ -16,6 +18,8 @@ export type CommitRecord = {
   files: string[];
   /** Those that contributed or may have, and the reviews. Idle sessions are not listed. */
   sessions: RecordedSession[];
+  /** The recorded commits whose changes this one repeats. */
+  rewrites?: string[];
 };
 
 export type RecordedSession = Pick<Judgement, "verdict" | "reason" | "files"> & {
@@ -32,13 +36,21 @@ export function asRecord(type: string, payload: object): CommitRecord | undefine
   throw new HarnError("io_error", "the coordination ledger has a commit record of a later version; upgrade harn");
 }
 
-/** The commits that our own hook recorded, as checkpoints. */
-export async function recordedCheckpoints(context: Context): Promise<Checkpoint[]> {
+/** The commits that our own hook recorded, as checkpoints. One that was rewritten counts while a ref still has it. */
+export async function recordedCheckpoints(repository: Repository, env: Context["env"]): Promise<Checkpoint[]> {
   const records = new Map<string, CommitRecord>();
-  await readEvents(context, ({ event_type, payload }) => {
+  await readEvents({ env, cwd: repository.path }, ({ event_type, payload }) => {
     const record = asRecord(event_type, payload);
     if (record) records.set(record.commit, record);
   });
+  const rewritten = [...records.values()].flatMap(({ rewrites = [] }) => rewrites);
+  if (rewritten.length > 0) {
+    const present = await repository.run(["rev-list", "--no-walk", "--ignore-missing", "--stdin"], {
+      input: lines(rewritten),
+    });
+    const dead = await unreachable(repository, rewritten, "--all");
+    for (const commit of rewritten) if (dead.has(commit) || !present.includes(commit)) records.delete(commit);
+  }
   return [...records.values()].map(({ commit, parent, recorded_at, sessions }) => {
     const time = Date.parse(recorded_at);
     const checkpoint = emptyCheckpoint(commit.slice(0, 12), "harn");

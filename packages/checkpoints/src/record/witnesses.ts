@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type LedgerEvent, readEvents } from "@ledger/coordination";
 import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
 import type { Context } from "@ledger/project";
@@ -55,7 +55,10 @@ function hear(witness: Witness, { event_type: type, payload }: LedgerEvent, time
   const worktree = stringOf(payload.worktree);
   if (worktree) witness.worktrees.add(worktree);
   witness.isReview ||= payload.session_kind === "agent_review" || payload.session_kind === "agent_investigate";
-  witness.transcriptPath = stringOf(payload.transcript_path) ?? witness.transcriptPath;
+  // A subagent's hooks carry its parent's id, and may carry a transcript of its own.
+  const path = stringOf(payload.transcript_path);
+  const isOwn = (candidate = "") => basename(candidate).includes(witness.sessionId);
+  if (path && (isOwn(path) || !isOwn(witness.transcriptPath))) witness.transcriptPath = path;
   witness.promptDigest ??= stringOf(payload.input_digest);
   if (type.startsWith("coord.") || type === "session.ended") return;
   witness.lastSeen = time;

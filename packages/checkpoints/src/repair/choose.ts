@@ -1,20 +1,26 @@
 import type { Analysis } from "../analysis.js";
 import type { Checkpoint, Link } from "../model.js";
+import { isHeldBy } from "./held.js";
 
 export const KEEP_REASONS = {
   "last-session": "the checkpoint would be left empty",
-  "only-copy": "it holds the only copy of a message",
+  "only-copy": "it holds the only copy of a message or a file",
   "damaged-checkpoint": "the checkpoint is damaged, or not all in this clone",
   "remote-only": "only a remote's copy of the store has it; merge that into the local one first",
 } as const;
 
 export type KeepReason = keyof typeof KEEP_REASONS;
 
+export interface Choice {
+  removed: Link[];
+  kept: Map<Link, KeepReason>;
+}
+
 /** Of the links that are proven not to have contributed, those that can go without any loss. */
-export function removableLinks(
-  { refs, linksById }: Analysis,
+export async function removableLinks(
+  { refs, linksById, objects }: Analysis,
   checkpoints: Checkpoint[],
-): { removed: Link[]; kept: Map<Link, KeepReason> } {
+): Promise<Choice> {
   const gone = new Set<Link>();
   const kept = new Map<Link, KeepReason>();
   const isLeak = ({ judgement }: Link) => judgement.verdict === "not-contributed";
@@ -24,38 +30,23 @@ export function removableLinks(
   const leaks = checkpoints.flatMap(({ links }) => links.filter(isLeak));
   leaks.sort((a, b) => hasAuthor(b) - hasAuthor(a) || (a.copy?.bytes ?? 0) - (b.copy?.bytes ?? 0) || b.time - a.time);
 
-  const obstacleTo = (link: Link): KeepReason | undefined => {
+  const obstacleTo = async (link: Link): Promise<KeepReason | undefined> => {
     const { checkpoint } = link;
-    if (checkpoint.damage.length > 0 || checkpoint.isIncomplete) return "damaged-checkpoint";
+    // Renumbering one half of a v2 checkpoint would pair its sessions with each other's transcripts.
+    const lacksRawHalf = checkpoint.store === "v2" && checkpoint.parts.length === 1;
+    if (checkpoint.damage.length > 0 || checkpoint.isIncomplete || lacksRawHalf) return "damaged-checkpoint";
     if (checkpoint.parts.some(({ ref }) => ref.name !== ref.localName && localNames.has(ref.localName)))
       return "remote-only";
     if (!hasAuthor(link) && checkpoint.links.at(-1) === link) return "last-session";
     const others = (linksById.get(link.sessionId) ?? []).filter(
       (other) => other !== link && other.checkpoint.store !== "harn" && !gone.has(other),
     );
-    return isHeldBy(others, link) ? undefined : "only-copy";
+    return (await isHeldBy(others, link, objects)) ? undefined : "only-copy";
   };
   for (const link of leaks) {
-    const obstacle = obstacleTo(link);
+    const obstacle = await obstacleTo(link);
     if (obstacle) kept.set(link, obstacle);
     else gone.add(link);
   }
   return { removed: [...gone], kept };
-}
-
-function isHeldBy(others: Link[], { transcript, copy, blobs }: Link): boolean {
-  const transcriptsOf = (files: Link["blobs"]) =>
-    [...files]
-      .filter(([name]) => /jsonl|^raw_transcript(\.|$)/.test(name))
-      .map(([, oid]) => oid)
-      .join();
-  if (others.some((other) => transcriptsOf(other.blobs) === transcriptsOf(blobs))) return true;
-  if (transcript !== "read" || !copy) return transcript === "absent" && others.length > 0;
-  const extending = others.filter((other) => other.copy?.messages === copy.messages);
-  if (extending.some((other) => (other.copy?.bytes ?? 0) >= copy.bytes)) return true;
-  // A transcript in a form that we do not know has no messages to compare.
-  const keys = new Set(
-    others.flatMap((other) => other.copy?.messages.slice(0, other.copy.count).map(({ key }) => key) ?? []),
-  );
-  return copy.count > 0 && copy.messages.slice(0, copy.count).every(({ key }) => keys.has(key));
 }

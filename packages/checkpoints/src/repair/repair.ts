@@ -1,8 +1,8 @@
 import { plural } from "@ledger/findings";
 import { Analysis, type Options } from "../analysis.js";
 import type { Checkpoint, Link } from "../model.js";
-import { filesListedIn, judgeCheckpoints } from "../rule/judge-store.js";
-import { type KeepReason, removableLinks } from "./choose.js";
+import { filesOfLinks, judgeCheckpoints } from "../rule/judge-store.js";
+import { type Choice, type KeepReason, removableLinks } from "./choose.js";
 import { summaryFor } from "./summary.js";
 import { type MovedRef, type Rewrites, refuseCheckedOut, rewriteStore, writeBlob } from "./write.js";
 
@@ -21,6 +21,8 @@ export interface CheckpointRepair {
   /** Links that did not contribute, and stay. */
   kept: (LinkChange & { why: KeepReason })[];
   refs: MovedRef[];
+  /** Stores of a layout that counts less, with their own unchanged copies of repaired checkpoints. */
+  other_copies: string[];
   fetch: string | null;
 }
 
@@ -41,6 +43,7 @@ export function repairCheckpoints(options: Options & { apply?: boolean | undefin
       removed: removed.map(changeOf),
       kept: [...kept].map(([link, why]) => ({ ...changeOf(link), why })),
       refs: [...refs].map(({ localName, commit }) => ({ ref: localName, from: commit, to: null })),
+      other_copies: [...new Set(changed.flatMap(({ alsoIn }) => alsoIn))],
       fetch: await analysis.fetchHint(),
     };
     if (!options.apply || changed.length === 0) return report;
@@ -50,7 +53,7 @@ export function repairCheckpoints(options: Options & { apply?: boolean | undefin
     for (const checkpoint of changed) {
       const summary = await writeBlob(
         analysis.repository,
-        summaryFor(originals.get(checkpoint) as Checkpoint, checkpoint.links),
+        summaryFor(originals.get(checkpoint) as Checkpoint, checkpoint),
       );
       const gone = removed.filter((link) => link.checkpoint === checkpoint).map(({ slot }) => slot);
       for (const [at, { ref, folder, entries }] of checkpoint.parts.entries()) {
@@ -82,10 +85,10 @@ function changeOf({ checkpoint, slot, sessionId, judgement }: Link): LinkChange 
 }
 
 /** Removing a link widens its session's next window, which can decide another. So this goes on until nothing changes. */
-async function settle(analysis: Analysis): Promise<ReturnType<typeof removableLinks>> {
+async function settle(analysis: Analysis): Promise<Choice> {
   const { checkpoints } = analysis.store;
   for (const removed: Link[] = []; ; ) {
-    const round = removableLinks(analysis, checkpoints);
+    const round = await removableLinks(analysis, checkpoints);
     if (round.removed.length === 0)
       return { removed: removed.sort((a, b) => a.time - b.time || a.slot - b.slot), kept: round.kept };
     for (const link of round.removed) {
@@ -95,7 +98,7 @@ async function settle(analysis: Analysis): Promise<ReturnType<typeof removableLi
       checkpoint.links = checkpoint.links.filter((other) => other !== link);
       checkpoint.summary = {
         ...checkpoint.summary,
-        files_touched: checkpoint.links.flatMap(({ metadata }) => filesListedIn(metadata)),
+        files_touched: filesOfLinks(checkpoint, analysis.sessions, analysis.objects),
       };
       removed.push(link);
     }

@@ -10,8 +10,9 @@ const SLOT_FILES = {
   prompt: ["prompt.txt"],
 };
 
-/** The root summary once only `kept` remain, numbered from 0. Fields that we do not know keep their bytes. */
-export function summaryFor(checkpoint: Checkpoint, kept: Link[]): string {
+/** The root summary once only the links of `repaired` remain, numbered from 0. Fields that we do not know keep their bytes. */
+export function summaryFor(checkpoint: Checkpoint, repaired: Checkpoint): string {
+  const kept = repaired.links;
   const { summary, summaryText = "{}", parts } = checkpoint;
   const folder = `/${parts[0]?.folder ?? ""}`;
   const has = (kind: string) => kept.some(({ metadata }) => metadata.kind === kind);
@@ -21,7 +22,7 @@ export function summaryFor(checkpoint: Checkpoint, kept: Link[]): string {
   const { checkpoints_count, token_usage } = summary;
   const edits: FieldEdit[] = [
     { op: "set", path: ["sessions"], value: kept.map((link, slot) => entryFor(link, summary, folder, slot)) },
-    ...set("files_touched", [...new Set(kept.flatMap(({ metadata }) => filesListedIn(metadata)))].sort()),
+    ...set("files_touched", filesListedIn(repaired.summary)),
     ...set("has_review", has("agent_review")),
     ...set("has_investigation", has("agent_investigate")),
     ...set("session_ids", ids),

@@ -1,12 +1,17 @@
 import type { FileEdit, Message } from "@ledger/transcripts";
 
+export interface Edit extends FileEdit {
+  /** What it wrote is not known, and the file has changed since. */
+  isDoubtful?: boolean;
+}
+
 /** A tool call, with what its result said. */
 export interface Action {
   time: number;
   /** Undefined when it has no result. */
   returnedAt: number | undefined;
   /** None, if it failed. */
-  edits: FileEdit[];
+  edits: Edit[];
   /** It may have changed any file. */
   isOpaque: boolean;
   makesCommit: boolean;
@@ -14,6 +19,8 @@ export interface Action {
 
 const COMMITTING =
   /\bgit(?:\s+(?:-[Cc]\s+(?:"[^"]*"|\S+)|--?[\w-]+(?:=\S+)?))*\s+(?:commit|merge|rebase|cherry-pick|revert|am)(?![\w-])/;
+
+const MERE_MENTION = /\b(?:e?grep|rg|echo|printf)(?: +(?:"[^"]*"|'[^']*'|[^\s;&|"']+))+/g;
 
 export function actionsOf(messages: readonly Message[]): Action[] {
   const actions: Action[] = [];
@@ -26,7 +33,7 @@ export function actionsOf(messages: readonly Message[]): Action[] {
         returnedAt: undefined,
         edits: call.edits,
         isOpaque,
-        makesCommit: COMMITTING.test(call.command ?? ""),
+        makesCommit: COMMITTING.test(call.command?.replace(MERE_MENTION, "") ?? ""),
       };
       actions.push(action);
       if (callId !== undefined) open.set(callId, action);

@@ -44,6 +44,16 @@ function commitFactsOf({ changes, summary }: Checkpoint, objects: Objects): Comm
   };
 }
 
+/** What the root should list for these links. Where the commit is not here, that list is all that shows what they edited. */
+export function filesOfLinks(checkpoint: Checkpoint, sessions: Map<string, Session>, objects: Objects): string[] {
+  const commit = commitFactsOf(checkpoint, objects);
+  const files = checkpoint.links.flatMap(({ metadata, sessionId, judgement }) => {
+    const edited = editsOn(sessions.get(sessionId)?.actions ?? [], commit).map(({ file }) => file);
+    return [...filesListedIn(metadata), ...(commit.isFound ? [] : [...judgement.files, ...edited])];
+  });
+  return [...new Set(files)].sort();
+}
+
 /** Gives every link of these checkpoints its verdict. */
 export async function judgeCheckpoints(
   checkpoints: Checkpoint[],

@@ -1,7 +1,6 @@
 // The one rule for whether a session contributed to a commit. docs/checkpoints.md has it as a table.
-import type { FileEdit } from "@ledger/transcripts";
 import type { Judgement } from "../model.js";
-import type { Action } from "./actions.js";
+import type { Action, Edit } from "./actions.js";
 
 export interface CommitFacts {
   files: ReadonlySet<string>;
@@ -26,13 +25,13 @@ export interface SessionFacts {
 
 export const CLOCK_SLACK_MS = 10 * 60_000;
 const RETURN_SLACK_MS = 10_000;
-const MIN_LINE_LENGTH = 20;
+export const MIN_LINE_LENGTH = 20;
 
 export function judged(verdict: Judgement["verdict"], reason: string, files: Iterable<string> = []): Judgement {
   return { verdict, reason, files: [...new Set(files)].sort() };
 }
 
-export function editsOn(actions: Action[], commit: CommitFacts): (FileEdit & { file: string; time: number })[] {
+export function editsOn(actions: Action[], commit: CommitFacts): (Edit & { file: string; time: number })[] {
   return actions.flatMap(({ edits, time }) =>
     edits.flatMap((edit) => {
       const file = commit.fileOf(edit.path);
@@ -43,9 +42,10 @@ export function editsOn(actions: Action[], commit: CommitFacts): (FileEdit & { f
 
 /** Undefined when that cannot be told, and null when the edit has no line long enough to tell by. */
 async function isAdded(
-  { file, written }: FileEdit & { file: string },
+  { file, written, isDoubtful }: Edit & { file: string },
   commit: CommitFacts,
 ): Promise<boolean | undefined | null> {
+  if (isDoubtful) return undefined;
   const lines = written
     .split("\n")
     .map((line) => line.trim())
@@ -77,7 +77,7 @@ export async function judgeAlone(session: SessionFacts, commit: CommitFacts): Pr
   if (session.isReview) return judged("not-contributed", "review");
   if (actions.some(({ isOpaque, time }) => isOpaque && time > from && time <= to))
     return judged("unknown", "opaque-tools");
-  for (const edit of edits) {
+  for (const edit of edits.filter(({ isDoubtful, file, time }) => !isDoubtful || !session.wasIncluded(file, time))) {
     const added = await isAdded(edit, commit);
     if (added || added === undefined) return judged("unknown", added ? "lines-match" : "no-evidence");
   }

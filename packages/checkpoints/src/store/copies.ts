@@ -19,7 +19,7 @@ interface Copy {
   hash: Hash;
 }
 
-function sourceOf({ blobs }: Link): { chunks: string[]; hashBlob: string | undefined } {
+export function sourceOf({ blobs }: Link): { chunks: string[]; hashBlob: string | undefined } {
   const [name, hashName = ""] = FORMS.find(([file]) => blobs.has(file)) ?? [];
   const numberOf = (file: string) => (file === name ? 0 : Number(/^\.(\d+)$/.exec(file.replace(name ?? "/", ""))?.[1]));
   const names = [...blobs.keys()].filter((file) => numberOf(file) >= 0).sort((a, b) => numberOf(a) - numberOf(b));

@@ -34,6 +34,7 @@ export async function readStore(objects: Objects, refs: StoreRef[]): Promise<Sto
         !known.parts.some((other) => other.ref.localName === ref.localName)
       )
         known.parts.push(part);
+      else if (known && known.store !== ref.layout) known.alsoIn.push(ref.name);
     }
   }
   const checkpoints = [...byId.values()];
@@ -50,6 +51,7 @@ export function emptyCheckpoint(id: string, store: Checkpoint["store"], parts: C
     id,
     store,
     parts,
+    alsoIn: [],
     summaryText: undefined,
     summary: {},
     links: [],

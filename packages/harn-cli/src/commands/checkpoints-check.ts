@@ -22,8 +22,10 @@ export const checkpointsCheck: Command = {
     const { flags, terminal } = invocation;
     const check = await checkCheckpoints({ ...checkpointOptions(invocation), since: flags.since });
     const hasFindings = check.findings.some(({ severity }) => severity !== "note");
-    if (check.fetch && !hasFindings) printNoStore(terminal, check.fetch);
-    else {
+    if (check.fetch && !hasFindings) {
+      printByCode(terminal, check.findings);
+      printNoStore(terminal, check.fetch);
+    } else {
       terminal.line(["strong", summaryOf(check)]);
       printByCode(terminal, check.findings);
       terminal.next(nextAfter(check, flags.repoRoot));

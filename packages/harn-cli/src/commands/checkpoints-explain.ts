@@ -21,10 +21,9 @@ export const checkpointsExplain: Command = {
       checkpointOptions(invocation),
     );
     print(terminal, session);
-    const isLeaked = session.listed_in > session.authored + session.undecided + Number(session.review);
     terminal.next([
       checkpointCommand(flags.repoRoot, "log", session.session_id),
-      ...(isLeaked ? [checkpointCommand(flags.repoRoot, "repair")] : []),
+      ...(session.removable > 0 ? [checkpointCommand(flags.repoRoot, "repair")] : []),
     ]);
     return { exitCode: 0, json: session };
   },
@@ -58,9 +57,15 @@ function print(terminal: Terminal, session: SessionExplanation): void {
   if (listed > authored + undecided + 1)
     terminal.line("A session that is left open is copied into every later checkpoint, whether or not it did anything.");
   terminal.line();
-  terminal.line(
-    `Joining its slices gives ${plural(prompts.joined, "prompt")}; ${prompts.merged} really ${prompts.merged === 1 ? "was" : "were"} typed.`,
-  );
+  if (session.unchecked > 0)
+    terminal.line([
+      "unchecked",
+      `This clone lacks its transcript in ${plural(session.unchecked, "checkpoint")}, so prompts may be missing.`,
+    ]);
+  if (session.unchecked < listed)
+    terminal.line(
+      `Joining its slices gives ${plural(prompts.joined, "prompt")}; ${prompts.merged} really ${prompts.merged === 1 ? "was" : "were"} typed.`,
+    );
   if (prompts.joined > prompts.merged && offset.links > 1)
     terminal.line(
       `${offset.links} of its slices start at the same offset, ${offset.offset}, so each holds the same messages again.`,

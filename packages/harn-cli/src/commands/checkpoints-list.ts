@@ -27,7 +27,7 @@ export const checkpointsList: Command = {
         const [style, role] = roleOf(link);
         const evidence = link.duplicate_of
           ? `of ${link.duplicate_of}`
-          : `${link.reason} ${excerpt(link.files.join(", "), 60)}`;
+          : `${link.reason === role ? "" : link.reason} ${excerpt(link.files.join(", "), 60)}`;
         terminal.line("  ", [style, role.padEnd(10)], ` ${excerpt(link.session_id, 60)}  `, ["faint", evidence.trim()]);
       }
       if (links.length + damage.length === 0) terminal.line(["faint", "  no agent session"]);

@@ -62,7 +62,7 @@ function printText(terminal: Terminal, { session_id: id, agent, messages }: Sess
 function printMarkdown(terminal: Terminal, { session_id: id, messages }: SessionLog): void {
   const fenceFor = (text: string) =>
     "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  terminal.line(`# Session ${fenceFor(id)} ${id} ${fenceFor(id)}`);
+  terminal.line(`# Session ${/^[\w-]+$/.test(id) ? `\`${id}\`` : `${fenceFor(id)} ${id} ${fenceFor(id)}`}`);
   for (const [at, { kind, timestamp, text, checkpoint }] of messages.entries()) {
     const heading = `${kind === "prompt" ? "##" : "###"} ${{ prompt: "Prompt", reply: "Reply", tool: "Tool" }[kind]}`;
     for (const line of [

@@ -52,7 +52,9 @@ export const checkpointsRestore: Command = {
     const count = plural(report.checkpoints.length, "checkpoint");
     terminal.line([
       "strong",
-      report.repair === null ? "Nothing left to undo." : `${count} to put back as before the repair`,
+      report.repair === null
+        ? "Nothing left to undo."
+        : `${count} ${report.mode === "apply" && report.ok ? "" : "to "}put back as before the repair`,
     ]);
     if (report.repair !== null) printOutcome(invocation, report, "restore");
     const exitCode = report.ok ? 0 : 3;
@@ -82,6 +84,11 @@ function printRepair(invocation: Invocation, report: CheckpointRepair): void {
       : `${plural(length, "link")} ${report.mode === "apply" && report.ok ? "removed" : "to remove"}`,
   ]);
   if (length === 0) return;
+  if (report.other_copies.length > 0)
+    terminal.line([
+      "faint",
+      `Older copies of these checkpoints stay as they are in ${report.other_copies.join(", ")}.`,
+    ]);
   printOutcome(invocation, report, "repair");
   if (report.mode === "apply" && report.ok)
     terminal.line(`To undo: ${checkpointCommand(flags.repoRoot, "restore", "--apply")}`);

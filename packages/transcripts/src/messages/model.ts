@@ -53,5 +53,5 @@ export type Draft = Pick<Message, "kind" | "call" | "callId" | "failed"> & {
 export type RecordReader = (record: JsonObject, header: Header) => Draft[];
 
 export function timeOf(value: unknown): number {
-  return typeof value === "number" ? value : typeof value === "string" ? Date.parse(value) : Number.NaN;
+  return typeof value === "number" || typeof value === "string" ? new Date(value).getTime() : Number.NaN;
 }
