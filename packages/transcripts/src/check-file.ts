@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { bySeverity, type Finding, HarnError } from "@ledger/findings";
-import type { ReadControl } from "@ledger/jsonl";
+import type { ReadControl, ScanOptions } from "@ledger/jsonl";
 import { type Context, isWithin } from "@ledger/project";
 import { severityIn } from "./claude/healed.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
@@ -43,7 +43,10 @@ export async function checkTranscript(
   control?: ReadControl,
 ): Promise<TranscriptReport> {
   try {
-    return (await examine(path, setting, control)).report;
+    // Nearly every file is sound, which its structure alone shows. Any other is read again with its text decoded.
+    const { report, outcome } = await examine(path, setting, { ...control, asLatin1: true });
+    const isPlain = report.findings.every(({ code }) => code === "no_final_newline" || code === "expires_soon");
+    return isPlain && !outcome.stuck ? report : (await examine(path, setting)).report;
   } catch (error) {
     if (!(error instanceof HarnError)) throw error;
     return unchecked(path, error.message);
@@ -64,7 +67,7 @@ export function unchecked(path: string, message: string): TranscriptReport {
   };
 }
 
-export async function examine(path: string, setting: FileSetting, control?: ReadControl) {
+export async function examine(path: string, setting: FileSetting, control?: ScanOptions) {
   const reading = await readTranscript(path, control);
   const { inspector, blindSpot, size } = reading;
   if (!inspector && size > 0)

@@ -21,8 +21,8 @@ export interface Outcome {
   problems: FileProblem<Code>[];
   /** The messages that resume is predicted to see, as it is and with its chain mended. */
   reachable?: { now: number; after_repair: number };
-  /** The uuids of the live history as it is, and those that the edits drop on purpose. */
-  live?: { before: Set<string>; dropped: Set<string> };
+  /** The live history as it is, and the uuids that the edits drop on purpose. */
+  live?: { before: string[]; dropped: Set<string> };
   stuck?: { line: number; message: string } | undefined;
   /** What no repair can bring back. */
   gone: string[];

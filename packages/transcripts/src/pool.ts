@@ -13,12 +13,15 @@ export interface Job {
 /** What a thread must get to be worth its start. */
 const BYTES_PER_THREAD = 12 * 1024 * 1024;
 const MAX_THREADS = 8;
+/** Small enough to stay in the processor's cache from the read to the parse. */
+const READ_BYTES = 512 * 1024;
 
 export async function work(
   { paths, setting, counters }: Job,
   onReport: (report: TranscriptReport) => void,
   onChunk = () => {},
 ): Promise<void> {
+  const through = Buffer.allocUnsafe(READ_BYTES);
   for (let path = paths[Atomics.add(counters, 0, 1)]; path !== undefined; path = paths[Atomics.add(counters, 0, 1)]) {
     let counted = 0;
     const onBytes = (done: number) => {
@@ -26,7 +29,7 @@ export async function work(
       counted = Math.floor(done / 1024);
       onChunk();
     };
-    onReport(await checkTranscript(path, setting, { onBytes }));
+    onReport(await checkTranscript(path, setting, { onBytes, through }));
   }
 }
 

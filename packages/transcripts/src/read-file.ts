@@ -3,9 +3,9 @@ import {
   type Damage,
   type OpenFile,
   parseJson,
-  type ReadControl,
   type Row,
   readSpan,
+  type ScanOptions,
   scanRows,
   sizeOf,
   withFile,
@@ -30,11 +30,11 @@ export function isRecord(value: JsonObject): boolean {
 }
 
 /** Streams a transcript through its agent's inspector. Records are recovered from damaged lines first, since a parent may be among them. */
-export function readTranscript(path: string, control: ReadControl = {}): Promise<Reading> {
+export function readTranscript(path: string, control: ScanOptions = {}): Promise<Reading> {
   return withFile(path, (file) => readOpen(file, control));
 }
 
-async function readOpen(file: OpenFile, control: ReadControl): Promise<Reading> {
+async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> {
   const head = readSpan(file, { start: 0, end: Math.min(16, sizeOf(file)) });
   if (COMPRESSED.test(head.toString("hex")))
     throw new HarnError("io_error", "it is compressed, and harn reads only plain files");

@@ -15,8 +15,8 @@ export function rulesFor(optIn: readonly string[]): { rules: RuleSet<Code>; plan
       },
       finish(): FileProblem<Code>[] {
         const outcome = inspector?.finish(optIn) ?? { issues: [], problems: [], gone: [] };
-        const isLost = (uuid: string) => !planned?.live?.dropped.has(uuid) && !outcome.live?.before.has(uuid);
-        const lost = [...(planned?.live?.before ?? [])].find(isLost);
+        const reached = new Set(outcome.live?.before);
+        const lost = planned?.live?.before.find((uuid) => !reached.has(uuid) && !planned?.live?.dropped.has(uuid));
         planned ??= outcome;
         return lost ? [{ code: "history_lost", message: `resume would no longer reach ${lost}` }] : outcome.problems;
       },

@@ -17,6 +17,8 @@ export interface ReadControl {
   signal?: AbortSignal;
   /** Called after each chunk with the bytes done so far and in all. */
   onBytes?: (done: number, total: number) => void;
+  /** Read on this thread, through this buffer. Where every core is busy, reading ahead only costs switches. */
+  through?: Buffer;
 }
 
 export const CHUNK_BYTES = 1024 * 1024;
@@ -37,7 +39,9 @@ export async function withFile<T>(path: string, use: (file: OpenFile) => Promise
     throw explainSystemError(error, `read ${path}`);
   } finally {
     // Nothing was written through it, so a failed close loses nothing and must not hide the result.
-    if (fd !== undefined) fs.close(fd, () => {});
+    try {
+      if (fd !== undefined) fs.closeSync(fd);
+    } catch {}
   }
 }
 
@@ -81,9 +85,18 @@ export async function forEachChunk(
   file: OpenFile,
   span: Span,
   visit: (chunk: Buffer, offset: number) => void,
-  { signal, onBytes }: ReadControl = {},
+  { signal, onBytes, through }: ReadControl = {},
 ): Promise<void> {
   const total = span.end - span.start;
+  if (through) {
+    for (let start = span.start; start < span.end; start += through.length) {
+      const end = Math.min(start + through.length, span.end);
+      visit(readSpan(file, { start, end }, through), start);
+      onBytes?.(end - span.start, total);
+      signal?.throwIfAborted();
+    }
+    return;
+  }
   let current = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, total));
   let spare = Buffer.allocUnsafe(total > CHUNK_BYTES ? CHUNK_BYTES : current.length);
   let offset = span.start;

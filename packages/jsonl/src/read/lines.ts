@@ -7,6 +7,8 @@ import { decode, splitLines } from "./split.js";
 export interface LineOptions extends ReadControl {
   /** Sees every byte once, in order. */
   onChunk?: (chunk: Buffer) => void;
+  /** Valid UTF-8 may come as one character for each byte. That keeps JSON's structure, and parses much faster. */
+  asLatin1?: boolean;
   /** Names the only lines of a chunk that need a visit. `nextLine` is the first that it would cover. */
   screened?: (offset: number, length: number, nextLine: number) => ScreenedChunk | undefined;
 }
@@ -40,7 +42,13 @@ export async function forEachLine(
 
     const verdict = options.screened?.(offset, chunk.length, line + 1);
     if (!verdict) {
-      splitLines(chunk, from, to, (text, start, end) => visit(text, ++line, offset + start, offset + end));
+      splitLines(
+        chunk,
+        from,
+        to,
+        (text, start, end) => visit(text, ++line, offset + start, offset + end),
+        options.asLatin1,
+      );
       return;
     }
     const { suspects } = verdict;

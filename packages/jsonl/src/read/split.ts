@@ -15,12 +15,14 @@ export function splitLines(
   from: number,
   to: number,
   visit: (text: string | null, start: number, end: number) => void,
+  asLatin1 = false,
 ): void {
   const allValid = isUtf8(chunk.subarray(from, to));
   for (let start = from; start < to; ) {
     const windowEnd = chunk.indexOf(LF, Math.min(start + WINDOW_BYTES, to - 1)) + 1;
     // Slicing one string is much cheaper than decoding each line, and for ASCII its positions are those of the bytes.
-    const ascii = isAscii(chunk.subarray(start, windowEnd)) ? chunk.toString("latin1", start, windowEnd) : undefined;
+    const isBytewise = (asLatin1 && allValid) || isAscii(chunk.subarray(start, windowEnd));
+    const ascii = isBytewise ? chunk.toString("latin1", start, windowEnd) : undefined;
     const base = start;
     while (start < windowEnd) {
       const end = ascii === undefined ? chunk.indexOf(LF, start) : base + ascii.indexOf("\n", start - base);

@@ -12,10 +12,9 @@ export interface Examination {
 }
 
 /** Mends the links of the live chain until it ends at a deliberate root, and gives that walk. */
-export function mendChain(examination: Examination): Walk {
+export function mendChain(examination: Examination, first: Walk): Walk {
   const { graph, surgery, report, gone } = examination;
-  for (;;) {
-    const walk = graph.walk();
+  for (let walk = first; ; walk = graph.walk()) {
     const last = walk.nodes.at(-1);
     if (!last) return walk;
     if (walk.end === "cycle")

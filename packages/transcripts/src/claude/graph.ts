@@ -49,6 +49,7 @@ export class Graph {
     const live = new Set([...walk.nodes, ...this.preservedBy(walk).flatMap((uuid) => this.byUuid.get(uuid) ?? [])]);
     const responses = new Set<string | undefined>();
     for (const { responseId } of live) if (responseId !== undefined) responses.add(responseId);
+    if (live.size === this.nodes.length) return [...this.nodes];
     const current = this.nodes.filter((node) => live.has(node) || (node.role && this.byUuid.get(node.uuid) === node));
     const calls = new Set<string | undefined>();
     for (const node of current) {

@@ -44,14 +44,14 @@ export class ClaudeInspector implements Inspector {
 
     const first = graph.walk();
     const liveBefore = graph.liveSet(first);
-    const before = new Set(liveBefore.map(({ uuid }) => uuid));
+    const before = liveBefore.map(({ uuid }) => uuid);
     const now = graph.countMessages(first);
     const replied = first.nodes.findIndex(({ role, error }) => role === "assistant" && error === undefined);
     const rejection = first.nodes
       .slice(0, replied < 0 ? undefined : replied)
       .find(({ error }) => LASTING_ERROR.test(error ?? ""));
 
-    const walk = mendChain(examination);
+    const walk = mendChain(examination, first);
     const restored = graph.countMessages(walk);
     const live = issues.size === 0 ? liveBefore : graph.liveSet(walk);
     for (const rule of CONTENT_RULES) {
