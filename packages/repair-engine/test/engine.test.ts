@@ -155,3 +155,16 @@ test.each([
 test("an unknown opt-in code is refused", async () => {
   await expect(repaired("{}\n", { optIn: ["drafts"] })).rejects.toMatchObject({ code: "bad_argument" });
 });
+
+test("a splice replaces a stretch of the row's text, counted in characters", async () => {
+  const spelling = defineRules({
+    name: "spelling",
+    liveWriter: "refuse",
+    defects: { escape: defect() },
+    checkRow({ text }) {
+      const start = text.indexOf("\\u0041");
+      return start < 0 ? [] : [{ code: "escape", fix: [{ op: "splice", start, end: start + 6, text: "A" }] }];
+    },
+  });
+  expect((await repaired('{"é😀": "\\u0041", "n":1.0}\r\n', {}, spelling)).text).toBe('{"é😀": "A", "n":1.0}\r\n');
+});

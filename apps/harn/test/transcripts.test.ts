@@ -1,0 +1,69 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { BROKEN, lines, node, saved } from "../../../packages/transcripts/test/sessions.js";
+import { history, started, stub, uuid } from "../../../test-support/events.js";
+import { read, snapshot, tempDir, write } from "../../../test-support/files.js";
+import { harn, sessions } from "./harn.js";
+
+const SOUND = BROKEN.slice(0, 2);
+const transcripts = (verb, ...args) => harn(["transcripts", verb, ...args]);
+
+test("check leads with the consequence, repair mends it, and restore gives back every byte", async () => {
+  const path = saved(BROKEN);
+  const before = snapshot(join(path, ".."));
+  const check = await transcripts("check", path);
+  expect(check.status).toBe(1);
+  expect(check.stdout.split("\n")[0]).toMatch(/resume will see 2 of 4 messages/i);
+  expect(check.stdout).toContain("prediction");
+  expect((await transcripts("repair", path)).stdout).toContain("Gone for good");
+  expect(snapshot(join(path, ".."))).toEqual(before);
+
+  expect((await transcripts("repair", path, "--apply")).status).toBe(0);
+  expect((await transcripts("check", path)).status).toBe(0);
+  expect((await transcripts("restore", path, "--apply")).status).toBe(0);
+  expect(read(path)).toBe(lines(BROKEN));
+});
+
+test("a file that cannot be read is unchecked, and the run goes on", async () => {
+  const folder = tempDir();
+  write(join(folder, "a.jsonl.zst"), Buffer.from("28b52ffd00", "hex"));
+  write(join(folder, "b.jsonl"), lines(SOUND));
+  const { status, json } = await transcripts("check", folder, "--json");
+  expect([status, json.ok, json.files.map((file) => file.status)]).toEqual([2, false, ["unchecked", "ok"]]);
+});
+
+test("a repair from inside the session is refused", async () => {
+  const path = saved(BROKEN);
+  const env = { CLAUDE_CODE_SESSION_ID: BROKEN[0].sessionId };
+  const { status, stdout } = await harn(["transcripts", "repair", path, "--apply"], { env });
+  expect([status, read(path)]).toEqual([2, lines(BROKEN)]);
+  expect(stdout).toContain("inside that very session");
+});
+
+test("files spread over threads come back in order, each with its own findings", async () => {
+  const folder = tempDir();
+  const padding = node(5, "user", "é".repeat(1_000_000), { parent: 0, isSidechain: true });
+  const names = Array.from({ length: 16 }, (_, at) => `${String(at).padStart(2, "0")}.jsonl`);
+  for (const [at, name] of names.entries()) write(join(folder, name), lines([...(at % 3 ? SOUND : BROKEN), padding]));
+  const { json } = await transcripts("check", folder, "--json");
+  expect(json.files.map(({ path, status }) => [path, status])).toEqual(
+    names.map((name, at) => [join(folder, name), at % 3 ? "ok" : "alert"]),
+  );
+});
+
+test("explain maps a pasted error to its defect", async () => {
+  const pasted = 'API Error: 400 {"message":"messages.4: `tool_use` ids were found without `tool_result` blocks"}';
+  expect((await harn(["explain", pasted, "--json"])).json).toMatchObject({ code: "unanswered_call" });
+  expect((await harn(["explain", "-", "--json"], { input: pasted })).json).toMatchObject({ code: "unanswered_call" });
+  expect((await harn(["explain", "API Error: 529 overloaded"])).status).toBe(2);
+});
+
+test("the census reads transcripts only on request", async () => {
+  const { root } = history([stub(1)], { "events.jsonl": [started(1)] });
+  const path = write(join(process.env.CLAUDE_CONFIG_DIR, `projects/-app/${uuid(1)}.jsonl`), lines(SOUND));
+  const classes = async (...flags) => (await sessions("census", root, "--json", ...flags)).json.abandoned.classes;
+  expect((await classes()).empty).toEqual({ total: 1, field: 0, join: 1 });
+  expect((await classes("--transcripts")).conversation).toEqual({ total: 1, field: 0, join: 0, transcript: 1 });
+  fs.rmSync(path);
+});
