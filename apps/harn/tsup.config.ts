@@ -10,6 +10,7 @@ export default defineConfig({
     yaml: "src/yaml.ts",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
     "transcript-worker": "../../packages/transcripts/dist/transcript-worker.js",
+    "doctor-worker": "../../packages/harn-cli/dist/doctor-worker.js",
     "events-worker": "../../packages/census/dist/events-worker.js",
   },
   format: "cjs",

@@ -14,6 +14,13 @@ export type WorkEvidence = {
 
 export type StubClass = "empty" | "conversation" | "dispatched" | "unmeasured";
 
+export const STUB_CLASSES: Record<StubClass, string> = {
+  dispatched: "ran agents, then ended without closing",
+  conversation: "had turns or tool calls, but no agents",
+  empty: "started and ended, with nothing between",
+  unmeasured: "the history cannot tell; this is not zero work",
+};
+
 /** Why the history cannot say all that a session did, in the order in which they are tested. */
 export const UNMEASURED_REASONS = {
   "no-uuid": "no event links the record to a session",

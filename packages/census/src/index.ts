@@ -6,7 +6,13 @@ export {
   type SkipReason,
 } from "./backfill/backfill.js";
 export { type CensusOptions, takeCensus } from "./census.js";
-export { type StubClass, UNMEASURED_REASONS, type UnmeasuredReason, type WorkEvidence } from "./evidence.js";
+export {
+  STUB_CLASSES,
+  type StubClass,
+  UNMEASURED_REASONS,
+  type UnmeasuredReason,
+  type WorkEvidence,
+} from "./evidence.js";
 export { identifySession, type SessionIdentity } from "./identify.js";
 export type { Census, Rate } from "./report.js";
 export type { ClassifiedStub } from "./stubs.js";

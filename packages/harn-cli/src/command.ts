@@ -37,6 +37,11 @@ export interface Flags {
   transcripts?: boolean;
   format?: string;
   markdown?: boolean;
+  recursive?: boolean;
+  timeout?: string;
+  html?: string;
+  sarif?: boolean;
+  noRepair?: boolean;
 }
 
 export interface Invocation {
@@ -45,6 +50,7 @@ export interface Invocation {
   args: string[];
   /** Under `--json` it prints nothing but progress. */
   terminal: Terminal;
+  commands: readonly Command[];
   /** Runs another harn command. */
   runAnother(argv: string[], host: Host): Promise<number>;
 }

@@ -3,6 +3,8 @@ export interface Stream {
   /** Sends on whatever is buffered. */
   flush(): void;
   isTerminal: boolean;
+  /** Of a terminal. */
+  columns?(): number | undefined;
 }
 
 export interface Install {

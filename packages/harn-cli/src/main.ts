@@ -55,6 +55,10 @@ class DescriptorStream implements Stream {
     this.isTerminal = mayBe && process.getBuiltinModule("node:tty").isatty(fd);
   }
 
+  columns(): number | undefined {
+    return this.isTerminal ? (this.fd === 1 ? process.stdout : process.stderr).columns : undefined;
+  }
+
   write(text: string): void {
     this.pending += text;
     if (this.isTerminal || this.pending.length >= BUFFER_CHARS) this.flush();

@@ -14,7 +14,7 @@ export async function run(argv: readonly string[], host: Host): Promise<number> 
   const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
   const json = words.includes("--json");
   const terminal = new Terminal(host, { silent: json });
-  const invocation: Invocation = { host, flags: { json }, args: [], terminal, runAnother: run };
+  const invocation: Invocation = { host, flags: { json }, args: [], terminal, commands: COMMANDS, runAnother: run };
   const command = COMMANDS.find(({ path }) => path.every((word, index) => words[index] === word));
   try {
     const information = informationAsked(words, command, host);

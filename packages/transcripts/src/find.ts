@@ -19,6 +19,8 @@ export interface Selection extends Context {
   /** Every session of both agents. */
   all?: boolean | undefined;
   repoRoot?: string | undefined;
+  /** Projects within this one whose sessions are left out. */
+  except?: readonly string[] | undefined;
   /** To share between calls, so that each file's start is read once. */
   index?: SessionIndex | undefined;
 }
@@ -48,11 +50,20 @@ function folderNameOf(cwd: string): string {
   return cwd.normalize("NFC").replace(/[^a-zA-Z0-9]/g, "-");
 }
 
+interface Origin {
+  path: string;
+  cwd: string | undefined;
+  /** That folder, and the same one in the main checkout, each with a final slash. */
+  places: string[];
+  /** Claude Code's name for it. */
+  folder: string;
+}
+
 /** The session files of both agents on this machine. */
 export class SessionIndex {
   private readonly projects: string;
   private listed: string[] | undefined;
-  private readonly folders = new Map<string, string | undefined>();
+  private origins: Origin[] | undefined;
 
   constructor(private readonly context: Context) {
     this.projects = join(claudeHome(context), "projects");
@@ -78,16 +89,17 @@ export class SessionIndex {
   ofProject(root: string): string[] {
     const real = realPlaceOf(root);
     const name = folderNameOf(real);
-    return this.paths.filter((path) => {
-      const cwd = this.cwdOf(path);
-      if (cwd !== undefined && [cwd, inMainCheckout(cwd)].some((folder) => isWithin(real, folder))) return true;
+    const inside = join(real, "/");
+    this.origins ??= this.paths.map((path) => this.originOf(path));
+    const belonging = this.origins.filter(({ cwd, places, folder }) => {
+      if (places.some((place) => place.startsWith(inside))) return true;
       // Claude Code's folder name can stand for several paths, so it counts unless the file names another of them.
-      const folder = isWithin(this.projects, path) ? (relative(this.projects, path).split("/")[0] ?? "") : "";
       const fits = name.length > MAX_FOLDER_NAME ? folder.startsWith(name.slice(0, MAX_FOLDER_NAME)) : folder === name;
       return (
         fits && (cwd === undefined || folderNameOf(cwd).slice(0, MAX_FOLDER_NAME) !== name.slice(0, MAX_FOLDER_NAME))
       );
     });
+    return belonging.map(({ path }) => path);
   }
 
   /** The files that do not say, in a form that can be read here, which project they belong to. */
@@ -95,9 +107,11 @@ export class SessionIndex {
     return this.paths.filter((path) => !path.endsWith(".jsonl"));
   }
 
-  private cwdOf(path: string): string | undefined {
-    if (!this.folders.has(path)) this.folders.set(path, startFolderIn(path));
-    return this.folders.get(path);
+  private originOf(path: string): Origin {
+    const cwd = startFolderIn(path);
+    const places = cwd === undefined ? [] : [cwd, inMainCheckout(cwd)].map((place) => join(place, "/"));
+    const folder = isWithin(this.projects, path) ? (relative(this.projects, path).split("/")[0] ?? "") : "";
+    return { path, cwd, places, folder };
   }
 }
 
@@ -146,7 +160,9 @@ export function findTranscripts(selection: Selection): Found {
     return { paths: [...new Set(targets.flatMap((target) => pathsFor(target, selection, index).sort()))], unplaced: 0 };
   const repoRoot = selection.repoRoot === undefined ? findProjectRoot(selection) : resolve(cwd, selection.repoRoot);
   requireDirectory(repoRoot);
-  return { paths: index.ofProject(repoRoot).sort(), repoRoot, unplaced: index.compressed.length };
+  const others = new Set(selection.except?.flatMap((root) => index.ofProject(root)));
+  const paths = index.ofProject(repoRoot).filter((path) => !others.has(path));
+  return { paths: paths.sort(), repoRoot, unplaced: index.compressed.length };
 }
 
 function pathsFor(target: string, context: Context, index: SessionIndex): string[] {

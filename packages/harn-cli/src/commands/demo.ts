@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { explainSystemError, HarnError, shellCommand } from "@ledger/findings";
+import { usageError } from "../arguments.js";
 import type { Command, Invocation } from "../command.js";
 import type { Stream } from "../host.js";
 import { STORES } from "../stores/index.js";
@@ -18,19 +19,29 @@ export const demo: Command = {
   summary: "build a small damaged project, and repair it",
   description:
     "Builds a small damaged project, then runs doctor, the repairs and doctor again on it. The project is kept if you name a new or empty folder for it.",
-  options: {},
-  examples: ["harn demo", "harn demo ./playground"],
-  exitCodes: { 0: "the project ended up sound", 1: "it did not", 2: "the folder cannot be used, or a bad flag" },
+  options: { "--no-repair": "only build it, in the folder that you name, to try the commands yourself" },
+  examples: ["harn demo", "harn demo ./playground --no-repair"],
+  exitCodes: {
+    0: "the project ended up sound, or was only built",
+    1: "it did not",
+    2: "the folder cannot be used, or a bad flag",
+  },
 
   async run(invocation) {
-    const { host, args, terminal } = invocation;
+    const { host, flags, args, terminal } = invocation;
     const kept = args[0] === undefined ? undefined : resolve(host.cwd, args[0]);
+    if (flags.noRepair && !kept) throw usageError(demo.path, "--no-repair needs a folder to build the project in");
     const root = makeFolder(kept);
     try {
       const repairs: string[][] = [];
       for (const store of STORES) repairs.push(...(await store.buildDemo(root, demoEnv(invocation, root))));
       terminal.line(`A small project with damaged records, in ${root}`);
       const steps: Step[] = [];
+      if (flags.noRepair) {
+        // Its transcript is inside it, so that the user's own agent never lists it.
+        terminal.next([shellCommand("cd", root), 'CLAUDE_CONFIG_DIR="$PWD/.claude" harn doctor']);
+        return { exitCode: 0, json: { ok: true, dir: root, kept: true, steps } };
+      }
       for (const argv of [["doctor"], ...repairs, ["doctor"]]) steps.push(await runStep(invocation, root, argv));
 
       const ok = steps.every(

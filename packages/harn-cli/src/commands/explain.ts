@@ -44,7 +44,7 @@ export const explain: Command = {
       terminal.line(entry.meaning);
       terminal.line();
       terminal.line(entry.remedy);
-      const preview = STORES.find(({ kind }) => kind === entry.store)?.previewOf(entry.code, entry);
+      const preview = STORES.find(({ kind }) => kind === entry.store)?.previewOf(entry);
       if (entry.fix !== "none" && preview) terminal.next([preview], "To preview the repair:");
     }
     // Two stores can have a defect of the same name.

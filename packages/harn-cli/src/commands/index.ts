@@ -9,6 +9,7 @@ import { checkpointsList } from "./checkpoints-list.js";
 import { checkpointsLog } from "./checkpoints-log.js";
 import { checkpointsRecord } from "./checkpoints-record.js";
 import { checkpointsRepair, checkpointsRestore } from "./checkpoints-repair.js";
+import { completion } from "./completion.js";
 import { demo } from "./demo.js";
 import { doctor } from "./doctor.js";
 import { explain } from "./explain.js";
@@ -56,4 +57,5 @@ export const COMMANDS: readonly Command[] = [
   transcriptsCheck,
   transcriptsRepair,
   transcriptsRestore,
+  completion,
 ];

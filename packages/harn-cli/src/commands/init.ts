@@ -5,10 +5,11 @@ import { installHooks, uninstallHooks } from "@ledger/adapters/settings";
 import { installGitHook, uninstallGitHook } from "@ledger/checkpoints";
 import { createEpoch, removeUnusedEpoch } from "@ledger/coordination";
 import { HarnError } from "@ledger/findings";
-import { findProjectRoot, realPathOf, requireDirectory } from "@ledger/project";
+import { realPathOf, requireDirectory } from "@ledger/project";
 import { usageError } from "../arguments.js";
 import type { Command, Invocation, Outcome } from "../command.js";
 import { whyHookCannotRun } from "../stores/hooks.js";
+import { PROJECT_OPTION, projectRoot } from "./project.js";
 
 interface Change {
   /** An agent's name, `ledger` or `git`. */
@@ -22,7 +23,7 @@ type Step = [target: string, work: () => Promise<Omit<Change, "target">> | Omit<
 
 const OPTIONS = {
   "--dry-run": "only say what would change",
-  "--repo-root <path>": "the project (default: the one around the working directory)",
+  ...PROJECT_OPTION,
 };
 const EXIT_CODES = { 0: "done, or previewed", 1: "a file was left alone; the rest is done", 2: "a bad flag" };
 
@@ -100,7 +101,7 @@ export const uninit: Command = {
 };
 
 function rootOf({ host, flags }: Invocation): string {
-  const root = flags.repoRoot === undefined ? findProjectRoot(host) : resolve(host.cwd, flags.repoRoot);
+  const root = projectRoot(host, flags);
   requireDirectory(root);
   return root;
 }

@@ -1,10 +1,10 @@
 import fs from "node:fs";
-import { resolve } from "node:path";
 import { takeCensus } from "@ledger/census";
 import { HarnError } from "@ledger/findings";
-import { findProjectRoot, inMainCheckout, sessionLedgerPath } from "@ledger/project";
+import { inMainCheckout, sessionLedgerPath } from "@ledger/project";
 import type { Command, Outcome } from "../command.js";
 import { printCensus } from "../output/census.js";
+import { PROJECT_OPTION, projectRoot } from "./project.js";
 
 const NOTHING_KNOWN = { repo_root: null, ledger_root: null, sessions_path: null, sessions_ledger: null };
 
@@ -14,7 +14,7 @@ export const sessionsCensus: Command = {
   description:
     "Counts sessions, sorts the abandoned ones into empty, conversation, dispatched and unmeasured, and gives the close and abort rates with and without the empty ones. Writes nothing.",
   options: {
-    "--repo-root <path>": "the project (default: the one around the working directory)",
+    ...PROJECT_OPTION,
     "--stubs": "list every abandoned session with its class and what it was seen to do",
     "--transcripts": "let a session's own Claude Code or Codex transcript decide, where it still exists",
   },
@@ -24,7 +24,7 @@ export const sessionsCensus: Command = {
   failureKeys: () => NOTHING_KNOWN,
 
   async run({ host, flags, terminal }) {
-    const repoRoot = flags.repoRoot === undefined ? findProjectRoot(host) : resolve(host.cwd, flags.repoRoot);
+    const repoRoot = projectRoot(host, flags);
     host.tuneForTwoThreads();
     try {
       const census = await takeCensus({

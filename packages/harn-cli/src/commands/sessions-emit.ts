@@ -3,6 +3,7 @@ import { HarnError, plural } from "@ledger/findings";
 import { emitSession } from "@ledger/session-writer";
 import type { Command, Invocation } from "../command.js";
 import { writeJson } from "../output/json.js";
+import { PROJECT_OPTION } from "./project.js";
 
 export const sessionsEmit: Command = {
   path: ["sessions", "emit"],
@@ -11,7 +12,7 @@ export const sessionsEmit: Command = {
     "Validates one session record and appends it to the ledger, on a line of its own. A rejected record has all its faults listed, and nothing is written. The result is printed as JSON.",
   options: {
     "--entry <json>": "the record (default: read it from stdin)",
-    "--repo-root <path>": "the project (default: the one around the working directory)",
+    ...PROJECT_OPTION,
     "--file <path>": "append to this file instead of the project's ledger",
   },
   examples: ["harn sessions emit < record.json", 'harn sessions emit --entry "$RECORD"'],

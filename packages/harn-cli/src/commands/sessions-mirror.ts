@@ -3,6 +3,7 @@ import { usageError } from "../arguments.js";
 import type { Command, Flags, Invocation } from "../command.js";
 import { writeJsonLine } from "../output/json.js";
 import { printMirrorReport } from "../output/mirror.js";
+import { PROJECT_OPTION } from "./project.js";
 
 export const sessionsMirror: Command = {
   path: ["sessions", "mirror"],
@@ -12,7 +13,7 @@ export const sessionsMirror: Command = {
   options: {
     "--vault-dir <path>": "the vault (default: SO_VAULT_DIR, the owner config, then CLAUDE.md or AGENTS.md)",
     "--vault-name <name>": "the project's folder in the vault (default: from its config, git remote or folder)",
-    "--repo-root <path>": "the project (default: the one around the working directory)",
+    ...PROJECT_OPTION,
     "--source <jsonl>": "the ledger (default: the project's)",
     "--kind <kind>": "session, the default and only kind",
     "--dry-run": "write nothing",

@@ -2,13 +2,14 @@
 import { type ErrorCode, plural, shellCommand } from "@ledger/findings";
 import type { Invocation } from "../command.js";
 import type { Terminal } from "../output/terminal.js";
+import { DRY_RUN_OPTION, PROJECT_OPTION } from "./project.js";
 
 export const CALLER_ERRORS: ErrorCode[] = ["bad_argument", "bad_target"];
 
 export const WRITE_OPTIONS = {
   "--apply": "write the result, after making a backup",
-  "--dry-run": "only preview; the default, and it wins over --apply",
-  "--repo-root <path>": "the project (default: the one around the working directory)",
+  ...DRY_RUN_OPTION,
+  ...PROJECT_OPTION,
   "--file <path>": "another ledger inside .orchestrator/metrics/",
 };
 

@@ -2,6 +2,7 @@ import {
   type Census,
   type ClassifiedStub,
   type Rate,
+  STUB_CLASSES,
   type StubClass,
   UNMEASURED_REASONS,
   type UnmeasuredReason,
@@ -13,11 +14,11 @@ const BAR_WIDTH = 20;
 const LABEL_WIDTH = 22;
 
 /** Unmeasured has a bar of its own kind, so that it is taken neither for nothing nor for a measurement. */
-const CLASSES: Record<StubClass, { meaning: string; style: Style; block: string }> = {
-  dispatched: { meaning: "ran agents, then ended without closing", style: "alert", block: "█" },
-  conversation: { meaning: "had turns or tool calls, but no agents", style: "warn", block: "█" },
-  empty: { meaning: "started and ended, with nothing between", style: "faint", block: "█" },
-  unmeasured: { meaning: "the history cannot tell; this is not zero work", style: "unchecked", block: "░" },
+const CLASSES: Record<StubClass, { style: Style; block: string }> = {
+  dispatched: { style: "alert", block: "█" },
+  conversation: { style: "warn", block: "█" },
+  empty: { style: "faint", block: "█" },
+  unmeasured: { style: "unchecked", block: "░" },
 };
 
 export function printCensus(terminal: Terminal, census: Census): void {
@@ -48,8 +49,8 @@ export function printCensus(terminal: Terminal, census: Census): void {
   for (const [name, count] of others) if (count > 0) row(excerpt(name, LABEL_WIDTH - 1), count, "note", "█");
   row("abandoned", abandoned.total, "warn", "█");
   if (abandoned.total > 0) {
-    for (const [name, { meaning, style, block }] of Object.entries(CLASSES)) {
-      row(`  ${name}`, abandoned.classes[name as StubClass].total, style, block, meaning);
+    for (const [name, { style, block }] of Object.entries(CLASSES)) {
+      row(`  ${name}`, abandoned.classes[name as StubClass].total, style, block, STUB_CLASSES[name as StubClass]);
     }
   }
   printRates(terminal, census);

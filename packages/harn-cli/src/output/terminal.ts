@@ -20,6 +20,7 @@ export type Segment = string | [Style, string];
 
 const PHASES = { read: "Reading", backup: "Backing up", write: "Writing", verify: "Verifying" };
 const BAR_WIDTH = 24;
+const PIPE_COLUMNS = 120;
 
 /** Output for people. All text passes through `line`, so no control character from a record reaches the screen. */
 export class Terminal {
@@ -35,6 +36,10 @@ export class Terminal {
   ) {
     this.silent = silent;
     this.colours = picocolors.createColors(host.stdout.isTerminal && !host.env.NO_COLOR && host.env.TERM !== "dumb");
+  }
+
+  get columns(): number {
+    return this.host.stdout.columns?.() || PIPE_COLUMNS;
   }
 
   line(...segments: Segment[]): void {

@@ -10,11 +10,12 @@ export const checkpointsStore: Store = {
   kind: "checkpoints",
   defects: { Checkpoints: CHECKPOINT_DEFECTS },
   pathIn: (root) => root,
-  listCommand: "harn checkpoints check",
   previewOf: () => "harn checkpoints repair",
   async examine(repoRoot, options) {
     const isRepository = [".git", "objects/pack"].some((name) => fs.existsSync(join(repoRoot, name)));
-    const check = isRepository ? await checkCheckpoints({ ...options, repoRoot }) : undefined;
+    const check = isRepository
+      ? await checkCheckpoints({ ...options, repoRoot, withList: options.forPage })
+      : undefined;
     if (!check || (check.counts.checkpoints === 0 && check.findings.length === 0)) return undefined;
     const { path, findings, counts } = check;
     return {
@@ -23,6 +24,7 @@ export const checkpointsStore: Store = {
       summary: summaryOf(check),
       next: nextAfter(check, repoRoot),
       isUnchecked: counts.unchecked > 0,
+      checkpoints: check.list,
     };
   },
   async buildDemo(root, env) {
@@ -38,8 +40,8 @@ export const checkpointsStore: Store = {
 
 export function summaryOf({ counts }: CheckpointCheck): string {
   const { checkpoints, links, contributed, not_contributed: not, unknown, unchecked } = counts;
-  const verdicts = `${contributed} contributed, ${not} did not, ${unknown} undecided`;
-  return `${plural(checkpoints, "checkpoint")}${unchecked > 0 ? ` (${unchecked} unchecked)` : ""} with ${plural(links, "link")}: ${verdicts}`;
+  const verdicts = `${contributed} contributed, ${not} did not${unknown > 0 ? `, ${unknown} undecided` : ""}`;
+  return `${plural(checkpoints, "checkpoint")}${unchecked > 0 ? ` (${unchecked} unchecked)` : ""}, ${plural(links, "link")}: ${verdicts}`;
 }
 
 export function nextAfter({ findings, fetch }: CheckpointCheck, root: string | undefined): string[] {

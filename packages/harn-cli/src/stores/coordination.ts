@@ -8,8 +8,10 @@ export const coordinationStore: Store = {
   kind: "coordination",
   defects: { Coordination: COORDINATION_DEFECTS },
   pathIn: (root) => join(root, ".harnery"),
-  listCommand: "harn ledger-v3 status",
-  previewOf: (code) => (code === "cache_missing" ? undefined : "harn ledger-v3 recover"),
+  previewOf: ({ code, subject }) =>
+    code === "cache_missing"
+      ? subject && shellCommand("harn", "agents", "heal", "--owner", subject)
+      : "harn ledger-v3 recover",
   async examine(repoRoot, options) {
     const status = await ledgerStatus({ ...options, repoRoot });
     if (status.state === "closed") return undefined;
@@ -33,7 +35,7 @@ export const coordinationStore: Store = {
 export function summaryOf({ authority, state, reason, events, live_sessions: live, spooled }: LedgerStatus): string {
   const parts = [
     live === null
-      ? `${state} (${reason}) after ${plural(events, "valid event")}`
+      ? `${reason === "ledger_integrity_failure" ? "damaged" : `${state} (${reason})`} after ${plural(events, "valid event")}`
       : `${plural(events, "event")}, ${plural(live, "live session")}`,
     spooled > 0 && `${spooled} waiting in the spool`,
     authority === "harnery" && "in Harnery's own ledger",

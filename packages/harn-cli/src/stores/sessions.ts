@@ -1,3 +1,4 @@
+import { type Census, takeCensus } from "@ledger/census";
 import { plural, shellCommand } from "@ledger/findings";
 import { sessionLedgerPath } from "@ledger/project";
 import {
@@ -9,7 +10,7 @@ import {
   whyNotWritable,
 } from "@ledger/repair-engine";
 import { writeDemoLedger } from "../demo/sessions.js";
-import type { Store } from "./store.js";
+import type { ExamineOptions, Store } from "./store.js";
 
 export const sessionsStore: Store = {
   kind: "sessions",
@@ -19,24 +20,30 @@ export const sessionsStore: Store = {
     "After a repair": REWRITE_DEFECTS,
   },
   pathIn: sessionLedgerPath,
-  listCommand: "harn sessions check",
-  previewOf: (_code, { fix }) => `harn sessions repair${fix === "opt-in" ? " --salvage" : ""}`,
+  previewOf: ({ fix }) => `harn sessions repair${fix === "opt-in" ? " --salvage" : ""}`,
   async examine(repoRoot, options) {
     const check = await checkSessionLedger({ repoRoot, ...options });
     const { path, findings, ledgerRoot } = check;
     const refusal = findings.length > 0 ? await whyNotWritable({ ...options, repoRoot: ledgerRoot }) : null;
-    if (refusal)
-      return { path, findings, summary: `${summaryOf(check)}; it cannot be repaired here: ${refusal}`, next: [] };
-    return { path, findings, summary: summaryOf(check), next: nextCommands(check) };
+    const isAbsent = check.total === null;
+    const census = options.forPage && !isAbsent ? await censusOf(repoRoot, options) : undefined;
+    const summary = summaryOf(check) + (refusal ? `; it cannot be repaired here: ${refusal}` : "");
+    return { path, findings, summary, next: refusal ? [] : nextCommands(check), isAbsent, census };
   },
   async buildDemo(root) {
     writeDemoLedger(sessionLedgerPath(root));
     return [
       ["sessions", "repair", "--salvage"],
       ["sessions", "repair", "--salvage", "--apply"],
+      ["sessions", "census"],
     ];
   },
 };
+
+/** A census that cannot be taken costs the page its charts, and not the check its findings. */
+function censusOf(repoRoot: string, { onProgress }: ExamineOptions): Promise<Census | string> {
+  return takeCensus({ repoRoot, onProgress }).catch((error: Error) => error.message);
+}
 
 export function summaryOf({ total, findings }: SessionCheck): string {
   if (total === null) return "no ledger";
@@ -46,8 +53,8 @@ export function summaryOf({ total, findings }: SessionCheck): string {
   const unreadable = count((code) => code in FRAMING_DEFECTS);
   const parts = [
     invalid > 0 && `${invalid} invalid`,
-    skipped > 0 && `${skipped} that cannot be rendered`,
-    unreadable > 0 && `${plural(unreadable, "unreadable line")} besides`,
+    skipped > 0 && `${skipped} unrenderable`,
+    unreadable > 0 && plural(unreadable, "unreadable line"),
     count((code) => code === "stranded_rows") > 0 && "more stranded in a backup",
   ].filter(Boolean);
   return [plural(total, "record"), ...(parts.length > 0 || total === 0 ? parts : ["all sound"])].join(", ");

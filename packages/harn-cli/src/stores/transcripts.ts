@@ -8,10 +8,16 @@ export const transcriptsStore: Store = {
   kind: "transcripts",
   defects: { Transcripts: TRANSCRIPT_DEFECTS },
   pathIn: (root) => root,
-  listCommand: "harn transcripts check",
-  previewOf: (code, { fix }) => `harn transcripts repair${fix === "opt-in" ? ` --opt-in ${code}` : ""}`,
+  previewOf: ({ code, fix, path }) =>
+    shellCommand(
+      "harn",
+      "transcripts",
+      "repair",
+      ...(path ? [path] : []),
+      ...(fix === "opt-in" ? ["--opt-in", code] : []),
+    ),
   async examine(repoRoot, options) {
-    const check = await checkTranscripts({ ...options, repoRoot });
+    const check = await checkTranscripts({ ...options, repoRoot, except: options.nested });
     const [first] = check.files;
     if (!first) return undefined;
     const findings = check.files.flatMap((file) => {

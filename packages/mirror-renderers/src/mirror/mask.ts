@@ -26,6 +26,28 @@ const TOKEN_SHAPES = [
   /\bSG\.[\w-]{20,}\.[\w-]{20,}/,
 ];
 
+/** Endings that make the start of a credential look like a whole one again. */
+const COMPLETIONS = ["0".repeat(40), "0@", ".eyJ00000000.00000000", ".00000000"];
+const MIN_CUT_LENGTH = 4;
+
+/** Where `text` ends with the start of `secret`. */
+function startOfCut(secret: string, text: string): number | undefined {
+  for (let length = Math.min(secret.length, text.length); length >= MIN_CUT_LENGTH; length--)
+    if (text.endsWith(secret.slice(0, length))) return text.length - length;
+  return undefined;
+}
+
+function withMasks(text: string, spans: [number, number][]): string {
+  let masked = "";
+  let copied = 0;
+  for (const [index, [start, end]] of spans.sort(([a], [b]) => a - b).entries()) {
+    // Secrets that overlap or touch become one mask, so that no piece of either shows.
+    if (index === 0 || start > copied) masked += text.slice(copied, start) + REDACTED;
+    copied = Math.max(copied, end);
+  }
+  return masked + text.slice(copied);
+}
+
 /** Replaces secrets: the values of the environment's secret variables, and anything shaped like a credential. */
 export class Masker {
   private readonly literals: string[];
@@ -36,20 +58,28 @@ export class Masker {
     const values = Object.entries(env).flatMap(([name, value]) =>
       SECRET_NAME.test(name.toUpperCase()) && value !== undefined && value.length >= MIN_SECRET_LENGTH ? value : [],
     );
-    // A note that is already written holds a secret in its escaped form.
-    this.literals = [...new Set([...values, ...values.map(inline)])];
+    // A note that is already written, and a message that quotes a value, hold a secret in its escaped form.
+    this.literals = [...new Set(values.flatMap((value) => [value, inline(value), JSON.stringify(value).slice(1, -1)]))];
   }
 
   text(text: string): string {
-    const spans = this.findSecrets(text).sort(([a], [b]) => a - b);
-    let masked = "";
-    let copied = 0;
-    spans.forEach(([start, end], index) => {
-      // Secrets that overlap or touch become one mask, so that no piece of either shows.
-      if (index === 0 || start > copied) masked += text.slice(copied, start) + REDACTED;
-      copied = Math.max(copied, end);
-    });
-    return masked + text.slice(copied);
+    return withMasks(text, this.findSecrets(text));
+  }
+
+  /** For a finding's message, in which a value may have been cut short with "…", and a secret with it. */
+  message(text: string): string {
+    const spans = this.findSecrets(text);
+    for (let cut = text.indexOf("…"); cut >= 0; cut = text.indexOf("…", cut + 1)) {
+      const before = text.slice(0, cut);
+      const starts = [
+        ...COMPLETIONS.flatMap((rest) =>
+          this.findSecrets(before + rest).flatMap(([start, end]) => (start < cut && end > cut ? start : [])),
+        ),
+        ...this.literals.flatMap((secret) => startOfCut(secret, before) ?? []),
+      ];
+      for (const start of starts) spans.push([start, cut]);
+    }
+    return withMasks(text, spans);
   }
 
   /** Text that this version has masked can hold only the secrets that the environment did not have then. */

@@ -1,0 +1,21 @@
+import { usageError } from "../arguments.js";
+import type { Command } from "../command.js";
+import { SHELLS } from "../completion.js";
+
+export const completion: Command = {
+  path: ["completion"],
+  argument: "<shell>",
+  summary: "print the completion script for bash or zsh",
+  description:
+    "Prints a script that completes commands, flags, paths and defect codes. Load it from ~/.bashrc, or from ~/.zshrc after compinit.",
+  options: {},
+  examples: ['eval "$(harn completion bash)"', "harn completion zsh > _harn"],
+  exitCodes: { 0: "printed", 2: "another shell, or a bad flag" },
+
+  async run({ host, flags, args: [shell = ""], commands }) {
+    const script = Object.hasOwn(SHELLS, shell) ? SHELLS[shell]?.(commands) : undefined;
+    if (!script) throw usageError(completion.path, `name a shell: ${Object.keys(SHELLS).join(" or ")}`);
+    if (!flags.json) host.stdout.write(script);
+    return { exitCode: 0, json: { shell, script } };
+  },
+};

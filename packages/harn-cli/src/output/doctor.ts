@@ -1,0 +1,121 @@
+import { basename, relative } from "node:path";
+import { bySeverity, excerpt, type Finding, plural, printable, shellCommand } from "@ledger/findings";
+import { type ExaminedProject, type ExaminedStore, WORST_FIRST } from "../doctor/examine.js";
+import { totalsOf } from "../doctor/totals.js";
+import { STORES } from "../stores/index.js";
+import type { Segment, Terminal } from "./terminal.js";
+
+/** A terminal of 24, less the prompt. */
+const SCREEN_ROWS = 23;
+/** The root, and a blank line and a heading before both the findings and the commands. */
+const FRAME_ROWS = 5;
+const STATUS_WIDTH = "unchecked".length;
+
+interface Group {
+  store: ExaminedStore;
+  first: Finding;
+  count: number;
+}
+
+/** One screen: each store's state, the worst findings, and the commands. `isHere` when they need not name the project. */
+export function printProject(terminal: Terminal, project: ExaminedProject, isHere: boolean): void {
+  const { root, stores, error } = project;
+  terminal.line(["strong", root]);
+  if (error) terminal.line("  ", ["unchecked", "unchecked"], `  ${error}`);
+  const kindWidth = Math.max(...stores.map(({ kind }) => kind.length));
+  const statusWidth = Math.max(...stores.map(({ status }) => status.length));
+  for (const { kind, status, summary } of stores)
+    terminal.line(`  ${kind.padEnd(kindWidth)}  `, [status, status.padEnd(statusWidth)], `  ${summary}`);
+
+  const groups = stores.map(groupsIn);
+  const leading = groups.flatMap((ofStore) => ofStore.slice(0, 1));
+  const room = SCREEN_ROWS - FRAME_ROWS - stores.length;
+  const next = project.next.length + leading.length > room ? stores.flatMap(essentialCommands) : project.next;
+  const others = groups.flatMap((ofStore) => ofStore.slice(1)).sort(worseFirst);
+  printGroups(
+    terminal,
+    [...leading, ...others.slice(0, Math.max(0, room - next.length - leading.length))].sort(worseFirst),
+    stores.reduce((sum, { findings }) => sum + findings.length, 0),
+  );
+  const rootFlag = ` ${shellCommand("--repo-root", root)} `;
+  terminal.next(isHere ? next.map((command) => `${command} `.replace(rootFlag, " ").trimEnd()) : next);
+}
+
+/** Findings of one kind count as one, so that a common defect hides no rare one. */
+function groupsIn(store: ExaminedStore): Group[] {
+  const groups = new Map<string, Group>();
+  for (const finding of store.findings) {
+    const key = `${finding.code} ${finding.severity}`;
+    const group = groups.get(key) ?? { store, first: finding, count: 0 };
+    groups.set(key, group);
+    group.count++;
+  }
+  return [...groups.values()].sort(worseFirst);
+}
+
+function worseFirst(a: Group, b: Group): number {
+  return bySeverity(a.first, b.first);
+}
+
+function essentialCommands({ next }: ExaminedStore): string[] {
+  const acting = next.filter((command) => !/^harn (checkpoints )?explain /.test(command));
+  return acting.length > 0 ? acting.slice(0, 3) : next.slice(0, 1);
+}
+
+function placeOf({ path, line, subject }: Finding): string {
+  if (line === undefined) return excerpt(subject ?? basename(path), 20);
+  // A transcript's name is long, and the start of its id is enough to name it to harn.
+  return `${basename(path).length > 20 ? (subject ?? basename(path)).slice(0, 8) : basename(path)}:${line}`;
+}
+
+function printGroups(terminal: Terminal, groups: Group[], total: number): void {
+  if (groups.length === 0) return;
+  terminal.line();
+  terminal.line(total > groups.length ? `The worst of ${plural(total, "finding")}:` : "Findings:", [
+    "faint",
+    total > groups.length ? " (--html FILE and --json have them all)" : "",
+  ]);
+  for (const { first, count } of groups) {
+    const title = `${first.severity.padEnd(5)} ${first.code}${count > 1 ? ` ×${count}` : ""}`;
+    const place = printable(placeOf(first));
+    const room = Math.max(20, terminal.columns - title.length - place.length - 6);
+    terminal.line("  ", [first.severity, title], ["faint", `  ${place}  `], excerpt(printable(first.message), room));
+  }
+}
+
+/** A row for each project, the worst last, where they stay on the screen with the totals. */
+export function printProjects(terminal: Terminal, projects: ExaminedProject[], cwd: string): void {
+  const has = (kind: string) => (store: ExaminedStore) => store.kind === kind && !store.isAbsent;
+  const kinds = STORES.map(({ kind }) => kind).filter((kind) => projects.some(({ stores }) => stores.some(has(kind))));
+  const nameOf = ({ root }: ExaminedProject) => {
+    const path = relative(cwd, root) || ".";
+    return printable(path.length < root.length ? path : root);
+  };
+  const nameWidth = Math.max("project".length, ...projects.map((project) => nameOf(project).length));
+  const widthOf = (kind: string) => Math.max(kind.length, STATUS_WIDTH + 1);
+  const heading = ["project".padEnd(nameWidth), ...kinds.map((kind) => kind.padEnd(widthOf(kind)))].join("  ");
+  terminal.line(["faint", heading.trimEnd()]);
+  for (const project of projects.toSorted((a, b) => WORST_FIRST.indexOf(b.status) - WORST_FIRST.indexOf(a.status))) {
+    const cells = kinds.map((kind, at): Segment => {
+      const store = project.stores.find(has(kind));
+      const count = store?.findings.filter(({ severity }) => severity !== "note").length;
+      const text = store ? `${store.status}${count ? ` ${count}` : ""}` : "-";
+      return [store?.status ?? "faint", `  ${at < kinds.length - 1 ? text.padEnd(widthOf(kind)) : text}`];
+    });
+    const failure: Segment[] = [["unchecked", "  unchecked"], `: ${project.error}`];
+    terminal.line(nameOf(project).padEnd(nameWidth), ...(project.error ? failure : cells));
+    for (const { kind, status, summary } of project.stores)
+      if (status === "unchecked") terminal.line(["faint", `  ${kind}: ${summary}`]);
+  }
+
+  const totals = totalsOf(projects);
+  const listed = (counts: [number, string][]) => counts.flatMap(([count, name]) => (count ? `${count} ${name}` : []));
+  const findings = listed(Object.entries(totals.findings).map(([severity, count]) => [count, severity]));
+  const total = Object.values(totals.findings).reduce((sum, count) => sum + count);
+  terminal.line();
+  terminal.line(
+    ["strong", plural(totals.projects, "project")],
+    `: ${listed(WORST_FIRST.map((status) => [totals[status], status])).join(", ")}`,
+  );
+  if (total > 0) terminal.line(["strong", plural(total, "finding")], `: ${findings.join(", ")}`);
+}

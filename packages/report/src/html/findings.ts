@@ -1,0 +1,38 @@
+import type { ProjectReport, Report } from "../model.js";
+import { type Clean, worstFirst } from "../shared.js";
+import { html, type Markup } from "./markup.js";
+import { type FindingTable, TEXT_COLUMNS, type TextColumn } from "./table.js";
+
+/** JSON that is safe inside a script element. */
+export function findingData(report: Report, nameOf: (project: ProjectReport) => string, clean: Clean): string {
+  const indexes = new Map<string, number>();
+  const indexOf = (text: string) => indexes.get(text) ?? indexes.set(text, indexes.size).size - 1;
+  const names = new Map(report.projects.map((project) => [project, nameOf(project)]));
+  const rows = worstFirst(report).map(({ project, store, finding, command }) => {
+    const { severity, code, path, subject = "", message, line = 0 } = finding;
+    const texts: Record<TextColumn, string> = {
+      ...{ project: names.get(project) ?? "", store: store.kind, command },
+      ...{ severity, code, path, subject, message },
+    };
+    return [...TEXT_COLUMNS.map((column) => indexOf(texts[column])), line];
+  });
+  const defects = Object.fromEntries(Object.entries(report.defects).filter(([code]) => indexes.has(code)));
+  const table: FindingTable = { texts: [...indexes.keys()].map(clean), rows, defects };
+  return JSON.stringify(table).replaceAll("<", "\\u003c");
+}
+
+/** The script fills this in. */
+export function findingBrowser(hasSeveralProjects: boolean): Markup {
+  const select = (name: TextColumn, label: string) =>
+    html`<label>${label} <select name="${name}"><option value="">all</option></select></label>`;
+  return html`<noscript><p>This list needs JavaScript. <code>harn doctor --json</code> has the same findings.</p></noscript>
+    <form id="filters" role="search">
+      <label class="wide">Search <input name="search" type="search" placeholder="a session, file or message" autocomplete="off"></label>
+      ${select("severity", "Severity")}${hasSeveralProjects && select("project", "Project")}${select("store", "Store")}${select("code", "Defect")}
+    </form>
+    <div class="pager">
+      <p id="count" role="status"></p>
+      <button type="button" id="previous">Previous</button><button type="button" id="next">Next</button>
+    </div>
+    <ul id="list"></ul>`;
+}

@@ -1,0 +1,95 @@
+// A row for each session and a column for each checkpoint. Columns shrink to fit, so no leak is ever out of view.
+import type { ListedCheckpoint, ListedLink } from "@ledger/checkpoints";
+import { excerpt, plural } from "@ledger/findings";
+import type { ReportedFinding } from "../model.js";
+import { html, type Markup, percent } from "./markup.js";
+
+/** Each differs in shape as well as in colour. Later ones are drawn over earlier ones. */
+const MARKS = {
+  undecided: { label: "undecided", y: 7, height: 10 },
+  reviewed: { label: "listed as a reviewer", y: 11, height: 2 },
+  contributed: { label: "contributed", y: 7, height: 10 },
+  leaked: { label: "leaked", y: 1, height: 22 },
+} as const;
+type Mark = keyof typeof MARKS;
+const MARK_NAMES = Object.keys(MARKS) as Mark[];
+
+const MIN_COLUMNS = 16;
+const SOUND_ROWS_SHOWN = 8;
+
+interface Cell {
+  column: number;
+  checkpoint: ListedCheckpoint;
+  link: ListedLink;
+  mark: Mark;
+}
+
+function cellsBySession(checkpoints: ListedCheckpoint[], findings: ReportedFinding[]): Map<string, Cell[]> {
+  const leaks = new Set(
+    findings
+      .filter(({ code }) => code === "leaked_link" || code === "review_as_author")
+      .flatMap(({ subject, checkpoints: ids = [] }) => ids.map((id) => `${id} ${subject}`)),
+  );
+  const rows = new Map<string, Cell[]>();
+  for (const [column, checkpoint] of checkpoints.entries()) {
+    for (const session of new Set(checkpoint.links.map((link) => link.session_id))) {
+      const links = checkpoint.links.filter((link) => link.session_id === session);
+      const having = (verdict: string) => links.find((link) => link.verdict === verdict);
+      const isLeak = leaks.has(`${checkpoint.id} ${session}`);
+      const link = (having("contributed") ?? having(isLeak ? "not-contributed" : "unknown") ?? links[0]) as ListedLink;
+      const without = isLeak ? "leaked" : "reviewed";
+      const mark = link.verdict === "contributed" ? "contributed" : link.verdict === "unknown" ? "undecided" : without;
+      if (!rows.has(session)) rows.set(session, []);
+      rows.get(session)?.push({ column, checkpoint, link, mark });
+    }
+  }
+  return rows;
+}
+
+function shape(mark: Mark, column: number, columns: number): Markup {
+  const { y, height } = MARKS[mark];
+  return html`<rect class="${mark}" x="${percent(column + 0.15, columns)}" width="${percent(0.7, columns)}" y="${y}" height="${height}"/>`;
+}
+
+function sessionRow(session: string, cells: Cell[], columns: number): Markup {
+  const withMark = (mark: Mark) => cells.filter((cell) => cell.mark === mark);
+  const counts = MARK_NAMES.toReversed().flatMap((mark) => {
+    const { length } = withMark(mark);
+    return length > 0 ? `${length} ${MARKS[mark].label}` : [];
+  });
+  const shapes = MARK_NAMES.flatMap(withMark).map(({ mark, column }) => shape(mark, column, columns));
+  const links = cells.map(
+    ({ checkpoint: { id, created_at: time }, link, mark }) =>
+      html`<li><code>${id}</code> ${time?.slice(0, 10)} ${MARKS[mark].label} (${link.reason})</li>`,
+  );
+  return html`<details class="session${withMark("leaked").length > 0 && " leaking"}">
+    <summary><span class="label"><code>${excerpt(session, 200)}</code><small>${counts.join(", ")}</small></span><svg aria-hidden="true">${shapes}</svg></summary>
+    <p><code>${session}</code> ${cells[0]?.link.agent ?? undefined}</p><ul>${links}</ul>
+  </details>`;
+}
+
+export function checkpointGrid(checkpoints: ListedCheckpoint[], findings: ReportedFinding[]): Markup {
+  const columns = Math.max(MIN_COLUMNS, checkpoints.length);
+  const rows = [...cellsBySession(checkpoints, findings)]
+    .map(([session, cells]) => ({
+      leaks: cells.filter(({ mark }) => mark === "leaked").length,
+      markup: sessionRow(session, cells, columns),
+    }))
+    .sort((a, b) => b.leaks - a.leaks);
+  const shown = rows.filter(({ leaks }) => leaks > 0).length + SOUND_ROWS_SHOWN;
+  const markup = rows.map((row) => row.markup);
+  const legend = MARK_NAMES.toReversed().map(
+    (mark) => html`<li><svg aria-hidden="true">${shape(mark, 0, 1)}</svg>${MARKS[mark].label}</li>`,
+  );
+  const days = [...new Set([checkpoints[0], checkpoints.at(-1)].flatMap((end) => end?.created_at?.slice(0, 10) ?? []))];
+  return html`<p class="faint">A leak is a session that a checkpoint lists although it did not contribute. Open a row for its checkpoints.</p>
+    <ul class="legend">${legend}</ul>
+    <div class="grid">
+      <p class="axes"><span>${plural(rows.length, "session")}</span><span>${plural(checkpoints.length, "checkpoint")}, oldest first${days.length > 0 && ` (${days.join(" to ")})`}</span></p>
+      ${markup.slice(0, shown)}
+      ${
+        rows.length > shown &&
+        html`<details class="more"><summary>${plural(rows.length - shown, "more session")} without a leak</summary>${markup.slice(shown)}</details>`
+      }
+    </div>`;
+}

@@ -1,0 +1,33 @@
+// Every string that is put into a template is cleaned and escaped. Only a template itself can make markup.
+import type { Status } from "../model.js";
+import type { Clean } from "../shared.js";
+
+export type Content = Markup | string | number | false | undefined | readonly Content[];
+
+export interface Markup {
+  literals: readonly string[];
+  values: readonly Content[];
+}
+
+export function html(literals: readonly string[], ...values: Content[]): Markup {
+  return { literals, values };
+}
+
+export function serialise(content: Content, clean: Clean): string {
+  if (content === false || content === undefined) return "";
+  if (typeof content === "number") return String(content);
+  if (typeof content === "string") return clean(content).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+  if (!("literals" in content)) return content.map((item) => serialise(item, clean)).join("");
+  return content.literals
+    .map((literal, at) => literal.replace(/\n\s+/g, "\n") + serialise(content.values[at], clean))
+    .join("");
+}
+
+export function badge(status: Status): Markup {
+  return html`<span class="badge ${status}">${status}</span>`;
+}
+
+/** A share of a chart's width. The page's policy forbids style attributes, so charts are SVG. */
+export function percent(part: number, whole: number): string {
+  return `${whole === 0 ? 0 : Number(((100 * part) / whole).toFixed(3))}%`;
+}

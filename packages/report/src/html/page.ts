@@ -1,0 +1,89 @@
+import { basename, relative } from "node:path";
+import { plural } from "@ledger/findings";
+import { SCRIPT, STYLES } from "../../generated/assets.js";
+import type { ProjectReport, Report } from "../model.js";
+import { cleanerFor, commonFolder, type OutputOptions } from "../shared.js";
+import { censusCharts } from "./census.js";
+import { findingBrowser, findingData } from "./findings.js";
+import { checkpointGrid } from "./grid.js";
+import { nextCommands, projectRow, storeCards } from "./health.js";
+import { type Content, html, type Markup, serialise } from "./markup.js";
+
+const WORST_FIRST = ["alert", "warn", "unchecked", "ok"];
+
+const HATCHING = html`<svg class="definitions" aria-hidden="true">
+  <pattern id="hatching" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="2.5" height="6"/></pattern>
+</svg>`;
+
+/** One page that loads nothing else, with secrets masked. */
+export function renderHtml(report: Report, options: OutputOptions): string {
+  const clean = cleanerFor(options);
+  const folder = commonFolder(report);
+  const nameOf = ({ root }: ProjectReport) => relative(folder, root) || ".";
+  const { projects } = report;
+  const findings = projects.flatMap(({ stores }) => stores).reduce((sum, store) => sum + store.findings.length, 0);
+  const [only] = projects.length === 1 ? projects : [];
+  const body = html`${HATCHING}
+    <header>
+      <div>
+        <h1>harn doctor: ${basename(folder) || folder}</h1>
+        <p class="faint">${folder} · ${report.createdAt.slice(0, 16).replace("T", " ")} UTC · harn ${report.version}</p>
+      </div>
+      <nav><a href="#findings">${plural(findings, "finding")}</a><button type="button" id="theme">Light or dark</button></nav>
+    </header>
+    <main>
+      ${only ? projectSections(only, nameOf(only), 2) : projectList(projects, nameOf)}
+      <section id="findings" tabindex="-1"><h2>Findings</h2>${findings > 0 ? findingBrowser(!only) : html`<p>None.</p>`}</section>
+    </main>`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="generator" content="harn">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${hashOf(SCRIPT)}; style-src ${hashOf(STYLES)}; img-src data:; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+${serialise(html`<title>harn doctor: ${folder}</title>`, clean)}
+<link rel="icon" href="data:,">
+<style>${STYLES}</style>
+</head>
+<body>
+${serialise(body, clean)}
+<script type="application/json" id="data">${findingData(report, nameOf, clean)}</script>
+<script>${SCRIPT}</script>
+</body>
+</html>
+`;
+}
+
+function hashOf(source: string): string {
+  return `'sha256-${process.getBuiltinModule("node:crypto").createHash("sha256").update(source).digest("base64")}'`;
+}
+
+function projectSections(project: ProjectReport, name: string, level: number): Markup {
+  const section = (title: string, content: Content) =>
+    content && html`<section><h${level}>${title}</h${level}>${content}</section>`;
+  const pictures = project.stores.map(({ census, checkpoints, findings }) => [
+    section("What abandoned sessions really did", census && censusCharts(census)),
+    section(
+      "Sessions against checkpoints",
+      Boolean(checkpoints?.length) && checkpointGrid(checkpoints ?? [], findings),
+    ),
+  ]);
+  return html`${section("Health", storeCards(project, name))}${pictures}
+    ${section("Run next, in this order", project.next.length > 0 && nextCommands(project))}`;
+}
+
+function projectList(projects: ProjectReport[], nameOf: (project: ProjectReport) => string): Markup {
+  const totals = WORST_FIRST.flatMap((wanted) => {
+    const { length } = projects.filter(({ status }) => status === wanted);
+    return length > 0 ? `${length} ${wanted}` : [];
+  });
+  const rows = projects
+    .toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status))
+    .map(
+      (project) => html`<details class="project">
+        <summary>${projectRow(project, nameOf(project))}</summary>${projectSections(project, nameOf(project), 3)}
+      </details>`,
+    );
+  return html`<section><h2>${plural(projects.length, "project")}: ${totals.join(", ")}</h2>${rows}</section>`;
+}

@@ -1,0 +1,14 @@
+// The findings as the page's script reads them. It imports nothing, because the script shares it.
+
+/** Each text once, so that 100,000 findings that differ little stay small. */
+export interface FindingTable {
+  texts: string[];
+  rows: FindingRow[];
+  defects: Record<string, { meaning: string; remedy: string }>;
+}
+
+export const TEXT_COLUMNS = ["severity", "project", "store", "code", "path", "subject", "message", "command"] as const;
+export type TextColumn = (typeof TEXT_COLUMNS)[number];
+
+/** An index into `texts` for each of `TEXT_COLUMNS`, and then the line, or 0. */
+export type FindingRow = number[];

@@ -1,0 +1,43 @@
+import type { Census } from "@ledger/census";
+import type { ListedCheckpoint } from "@ledger/checkpoints";
+import type { DefectTable, Finding } from "@ledger/findings";
+
+export type Status = "ok" | "warn" | "alert" | "unchecked";
+
+export interface ReportedFinding extends Finding {
+  /** What to run about it. By default, `harn explain` with its code. */
+  command?: string | undefined;
+  /** The checkpoints that it concerns. */
+  checkpoints?: string[];
+}
+
+export interface StoreReport {
+  kind: string;
+  path: string;
+  status: Status;
+  summary: string;
+  findings: ReportedFinding[];
+  /** For the charts: the census, or why there is none. */
+  census?: Census | string | undefined;
+  /** For the grid. */
+  checkpoints?: ListedCheckpoint[] | undefined;
+}
+
+export interface ProjectReport {
+  root: string;
+  status: Status;
+  stores: StoreReport[];
+  /** Commands to run, in order. */
+  next: string[];
+  /** Why none of its stores could be checked. */
+  error?: string | undefined;
+}
+
+export interface Report {
+  /** Of the tool that checked. */
+  version: string;
+  createdAt: string;
+  projects: ProjectReport[];
+  /** What each code means. */
+  defects: DefectTable;
+}

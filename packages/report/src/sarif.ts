@@ -1,0 +1,75 @@
+import { isAbsolute, join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Severity } from "@ledger/findings";
+import type { Report } from "./model.js";
+import { type Clean, cleanerFor, commonFolder, type Located, type OutputOptions, worstFirst } from "./shared.js";
+
+const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const LEVELS: Record<Severity, string> = { alert: "error", warn: "warning", note: "note" };
+const BASE = "SRCROOT";
+
+/** A SARIF 2.1.0 log. Paths are relative to `base`, which for code review is the top of the repository. */
+export function toSarif(report: Report, options: OutputOptions & { base?: string | undefined }): object {
+  const clean = cleanerFor(options);
+  const base = options.base ?? commonFolder(report);
+  const located = worstFirst(report);
+  const codes = [...new Set(located.map(({ finding }) => finding.code))];
+  const unchecked = report.projects.flatMap(({ root, error, stores }) =>
+    error
+      ? `${root} was not checked: ${error}`
+      : stores.flatMap(({ status, kind, summary }) =>
+          status === "unchecked" ? `${kind} of ${root} is unchecked: ${summary}` : [],
+        ),
+  );
+  const results = located.map((entry) => {
+    const { code, severity, subject, message, fix } = entry.finding;
+    return {
+      ruleId: code,
+      ruleIndex: codes.indexOf(code),
+      level: LEVELS[severity],
+      message: messageOf(clean(subject === undefined ? message : `${subject}: ${message}`)),
+      locations: [locationOf(entry, base, clean)],
+      properties: { store: entry.store.kind, fix, command: clean(entry.command) },
+    };
+  });
+  const run = {
+    tool: { driver: { name: "harn", version: report.version, rules: codes.map((code) => ruleFor(code, report)) } },
+    originalUriBaseIds: { [BASE]: { uri: pathToFileURL(join(clean(base), "/")).href } },
+    invocations: [
+      {
+        executionSuccessful: unchecked.length === 0,
+        toolExecutionNotifications: unchecked.map((text) => ({ level: "error", message: messageOf(clean(text)) })),
+      },
+    ],
+    results,
+  };
+  return { $schema: SCHEMA, version: "2.1.0", runs: [run] };
+}
+
+/** In a SARIF message, braces are placeholders and brackets make links. */
+function messageOf(text: string): { text: string } {
+  return { text: text.replace(/[{}]/g, "$&$&").replace(/[\\[\]]/g, "\\$&") };
+}
+
+function ruleFor(code: string, { defects }: Report): object {
+  const defect = defects[code];
+  if (!defect) return { id: code };
+  return {
+    id: code,
+    shortDescription: messageOf(defect.meaning.replace(/\. .*/, ".")),
+    fullDescription: messageOf(defect.meaning),
+    help: messageOf(`${defect.remedy} See "harn explain ${code}".`),
+    defaultConfiguration: { level: LEVELS[defect.severity] },
+  };
+}
+
+function locationOf({ finding: { path, line }, project }: Located, base: string, clean: Clean): object {
+  // A checkpoint is in a git ref. Viewers drop a result that names no file, so it is placed where git keeps refs.
+  const file = isAbsolute(path) ? path : join(project.root, ".git", path);
+  const steps = relative(base, file).split("/");
+  const artifactLocation =
+    steps[0] === ".."
+      ? { uri: pathToFileURL(clean(file)).href }
+      : { uri: clean(steps.join("/")).split("/").map(encodeURIComponent).join("/") || ".", uriBaseId: BASE };
+  return { physicalLocation: { artifactLocation, region: { startLine: line ?? 1 } } };
+}
