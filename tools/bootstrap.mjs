@@ -11,7 +11,7 @@ const manifest = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "ut
 const workspaces = ["packages", "apps"]
   .flatMap((group) => fs.readdirSync(path.join(root, group)).map((name) => path.join(group, name)))
   .filter((folder) => fs.existsSync(path.join(root, folder, "package.json")));
-const NOT_BUILD_INPUT = new Set(["node_modules", "dist", "generated", "test", ".turbo"]);
+const NOT_BUILD_INPUT = new Set(["node_modules", "dist", "generated", "test", "browser-test", ".turbo"]);
 
 const toolEnv = {
   ...process.env,

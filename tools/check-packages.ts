@@ -44,17 +44,22 @@ function checkInstalledHarn(bin: string, app: string): void {
   fs.writeFileSync(join(home, "owner.yaml"), "paths: { vault-dir: /nowhere }\n");
   const env = { PATH: userEnv.PATH, HOME: home, SO_CONFIG_HOME: home };
   const project = join(home, "demo");
-  assert.match(run(home, [bin, "demo", project], env), /Found, repaired and verified/);
+  const demo = run(home, [bin, "demo", project], env);
+  assert.match(demo, /Found, repaired and verified/);
+  for (const store of ["sessions", "coordination", "checkpoints", "transcripts"])
+    assert.match(demo, new RegExp(`  ${store} +(alert|warn) .*  ${store} +ok `, "s"));
+  // Many projects are checked by another file of the bundle.
+  assert.match(run(home, [bin, "doctor", "--recursive", "--html", "report.html"], env), /1 project: 1 ok/);
   for (const script of ["check-sessions-integrity.mjs", "repair-invalid-sessions.mjs"]) {
     const report = run(home, [process.execPath, join(app, "scripts", script), "--repo-root", project, "--json"], env);
-    assert.equal(JSON.parse(report).total, 4);
+    assert.equal(JSON.parse(report).total, 14);
   }
   const script = (name: string, ...args: string[]) =>
     JSON.parse(run(project, [process.execPath, join(app, "scripts", name), ...args, "--json"], env));
   const [record] = fs.readFileSync(join(project, ".orchestrator/metrics/sessions.jsonl"), "utf8").split("\n");
   assert.equal(script("emit-session.mjs", "--entry", String(record)).action, "appended");
-  assert.equal(script("session-ledger-census.mjs").records.parsed, 5);
-  assert.equal(script("vault-mirror.mjs", "--vault-dir", home).counts.created, 4);
+  assert.equal(script("session-ledger-census.mjs").records.parsed, 15);
+  assert.equal(script("vault-mirror.mjs", "--vault-dir", home).counts.created, 7);
 
   const hook = (command: string) => {
     const input = JSON.stringify({

@@ -76,8 +76,8 @@ test("doctor does not send a record that is whole but for one byte to salvage", 
 
 test("explain knows each code in each spelling, and refuses others", async () => {
   const { defects } = (await harn(["explain", "--json"])).json;
-  expect(new Set(defects.map(({ code }) => code)).size).toBe(defects.length);
-  expect((await harn(["explain", "mirror-skipped", "--json"])).json).toEqual(
+  expect(new Set(defects.map(({ store, code }) => `${store} ${code}`)).size).toBe(defects.length);
+  expect((await harn(["explain", "mirror-skipped", "--json"])).json).toMatchObject(
     defects.find(({ code }) => code === "mirror_skipped"),
   );
   expect((await harn(["explain", "torn_tail"])).stdout).toContain("harn sessions repair --salvage");
@@ -91,7 +91,10 @@ test("the demo really repairs, and uses no folder that holds anything", async ()
   const dir = join(tempDir(), "demo");
   const { status, json } = await harn(["demo", dir, "--json"]);
   expect([status, json.steps[0].result.ok, json.steps.at(-1).result.ok]).toEqual([0, false, true]);
-  expect((await sessions("check", dir, "--json")).json).toMatchObject({ ok: true, total: 4 });
+  const statuses = (step) => step.result.stores.map(({ kind, status }) => `${kind} ${status}`).join();
+  expect(statuses(json.steps[0])).toBe("sessions alert,coordination alert,checkpoints warn,transcripts alert");
+  expect(statuses(json.steps.at(-1))).toBe("sessions ok,coordination ok,checkpoints ok,transcripts ok");
+  expect((await sessions("check", dir, "--json")).json).toMatchObject({ ok: true, total: 14 });
 
   const mine = join(write(join(tempDir(), "mine"), ""), "..");
   expect([(await harn(["demo", mine])).status, fs.readdirSync(mine)]).toEqual([2, ["mine"]]);

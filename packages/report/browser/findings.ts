@@ -18,8 +18,9 @@ function itemFor(table: FindingTable, row: FindingRow): HTMLElement {
   const text = (column: TextColumn) => textOf(table, row, column);
   const line = row[LINE] ? `:${row[LINE]}` : "";
   const file = text("path").replace(/^\/.*\//, "") + line;
-  const place = [text("project") === "." ? "" : text("project"), file, text("subject")].filter(Boolean).join(" · ");
-  const defect = table.defects[text("code")];
+  const subject = file.includes(text("subject")) ? "" : text("subject");
+  const place = [text("project") === "." ? "" : text("project"), file, subject].filter(Boolean).join(" · ");
+  const defect = table.defects[text("store")]?.[text("code")];
   const summary = element(
     "summary",
     "",

@@ -38,6 +38,6 @@ export interface Report {
   version: string;
   createdAt: string;
   projects: ProjectReport[];
-  /** What each code means. */
-  defects: DefectTable;
+  /** What the codes mean, for each kind of store. Two kinds may share a code. */
+  defects: Record<string, DefectTable>;
 }

@@ -33,7 +33,9 @@ export function toSarif(report: Report, options: OutputOptions & { base?: string
     };
   });
   const run = {
-    tool: { driver: { name: "harn", version: report.version, rules: codes.map((code) => ruleFor(code, report)) } },
+    tool: {
+      driver: { name: "harn", version: report.version, rules: codes.map((code) => ruleFor(code, located, report)) },
+    },
     originalUriBaseIds: { [BASE]: { uri: pathToFileURL(join(clean(base), "/")).href } },
     invocations: [
       {
@@ -51,14 +53,17 @@ function messageOf(text: string): { text: string } {
   return { text: text.replace(/[{}]/g, "$&$&").replace(/[\\[\]]/g, "\\$&") };
 }
 
-function ruleFor(code: string, { defects }: Report): object {
-  const defect = defects[code];
+/** One rule for a code, with the words of each store that has findings of it. */
+function ruleFor(code: string, located: Located[], { defects }: Report): object {
+  const kinds = new Set(located.flatMap(({ store, finding }) => (finding.code === code ? store.kind : [])));
+  const all = [...kinds].flatMap((kind) => defects[kind]?.[code] ?? []);
+  const [defect] = all;
   if (!defect) return { id: code };
   return {
     id: code,
     shortDescription: messageOf(defect.meaning.replace(/\. .*/, ".")),
-    fullDescription: messageOf(defect.meaning),
-    help: messageOf(`${defect.remedy} See "harn explain ${code}".`),
+    fullDescription: messageOf(all.map(({ meaning }) => meaning).join(" ")),
+    help: messageOf(`${all.map(({ remedy }) => remedy).join(" ")} See "harn explain ${code}".`),
     defaultConfiguration: { level: LEVELS[defect.severity] },
   };
 }

@@ -5,7 +5,8 @@ import type { ReadControl, ScanOptions } from "@ledger/jsonl";
 import { type Context, isWithin } from "@ledger/project";
 import { severityIn } from "./claude/healed.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
-import { claudeHome } from "./homes.js";
+import { startFolderIn } from "./find.js";
+import { claudeHome, retentionDays } from "./homes.js";
 import type { Agent, Issue, Outcome } from "./inspector.js";
 import { liveWriterOf } from "./live-writer.js";
 import { type Reading, readTranscript } from "./read-file.js";
@@ -29,7 +30,8 @@ export interface TranscriptReport {
 /** Plain data, since it crosses to other threads. */
 export interface FileSetting extends Pick<Context, "cwd" | "env"> {
   now: number;
-  retentionDays: number;
+  /** By default, each session has that of the project it started in. */
+  retentionDays: number | undefined;
 }
 
 const DAY_MS = 86_400_000;
@@ -71,8 +73,12 @@ export async function examine(path: string, setting: FileSetting, control?: Scan
   const reading = await readTranscript(path, control);
   const { inspector, blindSpot, size } = reading;
   if (!inspector && size > 0)
-    throw new HarnError("io_error", blindSpot?.message ?? "it has no record of Claude Code or Codex");
-  const outcome = inspector?.finish([]) ?? { issues: [], problems: [], gone: [] };
+    throw new HarnError(
+      "io_error",
+      blindSpot?.message ??
+        `it has no record of Claude Code or Codex${reading.damage[0] ? `; line ${reading.damage[0].line}: ${reading.damage[0].message}` : ""}`,
+    );
+  const outcome = inspector?.finish([], reading.damage) ?? { issues: [], problems: [], gone: [] };
   // A record that could not be read may be the very parent or result that seems to be missing.
   const isBlind = blindSpot?.message.includes("over the limit");
   const issues: (Omit<Issue, "line"> & { line?: number })[] = [
@@ -81,22 +87,24 @@ export async function examine(path: string, setting: FileSetting, control?: Scan
       ({ code }) => !isBlind || !/chain_break|unanswered_call|orphan_result|no_header|stale_preserved/.test(code),
     ),
   ].sort((a, b) => a.line - b.line);
-  if (issues.length === 0 && outcome.stuck) issues.push({ code: "stuck_on_error", ...outcome.stuck });
+  if (outcome.stuck && issues.every(({ severity }) => severity === "note"))
+    issues.push({ code: "stuck_on_error", ...outcome.stuck });
   if (blindSpot) issues.push({ code: "transcript_unchecked", ...blindSpot });
   if (!reading.endsInNewline && reading.damage.length === 0)
     issues.push({ code: "no_final_newline", message: "the file does not end in a line break" });
 
-  const expiry = isWithin(join(claudeHome(setting), "projects"), path)
-    ? fs.statSync(path).mtimeMs + setting.retentionDays * DAY_MS
+  const days = isWithin(join(claudeHome(setting), "projects"), path)
+    ? (setting.retentionDays ?? retentionDays(setting, startFolderIn(path)))
     : undefined;
+  const expiry = days === undefined ? undefined : fs.statSync(path).mtimeMs + days * DAY_MS;
   if (expiry !== undefined && expiry - setting.now < WARNING_DAYS * DAY_MS) {
     const when = expiry < setting.now ? "at its next start" : `from ${new Date(expiry).toISOString().slice(0, 10)}`;
     issues.push({
       code: "expires_soon",
-      message: `Claude Code will delete it ${when}, as cleanupPeriodDays is ${setting.retentionDays}`,
+      message: `Claude Code will delete it ${when}, as cleanupPeriodDays is ${days}`,
     });
   }
-  const isFrozen = outcome.isPaginated || blindSpot !== undefined;
+  const isFrozen = outcome.isPaginated || reading.isCompressed || blindSpot !== undefined;
   const findings = issues.map((issue) => findingOf(path, isFrozen ? { ...issue, fix: "none" } : issue));
   const worst = findings.toSorted(bySeverity)[0]?.severity ?? "note";
   const report: TranscriptReport = {

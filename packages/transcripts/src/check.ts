@@ -22,7 +22,7 @@ export function settingFor(options: TranscriptOptions, repoRoot: string | undefi
     cwd: options.cwd,
     env: { ...options.env },
     now: (options.now ?? new Date()).getTime(),
-    retentionDays: retentionDays(options, repoRoot),
+    retentionDays: repoRoot === undefined ? undefined : retentionDays(options, repoRoot),
   };
 }
 

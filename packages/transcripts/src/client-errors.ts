@@ -12,6 +12,7 @@ const WORDINGS: [RegExp, Code][] = [
     /without tool_result|must have a corresponding tool_result|tool use concurrency|no tool output found|call has no result|output is missing for call/,
     "unanswered_call",
   ],
+  [/prompt is too long|request.too.large|context.(?:window|length)|image.*exceed/, "stuck_on_error"],
   [/surrogate/, "lone_surrogate"],
   [/thinking.*(?:signature|modified|block)|signature.*thinking/, "thinking_rejected"],
   [/text (?:content )?blocks? must|(?:blank|empty) text|non-whitespace text|non-empty content/, "empty_text"],

@@ -1,6 +1,7 @@
 import type { DefectTable } from "@ledger/findings";
 
-const SET_ASIDE = "The repair keeps every whole record, and moves the rest to a rejected file beside the transcript.";
+const SET_ASIDE =
+  "The repair keeps every whole record, and moves the rest to a rejected file beside the transcript. A paginated or compressed rollout is never changed.";
 
 export const TRANSCRIPT_DEFECTS = {
   torn_tail: {
@@ -134,8 +135,10 @@ export const TRANSCRIPT_DEFECTS = {
   stuck_on_error: {
     severity: "note",
     fix: "none",
-    meaning: "The session's last request was rejected, and no defect in the file explains that.",
-    remedy: "Give the error's text to harn explain, or rewind or compact the session.",
+    meaning:
+      "The session's last request was rejected, and no defect in the file explains that. The usual cause is size.",
+    remedy:
+      "If the prompt is too long, compact the session. For an image that is too large, or anything else, rewind to before it.",
   },
   expires_soon: {
     severity: "note",
@@ -153,8 +156,8 @@ export const TRANSCRIPT_DEFECTS = {
     severity: "note",
     fix: "none",
     meaning:
-      "The file is compressed, unreadable, of another format, or has a line over the limit. It is not known to be sound.",
-    remedy: "The finding names the cause. A compressed rollout can be checked as a copy unpacked with zstd.",
+      "The file is unreadable, of another format, compressed in a way that this Node cannot open, or has a line over the limit. It is not known to be sound.",
+    remedy: "The finding names the cause. Node 22.15 and later open a rollout that is compressed with zstd.",
   },
 } as const satisfies DefectTable;
 

@@ -115,7 +115,7 @@ export class SessionIndex {
   }
 }
 
-function startFolderIn(path: string): string | undefined {
+export function startFolderIn(path: string): string | undefined {
   let fd: number | undefined;
   try {
     fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);

@@ -15,6 +15,12 @@ export interface Issue {
   fix?: "none" | undefined;
 }
 
+export interface DamagedLine {
+  line: number;
+  /** Its unreadable part looks like the marker of a compaction or a `/clear`. */
+  hidesFreshStart: boolean;
+}
+
 export interface Outcome {
   issues: Issue[];
   /** For the repair engine: the edits, and what they leave. */
@@ -38,7 +44,7 @@ export interface Inspector {
   version: string | undefined;
   lastTimestamp: unknown;
   visit(row: Row): void;
-  finish(optIn: readonly string[]): Outcome;
+  finish(optIn: readonly string[], damage: readonly DamagedLine[]): Outcome;
 }
 
 const CLAUDE_NOTES =

@@ -6,27 +6,31 @@ import {
   type Row,
   readSpan,
   type ScanOptions,
+  type Span,
   scanRows,
   sizeOf,
   withFile,
 } from "@ledger/jsonl";
-import { type Inspector, inspectorFor } from "./inspector.js";
+import { compressionOf, scanCompressed } from "./compressed.js";
+import { type DamagedLine, type Inspector, inspectorFor } from "./inspector.js";
 
 export interface Reading {
   inspector: Inspector | undefined;
-  damage: Pick<Damage, "line" | "cause" | "message">[];
+  damage: (DamagedLine & Pick<Damage, "cause" | "message">)[];
   /** Why the file is not known to be sound, whatever else is found. */
   blindSpot: { line?: number; message: string } | undefined;
   hasBom: boolean;
+  /** It can be checked, but not edited. */
+  isCompressed: boolean;
   endsInNewline: boolean;
   size: number;
 }
 
-const COMPRESSED = /^(?:28b52ffd|1f8b)/;
+const FRESH_START = ['"compact_boundary"', '"isCompactSummary":true', '"SessionStart:clear"', "<command-name>/clear<"];
 
 /** Tells a record from an object that is nested in a fragment. */
 export function isRecord(value: JsonObject): boolean {
-  return inspectorFor(value) !== undefined;
+  return inspectorFor(value) !== undefined || (typeof value.type === "string" && typeof value.sessionId === "string");
 }
 
 /** Streams a transcript through its agent's inspector. Records are recovered from damaged lines first, since a parent may be among them. */
@@ -36,8 +40,7 @@ export function readTranscript(path: string, control: ScanOptions = {}): Promise
 
 async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> {
   const head = readSpan(file, { start: 0, end: Math.min(16, sizeOf(file)) });
-  if (COMPRESSED.test(head.toString("hex")))
-    throw new HarnError("io_error", "it is compressed, and harn reads only plain files");
+  const compression = compressionOf(head);
   if (/^(?:\xff\xfe|\xfe\xff|\0?\{\0")/.test(head.toString("latin1")))
     throw new HarnError("io_error", "it is saved as UTF-16; convert it to UTF-8");
   if (/^\ufeff?[{[]\s*\n/.test(head.toString()))
@@ -47,6 +50,7 @@ async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> 
     damage: [],
     blindSpot: undefined,
     hasBom: head.toString().startsWith("\ufeff"),
+    isCompressed: compression !== undefined,
     endsInNewline: true,
     size: 0,
   };
@@ -61,10 +65,22 @@ async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> 
     const value = parseJson(text);
     if (isJsonObject(value)) row({ line, start, end, text, value });
     if (cause === "line_too_long" || isJsonObject(value)) reading.blindSpot ??= { line, message };
-    else reading.damage.push({ line, cause, message });
+    else reading.damage.push({ line, cause, message, hidesFreshStart: hidesFreshStart(file, { start, end }, records) });
   };
+  if (compression) {
+    const unreadable = (line: number) =>
+      reading.damage.push({ line, cause: "bad_line", message: "it is not a JSON object", hidesFreshStart: false });
+    await scanCompressed(file, compression, { row, unreadable });
+    return { ...reading, size: sizeOf(file) };
+  }
   reading.size = (await scanRows(file, { row, damage }, { ...control, isRecord })).size;
   reading.endsInNewline =
     reading.size === 0 || readSpan(file, { start: reading.size - 1, end: reading.size }).toString() === "\n";
   return reading;
+}
+
+/** A marker in a record that was recovered is seen as that record. */
+function hidesFreshStart(file: OpenFile, span: Span, records: Damage["records"]): boolean {
+  const bytes = readSpan(file, span);
+  return FRESH_START.some((marker) => bytes.includes(marker) && !records.some(({ text }) => text.includes(marker)));
 }

@@ -87,7 +87,8 @@ async function repairFile(
   options: TranscriptRepairOptions,
 ): Promise<Partial<FileRepair>> {
   const { optIn = [], apply, signal, onProgress } = options;
-  const { rules, planned } = rulesFor(optIn);
+  const { reading, outcome } = await examine(path, setting);
+  const { rules, planned } = rulesFor(optIn, reading.damage);
   const changes: FileRepair["changes"] = [];
   const onChange = ({ line, codes, fields, salvage, added, removed }: ChangeDetail) => {
     const wholeLines = [
@@ -97,8 +98,6 @@ async function repairFile(
     changes.push({ line, codes, fields: [...fields, ...wholeLines], salvage });
   };
   const plan = await planRepair(path, rules, { salvage: true, optIn, onChange, signal, onProgress });
-  // After the plan, so that any later append is noticed as a change from it.
-  const { reading, outcome } = await examine(path, setting);
   if (outcome.isPaginated || reading.blindSpot || reading.size !== plan.base.length)
     throw new HarnError("file_changed", "it changed while it was being read");
   if (reading.hasBom && reading.inspector?.agent === "codex") {

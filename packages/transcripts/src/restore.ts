@@ -1,6 +1,6 @@
 import fs from "node:fs";
-import { basename, dirname } from "node:path";
-import { HarnError } from "@ledger/findings";
+import { basename, dirname, resolve } from "node:path";
+import { HarnError, shellCommand } from "@ledger/findings";
 import { restoreFile } from "@ledger/repair-engine";
 import type { TranscriptOptions } from "./check.js";
 import { findTranscripts } from "./find.js";
@@ -32,6 +32,12 @@ export interface TranscriptRestore {
 /** Undoes each transcript's latest repair, and keeps what was appended since. Files without a backup are left out. */
 export async function restoreTranscripts(options: TranscriptRestoreOptions): Promise<TranscriptRestore> {
   const { apply = false, from, signal } = options;
+  const [target = ""] = options.targets ?? [];
+  if (from !== undefined && target.endsWith(".jsonl") && !fs.existsSync(resolve(options.cwd, target)))
+    throw new HarnError(
+      "not_found",
+      `${target} is gone, so there is no repair to undo; this brings it back: ${shellCommand("cp", "--", from, target)}`,
+    );
   const { paths } = findTranscripts(options);
   if (from !== undefined && paths.length !== 1)
     throw new HarnError("bad_argument", "--from needs exactly one transcript");

@@ -83,7 +83,7 @@ describe("finding sessions", () => {
 
 test("what cannot be read is unchecked, and the run goes on", async () => {
   const folder = tempDir();
-  write(join(folder, "a.jsonl.gz"), gzipSync(lines(BROKEN)));
+  write(join(folder, "a.jsonl.gz"), gzipSync(lines(BROKEN)).subarray(0, 30));
   write(join(folder, "b.jsonl.zst"), Buffer.from("28b52ffd0000", "hex"));
   write(join(folder, "c.jsonl"), '{"some":"log"}\n');
   fs.symlinkSync("nowhere", join(folder, "d.jsonl"));

@@ -89,6 +89,12 @@ function printRepair(
         ["before", old || ""],
         old && fresh ? " → " : "",
         ["after", fresh || ""],
+        [
+          "faint",
+          before !== null && after === null
+            ? ` (${plural(Buffer.byteLength(before), "byte")}, which only the backup keeps)`
+            : "",
+        ],
       );
     }
   }

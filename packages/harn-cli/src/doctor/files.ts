@@ -14,7 +14,9 @@ export function reportOf(projects: ExaminedProject[], host: Host): Report {
     version: host.version,
     createdAt: host.now().toISOString(),
     projects: projects.map(withCommands),
-    defects: Object.assign({}, ...STORES.flatMap(({ defects }) => Object.values(defects))),
+    defects: Object.fromEntries(
+      STORES.map(({ kind, defects }) => [kind, Object.assign({}, ...Object.values(defects))]),
+    ),
   };
 }
 

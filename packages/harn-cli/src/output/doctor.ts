@@ -71,10 +71,9 @@ function placeOf({ path, line, subject }: Finding): string {
 function printGroups(terminal: Terminal, groups: Group[], total: number): void {
   if (groups.length === 0) return;
   terminal.line();
-  terminal.line(total > groups.length ? `The worst of ${plural(total, "finding")}:` : "Findings:", [
-    "faint",
-    total > groups.length ? " (--html FILE and --json have them all)" : "",
-  ]);
+  terminal.line(
+    total > groups.length ? `The worst of ${total} findings (--html FILE or --json lists all):` : "Findings:",
+  );
   for (const { first, count } of groups) {
     const title = `${first.severity.padEnd(5)} ${first.code}${count > 1 ? ` ×${count}` : ""}`;
     const place = printable(placeOf(first));

@@ -23,7 +23,7 @@ export const transcriptsStore: Store = {
     const findings = check.files.flatMap((file) => {
       const consequence = forgets(file) ? `${consequenceOf(file)}: ` : "";
       return file.findings.map((finding) => {
-        const isCause = /^(chain_break|cycle|duplicate_uuid)$/.test(finding.code);
+        const isCause = /^(chain_break|cycle|duplicate_uuid|glued|nul)$/.test(finding.code);
         return {
           ...finding,
           subject: file.session_id ?? undefined,
@@ -48,6 +48,10 @@ export const transcriptsStore: Store = {
 
 function forgets({ reachable }: TranscriptReport): boolean {
   return reachable !== undefined && reachable.after_repair > reachable.now;
+}
+
+function isCopedWith({ status, findings }: TranscriptReport): boolean {
+  return status === "ok" && findings.some(({ fix }) => fix !== "none");
 }
 
 export function consequenceOf(file: TranscriptReport): string {
@@ -76,6 +80,7 @@ export function summaryOf({ files }: TranscriptCheck): string {
     count(({ status }) => status === "warn" || status === "alert", "damaged"),
     count(forgets, "that resume will partly forget"),
     count(({ stuck }) => stuck, "stuck"),
+    count(isCopedWith, "with a defect that its client copes with"),
     count(({ status }) => status === "unchecked", "unchecked"),
     count(({ findings }) => findings.some(({ code }) => code === "expires_soon"), "about to be deleted"),
   ].flat();
@@ -85,7 +90,9 @@ export function summaryOf({ files }: TranscriptCheck): string {
 }
 
 export function nextAfter({ files }: TranscriptCheck, selection: string[]): string[] {
-  const findings = files.flatMap((file) => file.findings).filter(({ severity }) => severity !== "note");
+  const findings = files
+    .flatMap((file) => file.findings)
+    .filter(({ severity, code }) => severity !== "note" || code === "stuck_on_error");
   const preview = shellCommand("harn", "transcripts", "repair", ...selection);
   const manual = new Set(findings.flatMap(({ code, fix }) => (fix === "safe" ? [] : `harn explain ${code}`)));
   return [

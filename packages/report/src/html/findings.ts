@@ -16,8 +16,7 @@ export function findingData(report: Report, nameOf: (project: ProjectReport) => 
     };
     return [...TEXT_COLUMNS.map((column) => indexOf(texts[column])), line];
   });
-  const defects = Object.fromEntries(Object.entries(report.defects).filter(([code]) => indexes.has(code)));
-  const table: FindingTable = { texts: [...indexes.keys()].map(clean), rows, defects };
+  const table: FindingTable = { texts: [...indexes.keys()].map(clean), rows, defects: report.defects };
   return JSON.stringify(table).replaceAll("<", "\\u003c");
 }
 

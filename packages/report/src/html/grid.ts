@@ -70,12 +70,19 @@ function sessionRow(session: string, cells: Cell[], columns: number): Markup {
 
 export function checkpointGrid(checkpoints: ListedCheckpoint[], findings: ReportedFinding[]): Markup {
   const columns = Math.max(MIN_COLUMNS, checkpoints.length);
-  const rows = [...cellsBySession(checkpoints, findings)]
+  const sessions = [...cellsBySession(checkpoints, findings)];
+  const leaking = new Set(
+    sessions.flatMap(([, cells]) => cells.flatMap(({ mark, column }) => (mark === "leaked" ? column : []))),
+  );
+  // The leaks, then the real authors of their checkpoints, then the busiest sessions.
+  const rows = sessions
     .map(([session, cells]) => ({
       leaks: cells.filter(({ mark }) => mark === "leaked").length,
+      besideLeaks: cells.filter(({ column }) => leaking.has(column)).length,
+      links: cells.length,
       markup: sessionRow(session, cells, columns),
     }))
-    .sort((a, b) => b.leaks - a.leaks);
+    .sort((a, b) => b.leaks - a.leaks || b.besideLeaks - a.besideLeaks || b.links - a.links);
   const shown = rows.filter(({ leaks }) => leaks > 0).length + SOUND_ROWS_SHOWN;
   const markup = rows.map((row) => row.markup);
   const legend = MARK_NAMES.toReversed().map(

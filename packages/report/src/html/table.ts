@@ -4,7 +4,8 @@
 export interface FindingTable {
   texts: string[];
   rows: FindingRow[];
-  defects: Record<string, { meaning: string; remedy: string }>;
+  /** By store, then code. */
+  defects: Record<string, Record<string, { meaning: string; remedy: string }>>;
 }
 
 export const TEXT_COLUMNS = ["severity", "project", "store", "code", "path", "subject", "message", "command"] as const;

@@ -1,5 +1,6 @@
 import { excerpt } from "@ledger/findings";
 import type { Code } from "../defects.js";
+import type { DamagedLine } from "../inspector.js";
 import type { Graph, Walk } from "./graph.js";
 import type { Node } from "./node.js";
 import type { Surgery } from "./surgery.js";
@@ -8,12 +9,13 @@ export interface Examination {
   graph: Graph;
   surgery: Surgery;
   report(code: Code, node: Node, message: string, details?: { isSelfParent?: boolean; isUnfixed?: boolean }): void;
+  damage: readonly DamagedLine[];
   gone: string[];
 }
 
 /** Mends the links of the live chain until it ends at a deliberate root, and gives that walk. */
 export function mendChain(examination: Examination, first: Walk): Walk {
-  const { graph, surgery, report, gone } = examination;
+  const { graph, surgery, report, damage, gone } = examination;
   for (let walk = first; ; walk = graph.walk()) {
     const last = walk.nodes.at(-1);
     if (!last) return walk;
@@ -30,7 +32,13 @@ export function mendChain(examination: Examination, first: Walk): Walk {
     if (walk.end === "root" || (walk.end === "missing" && isDeliberate)) return walk;
 
     const parent = isDeliberate ? undefined : nearestEarlier(last, walk, graph);
-    if (walk.end === "cycle") surgery.relink(last, parent?.uuid ?? null, "cycle");
+    const isBarred = damage.some(
+      ({ line, hidesFreshStart }) =>
+        hidesFreshStart && parent && !parent.isFreshStart && parent.row.line <= line && line <= last.row.line,
+    );
+    if (walk.end === "cycle") surgery.relink(last, (!isBarred && parent?.uuid) || null, "cycle");
+    // The marker is about to be set aside, and without a root here the next repair would link across it.
+    else if (isBarred) surgery.relink(last, null, "bad_line");
     // With no message before it, the file is an excerpt.
     else if (!parent || !graph.nodes.some((node) => node.role && node.order < last.order && graph.isMain(node)))
       return walk;
@@ -41,7 +49,8 @@ export function mendChain(examination: Examination, first: Walk): Walk {
         last,
         `its parent ${missing} is not in the file; the nearest earlier record is on line ${parent.row.line}`,
       );
-      gone.push(`the record ${missing}, which came before line ${last.row.line}`);
+      const loss = `the record ${missing}, `;
+      if (!gone.some((known) => known.startsWith(loss))) gone.push(`${loss}which came before line ${last.row.line}`);
       surgery.relink(last, parent.uuid, "chain_break");
     }
   }

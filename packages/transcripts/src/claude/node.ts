@@ -48,7 +48,11 @@ export function nodeOf({ line, start, text, value }: Row, order: number): Node |
   if (typeof uuid !== "string") return undefined;
   const role = type === "user" || type === "assistant" ? type : undefined;
   const { id, content } = fieldsOf(role && message);
-  const blocks = Array.isArray(content) ? blocksOf(content) : NO_BLOCKS;
+  const blocks = Array.isArray(content)
+    ? blocksOf(content)
+    : content === ""
+      ? blocksOf([{ type: "text", text: "" }])
+      : NO_BLOCKS;
   const typed =
     role === "user" && !blocks.some(({ kind }) => kind === "result") ? textOf(content).slice(0, 200) : undefined;
   const isBoundary = value.subtype === "compact_boundary";

@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+// Apart from `npm test`, which must pass on a machine without a browser.
+export default defineConfig({
+  test: {
+    include: ["apps/harn/browser-test/*.test.ts"],
+    setupFiles: ["test-support/setup.ts"],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});

@@ -1,0 +1,134 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { join, relative } from "node:path";
+import { describe, expect, test } from "vitest";
+import { BROKEN, lines as transcript } from "../../../packages/transcripts/test/sessions.js";
+import { git, project, read, repository, snapshot, tempDir, write } from "../../../test-support/files.js";
+import { lines, row } from "../../../test-support/records.js";
+import { harn, shell } from "./harn.js";
+
+const SOUND = lines(row());
+const INVALID = lines(row({ waves: 3 }));
+
+async function damagedDemo() {
+  const cwd = join(tempDir(), "demo");
+  await harn(["demo", cwd, "--no-repair"]);
+  return { cwd, env: { CLAUDE_CONFIG_DIR: join(cwd, ".claude") } };
+}
+
+async function rowsBelow(cwd, args, env) {
+  const { status, json } = await harn(["doctor", ...args, "--json"], { cwd, env });
+  return { status, json, rows: json.projects?.map((each) => `${relative(cwd, each.root) || "."} ${each.status}`) };
+}
+
+describe("one project", () => {
+  test("all four stores fit one screen, however much is wrong, and each one's worst finding is on it", async () => {
+    const place = await damagedDemo();
+    const more = lines(row({ session_type: "other" }), "\0", "<<<<<<< HEAD", "oops").repeat(500);
+    fs.appendFileSync(
+      join(place.cwd, ".orchestrator/metrics/sessions.jsonl"),
+      Buffer.from(`${more}"é"\n{"a`, "latin1"),
+    );
+    const { status, stdout } = await harn(["doctor"], place);
+    expect([status, stdout.trimEnd().split("\n").length]).toEqual([1, 23]);
+    expect(stdout).toMatch(/sessions +alert.*coordination +alert.*checkpoints +warn.*transcripts +alert/s);
+    expect(stdout).toMatch(/mirror_skipped.*ledger_integrity_failure.*chain_break.*review_as_author.*Next:/s);
+  });
+
+  test("the commands on the screen work as they stand, in the project and outside it", async () => {
+    for (const isInside of [true, false]) {
+      const { cwd, env } = await damagedDemo();
+      const place = { cwd: isInside ? cwd : tempDir(), env };
+      const { stdout } = await harn(["doctor", "--repo-root", cwd], place);
+      expect(stdout.split("Next:")[1].includes("--repo-root")).toBe(!isInside);
+      await shell(stdout.split("Next:")[1], place);
+      const { stores } = (await harn(["doctor", "--json"], { cwd, env })).json;
+      // Recovery waits for a person's approval.
+      expect(stores.map(({ status }) => status)).toEqual(["ok", "alert", "ok", "ok"]);
+    }
+  });
+});
+
+describe("many projects", () => {
+  test("200 get a row each and totals, and nothing is written", async () => {
+    const top = tempDir();
+    for (let n = 0; n < 200; n++) project(n % 10 === 0 ? INVALID : SOUND, join(top, `team-${n % 7}/app-${n}`));
+    const before = snapshot(top);
+    const { status, json } = await rowsBelow(top, ["--recursive"]);
+    expect([status, json.stores.length]).toEqual([1, 200]);
+    expect(json.totals).toEqual({
+      ...{ projects: 200, ok: 180, warn: 20, alert: 0, unchecked: 0 },
+      findings: { alert: 0, warn: 20, note: 0 },
+    });
+    const { stdout } = await harn(["doctor", top], { cwd: top });
+    expect([stdout.match(/^team-/gm).length, stdout]).toEqual([200, expect.stringContaining("200 projects: 20 warn")]);
+    expect(snapshot(top)).toEqual(before);
+  });
+
+  test("one that is missing, unreadable or hangs stops no other", async () => {
+    const top = tempDir();
+    fs.mkdirSync(join(top, "a-folder-for-a-ledger/.orchestrator/metrics/sessions.jsonl"), { recursive: true });
+    const { root: hangs } = project(SOUND, join(top, "b-hangs"));
+    fs.mkdirSync(join(hangs, ".claude"));
+    execFileSync("mkfifo", [join(hangs, ".claude/settings.json")]);
+    project(INVALID, join(top, "c-invalid"));
+    write(join(top, "notes.txt"), "");
+    const { status, rows, json } = await rowsBelow(top, [...fs.readdirSync(top), "gone", "--timeout", "5"]);
+    expect(rows).toEqual(["a-folder-for-a-ledger unchecked", "b-hangs unchecked", "c-invalid warn", "gone unchecked"]);
+    expect([status, json.projects[1].error]).toEqual([2, expect.stringContaining("within 5 s")]);
+  });
+
+  test("each project is found once, and its transcripts count for the innermost", async () => {
+    const top = tempDir();
+    const outer = repository(join(top, "outer"));
+    git(outer, "worktree", "add", join(top, "branch"));
+    git(top, "init", "--bare", "bare.git");
+    const inner = project(SOUND, join(outer, "tools/inner")).root;
+    write(join(outer, "src/CLAUDE.md"), "");
+    project(SOUND, join(outer, "node_modules/dependency"));
+    fs.symlinkSync(top, join(top, "loop"));
+    const env = { CLAUDE_CONFIG_DIR: tempDir() };
+    write(
+      join(env.CLAUDE_CONFIG_DIR, "projects/p/s.jsonl"),
+      transcript(BROKEN.map((each) => ({ ...each, cwd: inner }))),
+    );
+
+    const { rows, json } = await rowsBelow(top, ["--recursive", ".", "outer"], env);
+    expect(rows).toEqual(["bare.git ok", "outer ok", "outer/tools/inner alert"]);
+    expect(json.worktrees).toEqual([join(top, "branch")]);
+    expect((await rowsBelow(top, ["."], env)).rows).toEqual(["bare.git ok", "outer alert"]);
+    expect((await rowsBelow(top, ["outer/src"], env)).rows).toEqual(["outer/src ok"]);
+  });
+
+  test("a folder without any is an error, and not a pass", async () => {
+    expect(await harn(["doctor", "--recursive"])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("no project"),
+    });
+  });
+});
+
+describe("reports", () => {
+  test("--html replaces a page, and never another file", async () => {
+    const { root: cwd, ledger } = project(INVALID);
+    write(join(cwd, "report.html"), "old");
+    expect((await harn(["doctor", "--html", "report.html"], { cwd })).status).toBe(1);
+    expect(read(join(cwd, "report.html"))).toContain(`harn sessions repair --repo-root ${cwd}`);
+    fs.symlinkSync(ledger, join(cwd, "link.html"));
+    for (const target of [ledger, "link.html", cwd])
+      expect((await harn(["doctor", "--html", target], { cwd })).status).toBe(2);
+    expect(read(ledger)).toBe(INVALID);
+  });
+
+  test("--sarif is all of stdout, with paths from the top of the repository", async () => {
+    const { root: cwd } = project(INVALID, join(repository(), "services/api"));
+    const { status, json } = await harn(["doctor", "--repo-root", cwd, "--sarif", "--html", "page.html"]);
+    expect([status, json.runs[0].results[0].locations[0].physicalLocation]).toEqual([
+      1,
+      {
+        artifactLocation: { uri: "services/api/.orchestrator/metrics/sessions.jsonl", uriBaseId: "SRCROOT" },
+        region: { startLine: 1 },
+      },
+    ]);
+  });
+});
