@@ -18,7 +18,7 @@ function commit(branch: string, time: number, message: string, files: string[]):
 }
 
 /** Sessions of one to four checkpoints, each of which stores the whole transcript so far. Returns how many. */
-export function writeStore(root: string): number {
+function writeStore(root: string): number {
   execFileSync("git", ["init", "-q", "--bare", root]);
   const stream = fs.openSync(`${root}.fi`, "w");
   let checkpoints = 0;

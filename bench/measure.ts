@@ -103,7 +103,8 @@ export interface Result {
   ours: Measurement;
   against: string;
   base: Measurement;
-  target: number;
+  /** Without one, the figure is only reported. */
+  target?: number;
   memoryTarget?: number;
   peer?: Measurement;
 }

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { censusBenchmarks } from "./census.js";
 import { checkpointBenchmarks } from "./checkpoints.js";
 import { coordinationBenchmarks } from "./coordination.js";
+import { doctorBenchmarks } from "./doctor.js";
 import { Bench, type Result } from "./measure.js";
 import { mirrorBenchmarks } from "./mirror.js";
 import { sessionBenchmarks } from "./sessions.js";
@@ -18,6 +19,7 @@ const SUITES = {
   coordination: coordinationBenchmarks,
   checkpoints: checkpointBenchmarks,
   transcripts: transcriptBenchmarks,
+  doctor: doctorBenchmarks,
 };
 const PEER = "session-orchestrator@5.3.0";
 
@@ -27,7 +29,7 @@ function installPeer(folder: string): string {
   return join(folder, "node_modules", "session-orchestrator", "scripts");
 }
 
-function isMet({ ours, base, target, memoryTarget }: Result): boolean {
+function isMet({ ours, base, target = Infinity, memoryTarget }: Result): boolean {
   const fitsMemory = memoryTarget === undefined || (ours.mebibytes > 0 && ours.mebibytes <= memoryTarget);
   return ours.right && base.right && ours.seconds / base.seconds <= target && fitsMemory;
 }
@@ -41,7 +43,7 @@ function cellsOf(result: Result): string[] {
     `${ours.seconds.toFixed(3)} s`,
     `${against}: ${base.seconds.toFixed(3)} s`,
     ours.right ? ratio(ours.seconds) + memory(ours.mebibytes) : "wrong result",
-    `${target} ×${memory(memoryTarget ?? 0)}${isMet(result) ? "" : " MISSED"}`,
+    `${target ? `${target} ×` : "none"}${memory(memoryTarget ?? 0)}${isMet(result) ? "" : " MISSED"}`,
     peer ? (peer.right ? ratio(peer.seconds) : "wrong result or none") : "",
   ];
 }

@@ -25,7 +25,7 @@ export function lines(...texts) {
   return texts.map((text) => `${text}\n`).join("");
 }
 
-export const TIMES = [
+const TIMES = [
   "2026-04-07T16:00:00Z",
   "2026-04-07T16:00:00.000Z",
   "2026-04-07T17:30:00Z",

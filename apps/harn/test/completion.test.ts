@@ -48,3 +48,10 @@ test("another shell is refused", async () => {
     stderr: expect.stringContaining("bash or zsh"),
   });
 });
+
+test("it is registered for the name that harn is run as", async () => {
+  const { stdout } = await shell('eval "$(harn completion bash)"; complete -p', {
+    env: { HARN_RUN_AS: "ledger-harn" },
+  });
+  expect(stdout).toBe("complete -F _harn ledger-harn\n");
+});

@@ -15,7 +15,7 @@ export async function execute(command, args, { cwd = tempDir(), env = {}, input,
     text(child.stderr),
     once(child, "close"),
   ]);
-  return { status, signal, stdout, stderr, json: /^\{.*\n$/.test(stdout) ? JSON.parse(stdout) : undefined };
+  return { status, signal, stdout, stderr, json: /^\{".*\n$/.test(stdout) ? JSON.parse(stdout) : undefined };
 }
 
 export function harn(args, options) {

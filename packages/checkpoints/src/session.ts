@@ -68,7 +68,7 @@ export function offsetOf(metadata: Link["metadata"]): number {
   return Number(metadata.checkpoint_transcript_start) || Number(metadata.transcript_lines_at_start) || 0;
 }
 
-export const TWIN_GAP_MS = 2000;
+const TWIN_GAP_MS = 2000;
 
 /** Sessions that look like one launch recorded twice, the earlier first. */
 export function twinsAmong<T extends Pick<Session, "format" | "startedAt" | "firstPrompt" | "messages">>(

@@ -53,8 +53,8 @@ function offerFunction(commands: readonly Command[]): string {
   return `_harn_offer() {\n  case "$1" in\n${arms.join("\n")}\n  esac\n}`;
 }
 
-export const SHELLS: Record<string, (commands: readonly Command[]) => string> = {
-  bash: (commands) => `${offerFunction(commands)}
+export const SHELLS: Record<string, (commands: readonly Command[], name: string) => string> = {
+  bash: (commands, name) => `${offerFunction(commands)}
 
 _harn() {
   local offer before="" word current=\${COMP_WORDS[COMP_CWORD]} previous=\${COMP_WORDS[COMP_CWORD - 1]}
@@ -71,9 +71,9 @@ _harn() {
   return 0
 }
 
-complete -F _harn harn
+complete -F _harn ${name}
 `,
-  zsh: (commands) => `#compdef harn
+  zsh: (commands, name) => `#compdef ${name}
 
 ${offerFunction(commands)}
 
@@ -86,6 +86,6 @@ _harn() {
 }
 
 # From a folder on fpath, this file is the body of _harn itself.
-if [[ $funcstack[1] == _harn ]]; then _harn "$@"; else compdef _harn harn; fi
+if [[ $funcstack[1] == _harn ]]; then _harn "$@"; else compdef _harn ${name}; fi
 `,
 };

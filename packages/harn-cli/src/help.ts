@@ -31,7 +31,7 @@ function columns(rows: [string, string][]): string {
   return rows.map(([term, meaning]) => `  ${term.padEnd(width)}  ${wrap(meaning, width + 4)}`).join("\n");
 }
 
-export function wrap(text: string, indent: number): string {
+function wrap(text: string, indent: number): string {
   const lines = text.match(new RegExp(`\\S.{0,${WIDTH - indent - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
   return lines.join(`\n${" ".repeat(indent)}`);
 }

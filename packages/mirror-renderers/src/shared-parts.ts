@@ -1,21 +1,11 @@
 // The lines and sections that more than one shape has.
+
 import type { JsonObject } from "@ledger/findings";
+import { fieldsOf } from "@ledger/findings";
 import { AGENT_COUNTERS } from "@ledger/ledger-schema";
 import { bullet, paragraphs, section, table } from "./markdown.js";
 import type { NoteModel } from "./note-model.js";
-import {
-  cell,
-  countOf,
-  fieldsOf,
-  isPlaceholder,
-  measured,
-  NONE,
-  numberOf,
-  plain,
-  show,
-  UNKNOWN,
-  type Value,
-} from "./values.js";
+import { cell, countOf, isPlaceholder, measured, NONE, numberOf, plain, show, UNKNOWN, type Value } from "./values.js";
 
 export interface NoteBody {
   bullets: string[];

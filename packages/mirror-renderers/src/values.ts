@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, type JsonValue } from "@ledger/findings";
+import { fieldsOf, type JsonObject, type JsonValue } from "@ledger/findings";
 import { placeholderFields } from "@ledger/ledger-schema";
 import { inline } from "./markdown.js";
 
@@ -34,10 +34,6 @@ export function countOf(value: Value): number | undefined {
 
 export function firstCount(fields: JsonObject, ...keys: string[]): number | undefined {
   return keys.map((key) => countOf(fields[key])).find((count) => count !== undefined);
-}
-
-export function fieldsOf(value: Value): JsonObject {
-  return isJsonObject(value) ? value : {};
 }
 
 /** The record's value at `path`, unless that or a field above it is flagged as a placeholder. */

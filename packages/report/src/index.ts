@@ -1,3 +1,3 @@
 export { renderHtml } from "./html/page.js";
 export type { ProjectReport, Report, ReportedFinding, Status, StoreReport } from "./model.js";
-export { toSarif } from "./sarif.js";
+export { type SarifLog, toSarif } from "./sarif.js";

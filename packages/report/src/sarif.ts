@@ -8,8 +8,14 @@ const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schem
 const LEVELS: Record<Severity, string> = { alert: "error", warn: "warning", note: "note" };
 const BASE = "SRCROOT";
 
+export interface SarifLog {
+  $schema: string;
+  version: "2.1.0";
+  runs: { tool: object; results: object[] }[];
+}
+
 /** A SARIF 2.1.0 log. Paths are relative to `base`, which for code review is the top of the repository. */
-export function toSarif(report: Report, options: OutputOptions & { base?: string | undefined }): object {
+export function toSarif(report: Report, options: OutputOptions & { base?: string | undefined }): SarifLog {
   const clean = cleanerFor(options);
   const base = options.base ?? commonFolder(report);
   const located = worstFirst(report);

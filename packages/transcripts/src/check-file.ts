@@ -55,7 +55,7 @@ export async function checkTranscript(
   }
 }
 
-export function unchecked(path: string, message: string): TranscriptReport {
+function unchecked(path: string, message: string): TranscriptReport {
   const findings = [findingOf(path, { code: "transcript_unchecked", message })];
   return {
     path,

@@ -136,7 +136,7 @@ export const TRANSCRIPT_DEFECTS = {
     severity: "note",
     fix: "none",
     meaning:
-      "The session's last request was rejected, and no defect in the file explains that. The usual cause is size.",
+      "The session's last request was rejected, and no defect in the file explains that. Its size may be the cause.",
     remedy:
       "If the prompt is too long, compact the session. For an image that is too large, or anything else, rewind to before it.",
   },

@@ -98,7 +98,7 @@ test("an error about size is not blamed on a defect", () => {
 test.each([zlib.gzipSync, zlib.zstdCompressSync].filter(Boolean))(
   "a compressed file that this Node can open is checked and never changed (%#)",
   async (compress) => {
-    const packed = compress(lines([node(9, "user", "x".repeat(100_000), { parent: null }), ...BROKEN]) + "{oops");
+    const packed = compress(`${lines([node(9, "user", "x".repeat(100_000), { parent: null }), ...BROKEN])}{oops`);
     const path = saved(packed);
     const before = read(path);
     expect(faultsOf(await check(path))).toEqual(["bad_line@6", "chain_break@4"]);

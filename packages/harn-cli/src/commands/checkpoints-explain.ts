@@ -11,7 +11,7 @@ export const checkpointsExplain: Command = {
   description:
     "Says which checkpoints list a session, which of them it made, who owns the others, why a log built from slices repeats its prompts, and whether it has a twin. Writes nothing.",
   options: REPOSITORY_OPTION,
-  examples: ["harn checkpoints explain 019ee087-16f3"],
+  examples: ["harn checkpoints explain demo-review"],
   exitCodes: { 0: "explained", 2: "no such session, several, or it could not run" },
 
   async run(invocation) {

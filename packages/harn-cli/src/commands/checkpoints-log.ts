@@ -17,7 +17,7 @@ export const checkpointsLog: Command = {
     "--markdown": "the same as --format markdown",
     ...REPOSITORY_OPTION,
   },
-  examples: ["harn checkpoints log 019ee087-16f3", "harn checkpoints log 019ee087-16f3 --markdown > review.md"],
+  examples: ["harn checkpoints log demo-review", "harn checkpoints log demo-review --markdown > review.md"],
   exitCodes: { 0: "shown", 2: "no such session, several, or it could not run" },
 
   async run(invocation) {

@@ -13,7 +13,8 @@ export const completion: Command = {
   exitCodes: { 0: "printed", 2: "another shell, or a bad flag" },
 
   async run({ host, flags, args: [shell = ""], commands }) {
-    const script = Object.hasOwn(SHELLS, shell) ? SHELLS[shell]?.(commands) : undefined;
+    const name = /^\w[\w.-]*$/.exec(host.env.HARN_RUN_AS ?? "")?.[0] ?? "harn";
+    const script = Object.hasOwn(SHELLS, shell) ? SHELLS[shell]?.(commands, name) : undefined;
     if (!script) throw usageError(completion.path, `name a shell: ${Object.keys(SHELLS).join(" or ")}`);
     if (!flags.json) host.stdout.write(script);
     return { exitCode: 0, json: { shell, script } };

@@ -20,11 +20,7 @@ export const sessionsRestore: Command = {
       "the backup to return to (default: that of the latest repair that changed bytes and still stands)",
     ...WRITE_OPTIONS,
   },
-  examples: [
-    "harn sessions restore",
-    "harn sessions restore --apply",
-    "harn sessions restore --from sessions.jsonl.bak-20260407T160000Z --apply",
-  ],
+  examples: ["harn sessions restore", "harn sessions restore --apply", 'harn sessions restore --from "$BACKUP"'],
   exitCodes: {
     0: "done, previewed, or nothing left to undo",
     ...WRITE_EXIT_CODES,

@@ -37,7 +37,7 @@ export const transcriptsRepair: Command = {
   },
   examples: [
     "harn transcripts repair",
-    "harn transcripts repair 5d107d13 --apply",
+    "harn transcripts repair de300000 --apply",
     "harn transcripts repair --opt-in thinking_rejected",
   ],
   exitCodes: { ...EXIT_CODES, 4: "findings remain that were not repaired" },
@@ -122,7 +122,7 @@ export const transcriptsRestore: Command = {
   description:
     "Undoes the latest repair of each transcript, and keeps what was appended since. It makes a backup of its own first.",
   options: { ...OPTIONS, "--from <backup>": "the backup to return to, for one transcript" },
-  examples: ["harn transcripts restore", "harn transcripts restore 5d107d13 --apply"],
+  examples: ["harn transcripts restore", "harn transcripts restore de300000 --apply"],
   exitCodes: EXIT_CODES,
   callerErrors: ["bad_argument", "not_found"],
 

@@ -39,7 +39,7 @@ export class Terminal {
   }
 
   get columns(): number {
-    return this.host.stdout.columns?.() || PIPE_COLUMNS;
+    return Number(this.host.env.COLUMNS) || this.host.stdout.columns?.() || PIPE_COLUMNS;
   }
 
   line(...segments: Segment[]): void {

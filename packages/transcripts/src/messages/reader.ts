@@ -19,7 +19,7 @@ const READERS: Record<Format, () => RecordReader> = {
 };
 
 /** From the first record. The agent's name in metadata is sometimes wrong. */
-export function formatOf(record: JsonObject): Format {
+function formatOf(record: JsonObject): Format {
   if (Array.isArray(record.messages)) return record.info ? "opencode" : "gemini";
   if ("payload" in record) return "codex";
   if (record.type === "session") return "pi";
