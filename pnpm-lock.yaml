@@ -12,9 +12,6 @@ catalogs:
     markdown-it:
       specifier: 15.0.3
       version: 15.0.3
-    picocolors:
-      specifier: ^1.1.1
-      version: 1.1.1
     yaml:
       specifier: ^2.9.1
       version: 2.9.1
@@ -200,9 +197,6 @@ importers:
       '@ledger/transcripts':
         specifier: workspace:^
         version: link:../transcripts
-      picocolors:
-        specifier: 'catalog:'
-        version: 1.1.1
 
   packages/jsonl:
     dependencies:

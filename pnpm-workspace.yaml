@@ -9,6 +9,5 @@ ignoredBuiltDependencies:
 catalog:
   ajv: 8.20.0
   markdown-it: 15.0.3
-  picocolors: ^1.1.1
   yaml: ^2.9.1
   zod: ^4.6.7

@@ -6,6 +6,7 @@ export default defineConfig({
   entry: {
     load: "src/load.ts",
     harn: "src/harn.ts",
+    check: "src/check.ts",
     hook: "src/hook.ts",
     yaml: "src/yaml.ts",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",

@@ -1,2 +1,5 @@
 #!/usr/bin/env node
-require("../dist/load.js").load("harn").start();
+const isCheck = process.argv[2] === "sessions" && process.argv[3] === "check";
+require("../dist/load.js")
+  .load(isCheck ? "check" : "harn")
+  .start();

@@ -14,7 +14,8 @@ const HOOK_CALLS = [
 
 /** Arguments, and for the hook a payload. The hook finds the project that the demo leaves. */
 const WARM_UPS: Record<string, [args: string[], payload?: object][]> = {
-  harn: [[["demo", "."]], [["sessions", "check"]], [["sessions", "check", "--json"]]],
+  harn: [[["demo", "."]], [["demo", "../damaged", "--no-repair"]]],
+  check: [[], ["--json"]].map((flags) => [["sessions", "check", "--repo-root", "../damaged", ...flags]]),
   hook: [...HOOK_CALLS, { tool_name: "Edit", tool_input: { file_path: "a.txt" } }].map((call) => [
     ["claude-code"],
     { hook_event_name: "PreToolUse", session_id: "demo-first", ...call },
@@ -35,6 +36,8 @@ if (name === undefined) {
   }
 } else {
   const loader: { load: typeof load } = createRequire(import.meta.url)("../dist/load.js");
+  // V8 rejects stored code that was made under other flags, and some commands set their own.
+  Object.assign(process.getBuiltinModule("node:v8"), { setFlagsFromString() {} });
   const { start, script, cachePath } = loader.load(name);
   for (const [args, payload] of WARM_UPS[name] ?? []) {
     // A new file takes the lowest free descriptor, which makes it stdin.

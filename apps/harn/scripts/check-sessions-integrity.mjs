@@ -2,5 +2,5 @@
 import { createRequire } from "node:module";
 
 await createRequire(import.meta.url)("../dist/load.js")
-  .load("harn")
+  .load("check")
   .start("sessions", "check");

@@ -82,7 +82,7 @@ export class Analysis {
 
   /** The one session whose id is or starts with this. */
   async findSession(prefix: string): Promise<string> {
-    const typed = prefix.replace(/[-.…]+$/, "");
+    const typed = prefix.replace(/[-.\u2026]+$/, "");
     const ids = this.linksById.has(prefix)
       ? [prefix]
       : [...this.linksById.keys()].filter(

@@ -1,7 +1,6 @@
 import { HarnError } from "@ledger/findings";
 import { didYouMean, parseArguments, usageError } from "./arguments.js";
 import type { Command, Invocation } from "./command.js";
-import { COMMANDS } from "./commands/index.js";
 import { commandHelp, overview } from "./help.js";
 import type { Host } from "./host.js";
 import { writeJson } from "./output/json.js";
@@ -10,20 +9,27 @@ import { Terminal } from "./output/terminal.js";
 const INTERRUPTED = 130;
 
 /** Runs one harn command line and returns its exit code. Every failure ends here, as one line. */
-export async function run(argv: readonly string[], host: Host): Promise<number> {
+export async function run(commands: readonly Command[], argv: readonly string[], host: Host): Promise<number> {
   const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
   const json = words.includes("--json");
   const terminal = new Terminal(host, { silent: json });
-  const invocation: Invocation = { host, flags: { json }, args: [], terminal, commands: COMMANDS, runAnother: run };
-  const command = COMMANDS.find(({ path }) => path.every((word, index) => words[index] === word));
+  const invocation: Invocation = {
+    host,
+    flags: { json },
+    args: [],
+    terminal,
+    commands,
+    runAnother: (...args) => run(commands, ...args),
+  };
+  const command = commands.find(({ path }) => path.every((word, index) => words[index] === word));
   try {
-    const information = informationAsked(words, command, host);
+    const information = informationAsked(words, command, invocation);
     if (information) {
       if (json) writeJson(host.stdout, information);
       else host.stdout.write(information.help ?? `${information.version}\n`);
       return 0;
     }
-    if (!command) throw unknownCommand(words);
+    if (!command) throw unknownCommand(words, commands);
     Object.assign(invocation, parseArguments(command, words.slice(command.path.length)));
     const outcome = await command.run(invocation);
     terminal.clearProgress();
@@ -38,29 +44,33 @@ export async function run(argv: readonly string[], host: Host): Promise<number> 
   }
 }
 
-function informationAsked(words: readonly string[], command: Command | undefined, { version }: Host) {
+function informationAsked(
+  words: readonly string[],
+  command: Command | undefined,
+  { host: { version }, commands }: Invocation,
+) {
   if (words.includes("--version")) return { version };
   if (words.length > 0 && !words.includes("--help") && !words.includes("-h")) return undefined;
-  const group = commandsOfGroup(words[0]);
-  return { help: command ? commandHelp(command) : overview(group.length > 0 ? group : COMMANDS) };
+  const group = commandsOfGroup(words[0], commands);
+  return { help: command ? commandHelp(command) : overview(group.length > 0 ? group : commands) };
 }
 
-function commandsOfGroup(word: string | undefined): Command[] {
-  return COMMANDS.filter(({ path }) => path[0] === word);
+function commandsOfGroup(word: string | undefined, commands: readonly Command[]): Command[] {
+  return commands.filter(({ path }) => path[0] === word);
 }
 
-function unknownCommand([first = "", second]: readonly string[]): HarnError {
+function unknownCommand([first = "", second]: readonly string[], commands: readonly Command[]): HarnError {
   if (first === "agents" && second === "repair")
     return new HarnError(
       "bad_argument",
       'there is no "harn agents repair"; to rebuild this session\'s cache, run: harn agents heal',
     );
-  const verbs = commandsOfGroup(first).map(({ path }) => path[1]);
+  const verbs = commandsOfGroup(first, commands).map(({ path }) => path[1]);
   if (verbs.length > 0) return usageError([first], `"harn ${first}" needs one of: ${verbs.join(", ")}`);
   if (first.startsWith("-")) return usageError([], `a command must come before ${first}`);
   const hint = didYouMean(
     first,
-    COMMANDS.map(({ path }) => path.join(" ")),
+    commands.map(({ path }) => path.join(" ")),
     "harn ",
   );
   return usageError([], `unknown command "${first}"${hint}`);

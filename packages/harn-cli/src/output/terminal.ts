@@ -1,6 +1,6 @@
+import { styleText } from "node:util";
 import { printable } from "@ledger/findings";
 import type { Progress } from "@ledger/repair-engine";
-import picocolors from "picocolors";
 import type { Host } from "../host.js";
 
 const COLOURS = {
@@ -24,7 +24,7 @@ const PIPE_COLUMNS = 120;
 
 /** Output for people. All text passes through `line`, so no control character from a record reaches the screen. */
 export class Terminal {
-  private readonly colours: ReturnType<typeof picocolors.createColors>;
+  private readonly hasColour: boolean;
   private readonly silent: boolean;
   // A short run shows no bar at all.
   private nextBarAt = Date.now() + 400;
@@ -35,7 +35,7 @@ export class Terminal {
     { silent }: { silent: boolean },
   ) {
     this.silent = silent;
-    this.colours = picocolors.createColors(host.stdout.isTerminal && !host.env.NO_COLOR && host.env.TERM !== "dumb");
+    this.hasColour = host.stdout.isTerminal && !host.env.NO_COLOR && host.env.TERM !== "dumb";
   }
 
   get columns(): number {
@@ -46,10 +46,12 @@ export class Terminal {
     if (this.silent) return;
     this.clearProgress();
     let text = "";
-    if (this.colours.isColorSupported) {
+    if (this.hasColour) {
       for (const segment of segments) {
         text +=
-          typeof segment === "string" ? printable(segment) : this.colours[COLOURS[segment[0]]](printable(segment[1]));
+          typeof segment === "string"
+            ? printable(segment)
+            : styleText(COLOURS[segment[0]], printable(segment[1]), { validateStream: false });
       }
     } else {
       for (const segment of segments) text += typeof segment === "string" ? segment : segment[1];

@@ -27,7 +27,7 @@ export function renderHtml(report: Report, options: OutputOptions): string {
     <header>
       <div>
         <h1>harn doctor: ${basename(folder) || folder}</h1>
-        <p class="faint">${folder} · ${report.createdAt.slice(0, 16).replace("T", " ")} UTC · harn ${report.version}</p>
+        <p class="faint">${folder} &middot; ${report.createdAt.slice(0, 16).replace("T", " ")} UTC &middot; harn ${report.version}</p>
       </div>
       <nav><a href="#findings">${plural(findings, "finding")}</a><button type="button" id="theme">Light or dark</button></nav>
     </header>

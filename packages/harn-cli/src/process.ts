@@ -1,13 +1,17 @@
 import fs from "node:fs";
 import { errnoOf } from "@ledger/findings";
+import type { Command } from "./command.js";
 import { writeAll } from "./descriptors.js";
 import type { Install, Stream } from "./host.js";
 import { run } from "./program.js";
 
 const BUFFER_CHARS = 64 * 1024;
 
-/** Runs harn in this process and sets its exit code. */
-export async function main(argv: readonly string[], install: Install): Promise<void> {
+export async function runInProcess(
+  commands: readonly Command[],
+  argv: readonly string[],
+  install: Install,
+): Promise<void> {
   const stdout = new DescriptorStream(1);
   const stderr = new DescriptorStream(2);
   const catchInterrupts = () => {
@@ -27,7 +31,7 @@ export async function main(argv: readonly string[], install: Install): Promise<v
     tuneForTwoThreads,
     readStdin: async () => (process.stdin.isTTY ? undefined : Buffer.concat(await process.stdin.toArray())),
   };
-  process.exitCode = await run(argv, host);
+  process.exitCode = await run(commands, argv, host);
   stdout.flush();
   if (stdout.failure) {
     stderr.write(`harn: cannot write the output: ${stdout.failure}\n`);

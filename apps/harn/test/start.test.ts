@@ -1,0 +1,14 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { read } from "../../../test-support/files.js";
+import { APP, execute } from "./harn.js";
+
+// Nothing else would show it: a rejected cache only makes every start slower.
+test.each(["harn", "check", "hook"])("V8 accepts the code that the build stored for %s", async (name) => {
+  const load = `require(${JSON.stringify(join(APP, "dist/load.js"))}).load("${name}")`;
+  expect((await execute(process.execPath, ["-p", `${load}.script.cachedDataRejected`])).stdout).toBe("false\n");
+});
+
+test.each(["harn", "check", "hook"])("the bundle %s is ASCII, which loads faster", (name) => {
+  expect(read(join(APP, `dist/${name}.js`)).match(/\P{ASCII}.{0,40}/u)).toBeNull();
+});
