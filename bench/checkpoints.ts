@@ -68,8 +68,11 @@ export function* checkpointBenchmarks({ bench, scratch, harn }: Setting): Genera
       isRight: (stdout) =>
         root === generated ? JSON.parse(stdout).counts.contributed === count : JSON.parse(stdout).counts.links > 0,
     };
-    const times = bench.compare({ base, ours }, 5, { memory: true });
+    // The floor's output goes nowhere. Any reader also pays for the pipe, at a price that differs much between machines.
+    const pipe: Work = { program: "sh", args: ["-c", 'git -C "$0" cat-file --batch | cat', root], input: oids };
+    const { pipe: piped, ...times } = bench.compare({ base, ours, pipe }, 5, { memory: true });
     yield { work: `checkpoints check, ${name}`, ...times, against: "git cat-file", target: 2, memoryTarget: 512 };
+    yield { work: "the same git piped to cat, without harn", ours: piped, base: times.base, against: "git cat-file" };
   }
   yield* commitBenchmark({ bench, scratch, harn });
 }

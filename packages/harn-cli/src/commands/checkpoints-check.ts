@@ -20,6 +20,7 @@ export const checkpointsCheck: Command = {
 
   async run(invocation) {
     const { flags, terminal } = invocation;
+    invocation.host.tuneForTwoThreads();
     const check = await checkCheckpoints({ ...checkpointOptions(invocation), since: flags.since });
     const hasFindings = check.findings.some(({ severity }) => severity !== "note");
     if (check.fetch && !hasFindings) {
