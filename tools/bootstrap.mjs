@@ -117,8 +117,9 @@ if (task === "start") {
   const harnArgs = args.length > 0 ? args : ["demo"];
   const cwd = process.env.INIT_CWD ?? root;
   // The commands that harn suggests start with `harn`, which is not on this caller's PATH.
-  const HARN_RUN_AS =
-    path.relative(root, cwd) === "" ? "npm start -s --" : `npm --prefix ${path.resolve(root)} start -s --`;
+  // They may be typed anywhere, so the clone is always named.
+  const clone = path.resolve(root);
+  const HARN_RUN_AS = `npm --prefix ${/^[\w./-]+$/.test(clone) ? clone : `'${clone.replaceAll("'", "'\\''")}'`} start -s --`;
   handOver(process.execPath, [path.join(root, manifest.bin.harn), ...harnArgs], {
     cwd,
     env: { ...process.env, HARN_RUN_AS },

@@ -6,8 +6,23 @@ import { GENERATED } from "./markdown.js";
 
 const CHUNK_HASH = /-[\w-]{8}(?=\.(?:js|d\.ts)\b)/g;
 
+/** The compiler writes the members of inferred types in an order that differs from build to build. */
+function inStableOrder(source: ts.SourceFile): ts.SourceFile {
+  const sorted = <Member extends ts.Node>(members: readonly Member[]) =>
+    members.toSorted((a, b) => (a.getText(source) < b.getText(source) ? -1 : 1));
+  const visit = (node: ts.Node): ts.Node => {
+    const ordered = ts.isTypeLiteralNode(node)
+      ? ts.factory.createTypeLiteralNode(sorted(node.members))
+      : ts.isUnionTypeNode(node)
+        ? ts.factory.createUnionTypeNode(sorted(node.types))
+        : node;
+    return ts.visitEachChild(ordered, visit, undefined);
+  };
+  return visit(source) as ts.SourceFile;
+}
+
 function declarationsIn(path: string): string {
-  const source = ts.createSourceFile(path, fs.readFileSync(path, "utf8"), ts.ScriptTarget.Latest);
+  const source = inStableOrder(ts.createSourceFile(path, fs.readFileSync(path, "utf8"), ts.ScriptTarget.Latest));
   return ts
     .createPrinter({ removeComments: true })
     .printFile(source)

@@ -127,6 +127,8 @@ test("of 100,000 findings one page is in the document, and each can be found", a
   const page = await open(await reportOf(project(`${records.join("\n")}\n`).root));
   await page.click("#next");
   expect([await page.innerText("#count"), (await codesOn(page)).length]).toEqual(["51–100 of 100,000", 50]);
+  await page.fill("input", "sessions.jsonl:8");
+  expect(await page.innerText("#count")).toBe("1–1 of 1");
   await page.fill("input", "s-99998-x");
   expect(await page.locator("#list summary").allInnerTexts()).toEqual([
     expect.stringContaining("sessions.jsonl:99999"),

@@ -6,6 +6,8 @@ import { execute, harn, shell } from "./harn.js";
 
 const CASES = [
   ["harn doc", "harn doctor "],
+  ["harn help doc", "harn help doctor "],
+  ["harn sessions --h", "harn sessions --help "],
   ["harn sessions cen", "harn sessions census "],
   ["harn sessions repair --apply --sal", "harn sessions repair --apply --salvage "],
   ["harn explain chain_", "harn explain chain_break "],

@@ -43,13 +43,39 @@ describe("one project", () => {
       expect(stdout.split("Next:")[1].includes("--repo-root")).toBe(!isInside);
       await shell(stdout.split("Next:")[1], place);
       const { stores } = (await harn(["doctor", "--json"], { cwd, env })).json;
-      // Recovery waits for a person's approval.
-      expect(stores.map(({ status }) => status)).toEqual(["ok", "alert", "ok", "ok"]);
+      expect(stores.map(({ status }) => status)).toEqual(["ok", "ok", "ok", "ok"]);
     }
   });
 });
 
+test("an instruction file in a subfolder hides no store, and stores that are not there are named", async () => {
+  const { root } = project(INVALID, repository());
+  write(join(root, "ui/CLAUDE.md"), "");
+  const { status, stdout } = await harn(["doctor"], { cwd: join(root, "ui") });
+  expect([status, stdout]).toEqual([1, expect.stringContaining("none found: coordination, checkpoints, transcripts")]);
+});
+
 describe("many projects", () => {
+  test("the worst is the one with the most findings of its severity", async () => {
+    const top = tempDir();
+    project(INVALID, join(top, "a"));
+    project(INVALID.repeat(2), join(top, "b"));
+    expect((await rowsBelow(top, ["."])).json.next).toEqual(["b", "a"].map((name) => `harn doctor ${join(top, name)}`));
+  });
+
+  test("worktrees count their shared stores once, without their main checkout or of a bare repository", async () => {
+    const { cwd: main } = await damagedDemo();
+    const [linked, ofBare] = [tempDir(), tempDir()];
+    git(ofBare, "clone", "--bare", main, "bare.git");
+    for (const name of ["one", "two"]) {
+      git(main, "worktree", "add", "--detach", join(linked, name), "work");
+      git(join(ofBare, "bare.git"), "worktree", "add", "--detach", join(ofBare, name), "work");
+    }
+    expect((await rowsBelow(linked, ["one", "two"])).json.totals.findings).toEqual({ alert: 3, warn: 3, note: 0 });
+    expect((await rowsBelow(ofBare, ["."])).json.totals).toMatchObject({ projects: 3, findings: { warn: 1 } });
+    expect((await harn(["doctor", "one"], { cwd: linked })).stdout).toContain(`in the main checkout, ${main}`);
+  });
+
   test("200 get a row each and totals, and nothing is written", async () => {
     const top = tempDir();
     for (let n = 0; n < 200; n++) project(n % 10 === 0 ? INVALID : SOUND, join(top, `team-${n % 7}/app-${n}`));
@@ -97,7 +123,7 @@ describe("many projects", () => {
     expect(rows).toEqual(["bare.git ok", "outer ok", "outer/tools/inner alert"]);
     expect(json.worktrees).toEqual([join(top, "branch")]);
     expect((await rowsBelow(top, ["."], env)).rows).toEqual(["bare.git ok", "outer alert"]);
-    expect((await rowsBelow(top, ["outer/src"], env)).rows).toEqual(["outer/src ok"]);
+    expect((await rowsBelow(top, ["outer/src"], env)).rows).toEqual(["outer alert"]);
   });
 
   test("a folder without any is an error, and not a pass", async () => {
@@ -115,7 +141,13 @@ describe("reports", () => {
     expect((await harn(["doctor", "--html", "report.html"], { cwd })).status).toBe(1);
     expect(read(join(cwd, "report.html"))).toContain(`harn sessions repair --repo-root ${cwd}`);
     fs.symlinkSync(ledger, join(cwd, "link.html"));
-    for (const target of [ledger, "link.html", cwd])
+    for (const target of [
+      ledger,
+      "link.html",
+      cwd,
+      write(join(cwd, "empty.jsonl"), ""),
+      write(join(cwd, "notes"), "mine"),
+    ])
       expect((await harn(["doctor", "--html", target], { cwd })).status).toBe(2);
     expect(read(ledger)).toBe(INVALID);
   });
@@ -131,4 +163,14 @@ describe("reports", () => {
       },
     ]);
   });
+});
+
+test("coordination previews and fails as the other stores do", async () => {
+  const place = await damagedDemo();
+  const recover = ["ledger-v3", "recover", "--approval-record-id", "me", "--yes", "--dry-run", "--json"];
+  expect((await harn(recover, place)).json).toMatchObject({ ok: true, state: "preview" });
+  for (const command of ["sessions check", "ledger-v3 status", "checkpoints check", "transcripts check"]) {
+    const { status, stderr } = await harn([...command.split(" "), "--repo-root", "gone"], place);
+    expect([status, stderr]).toEqual([2, expect.stringContaining("as the project root")]);
+  }
 });

@@ -35,7 +35,7 @@ function offerFunction(commands: readonly Command[]): string {
   const firstWords = [...new Set(commands.map(({ path }) => path[0] as string))];
   const verbs = firstWords.flatMap((first) => {
     const seconds = commands.flatMap(({ path }) => (path[0] === first && path[1]) || []);
-    return seconds.length > 0 ? arm(`"${first} |"*`, seconds) : [];
+    return seconds.length > 0 ? [arm(`"${first} |"*"|-"*`, ["--help"]), arm(`"${first} |"*`, seconds)] : [];
   });
   const options = commands.flatMap((command) => {
     const start = `"${command.path.join(" ")} "*`;
@@ -50,7 +50,7 @@ function offerFunction(commands: readonly Command[]): string {
     ];
   });
   const arms = [arm('"|"*"|-"*', ["--help", "--version"]), arm('"|"*', firstWords), ...verbs, ...options];
-  return `_harn_offer() {\n  case "$1" in\n${arms.join("\n")}\n  esac\n}`;
+  return `_harn_offer() {\n  case "\${1#help }" in\n${arms.join("\n")}\n  esac\n}`;
 }
 
 export const SHELLS: Record<string, (commands: readonly Command[], name: string) => string> = {

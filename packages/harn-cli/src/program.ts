@@ -65,6 +65,11 @@ function unknownCommand([first = "", second]: readonly string[], commands: reado
       "bad_argument",
       'there is no "harn agents repair"; to rebuild this session\'s cache, run: harn agents heal',
     );
+  if (first === "coordination")
+    return new HarnError(
+      "bad_argument",
+      'the coordination ledger is checked by "harn ledger-v3 status" and repaired by "harn ledger-v3 recover"; see also "harn agents --help"',
+    );
   const verbs = commandsOfGroup(first, commands).map(({ path }) => path[1]);
   if (verbs.length > 0) return usageError([first], `"harn ${first}" needs one of: ${verbs.join(", ")}`);
   if (first.startsWith("-")) return usageError([], `a command must come before ${first}`);

@@ -12,4 +12,4 @@ export {
 export { findProjectRoot } from "./root.js";
 export { resolveVault, vaultContaining } from "./vault.js";
 export { projectName, requireExpectedVault } from "./vault-identity.js";
-export { inMainCheckout } from "./worktree.js";
+export { inMainCheckout, repositoryOfWorktree } from "./worktree.js";

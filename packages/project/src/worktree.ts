@@ -13,13 +13,18 @@ export function inMainCheckout(folder: string): string {
 }
 
 function mainCheckoutOf(top: string): string | undefined {
+  const shared = repositoryOfWorktree(top);
+  return shared !== undefined && basename(shared) === ".git" ? dirname(shared) : undefined;
+}
+
+/** The git directory that a linked worktree shares with the others. Undefined for any other folder. */
+export function repositoryOfWorktree(top: string): string | undefined {
   try {
     const pointer = /^gitdir:\s*(.+?)\s*$/m.exec(fs.readFileSync(join(top, ".git"), "utf8"))?.[1];
     if (pointer === undefined) return undefined;
     const gitDir = resolve(top, pointer);
     const commonDir = resolve(gitDir, fs.readFileSync(join(gitDir, "commondir"), "utf8").trim());
-    const isCheckout = commonDir !== gitDir && basename(commonDir) === ".git" && fs.existsSync(commonDir);
-    return isCheckout ? dirname(commonDir) : undefined;
+    return commonDir !== gitDir && fs.existsSync(commonDir) ? commonDir : undefined;
   } catch {
     // An ordinary .git folder, a submodule (no commondir) or an unreadable pointer.
     return undefined;

@@ -50,16 +50,20 @@ function addOptions(select: HTMLSelectElement, table: FindingTable): void {
   for (const [text, count] of options) select.add(new Option(`${text} (${count.toLocaleString("en")})`, text));
 }
 
-/** Every word must be somewhere in the finding, or be its line number. Each distinct text is searched once. */
+/** Every word must be somewhere in the finding, or be its `file:line`. Each distinct text is searched once. */
 function matching(table: FindingTable, lowered: string[], selects: HTMLSelectElement[], search: string): FindingRow[] {
   let { rows } = table;
   for (const { name, value } of selects)
     if (value) rows = rows.filter((row) => textOf(table, row, name as TextColumn) === value);
   const searched = TEXT_COLUMNS.indexOf("command");
-  for (const word of search.toLowerCase().match(/[^\s:]+/g) ?? []) {
+  const having = (word: string) => {
     const hits = lowered.map((text) => text.includes(word));
-    const line = Number(word) || undefined;
-    rows = rows.filter((row) => row[LINE] === line || row.some((text, at) => at < searched && hits[text]));
+    return (row: FindingRow) => row.some((text, at) => at < searched && hits[text]);
+  };
+  for (const word of search.toLowerCase().match(/\S+/g) ?? []) {
+    const [, file = word, line] = /^(.*):(\d+)$/.exec(word) ?? [];
+    const [hasWord, hasFile] = [having(word), having(file)];
+    rows = rows.filter((row) => hasWord(row) || (row[LINE] === Number(line) && hasFile(row)));
   }
   return rows;
 }

@@ -28,6 +28,8 @@ const TOKEN = `ghp_${"Zq7".repeat(12)}`;
 test.each([
   ["a token", TOKEN, "Zq7"],
   ["a token that was cut short", `not "${TOKEN.slice(0, 12)}…"`, "Zq7"],
+  ["a token after a quoted line break", `not "a\\n${TOKEN}"`, "Zq7"],
+  ["a key of fixed length, cut short", 'not "a\\tAKIAZQ7KX…"', "ZQ7"],
   ["a password in an address that was cut short", "https://me:hunter…", "hunter"],
   ["a variable's value", 'is correct"horse battery', "horse"],
   ["that value in quotes, cut short", 'not "correct\\"horse ba…"', "horse"],

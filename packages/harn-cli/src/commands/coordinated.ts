@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { CoordinationError } from "@ledger/coordination";
 import { HarnError } from "@ledger/findings";
+import { requireDirectory } from "@ledger/project";
 import type { Command, Invocation } from "../command.js";
 import { writeJson } from "../output/json.js";
 
@@ -33,8 +34,10 @@ export class FlagError extends Error {
 
 /** A failure exits 1. Under --json it is also `{error: {code, message}}` on stderr, where Harnery's callers look. */
 export function coordinated(command: Command): Command {
-  const run: Command["run"] = (invocation) =>
-    command.run(invocation).catch((failure: unknown) => {
+  const run: Command["run"] = (invocation) => {
+    const { repoRoot } = callerOptions(invocation);
+    if (repoRoot) requireDirectory(repoRoot);
+    return command.run(invocation).catch((failure: unknown) => {
       if (!(failure instanceof CoordinationError || failure instanceof HarnError || failure instanceof FlagError))
         throw failure;
       const error = { code: failure.code, message: failure.message };
@@ -42,5 +45,6 @@ export function coordinated(command: Command): Command {
       else invocation.terminal.complain(`${error.code}: ${error.message}`);
       return { exitCode: 1, json: { ok: false, exitCode: 1, error } };
     });
-  return { ...command, exitCodes: { ...command.exitCodes, 2: "an unknown flag" }, run };
+  };
+  return { ...command, exitCodes: { ...command.exitCodes, 2: "an unknown flag, or no such folder" }, run };
 }

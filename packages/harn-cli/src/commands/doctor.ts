@@ -1,9 +1,10 @@
 import { plural, shellCommand } from "@ledger/findings";
 import { findProjectRoot, requireDirectory } from "@ledger/project";
+import { worstProjectsFirst } from "@ledger/report";
 import { usageError } from "../arguments.js";
 import type { Command, Invocation } from "../command.js";
-import { discoverProjects } from "../doctor/discover.js";
-import { type ExaminedProject, examineProject, uncheckedProject, WORST_FIRST } from "../doctor/examine.js";
+import { discoverProjects, projectAround } from "../doctor/discover.js";
+import { type ExaminedProject, examineProject, uncheckedProject } from "../doctor/examine.js";
 import { pagePath, reportOf, sarifOf, writePage } from "../doctor/files.js";
 import { examineProjects } from "../doctor/pool.js";
 import { totalsOf } from "../doctor/totals.js";
@@ -76,7 +77,7 @@ interface Examined {
 
 async function examineOne({ host, flags, terminal }: Invocation): Promise<Examined> {
   if (flags.timeout !== undefined) throw usageError(doctor.path, "--timeout goes with folders or --recursive");
-  const root = projectRoot(host, flags);
+  const root = flags.repoRoot === undefined ? projectAround(host) : projectRoot(host, flags);
   requireDirectory(root);
   const options = { cwd: host.cwd, env: host.env, forPage: Boolean(flags.html), onProgress: terminal.showProgress };
   return { projects: [await examineProject(root, options)], worktrees: [] };
@@ -100,9 +101,7 @@ async function examineMany({ host, flags, args, terminal }: Invocation): Promise
 }
 
 function worstProjects(projects: ExaminedProject[]): ExaminedProject[] {
-  return projects
-    .filter(({ status, error }) => status !== "ok" && !error)
-    .sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
+  return worstProjectsFirst(projects).filter(({ status, error }) => status !== "ok" && !error);
 }
 
 /** The same keys for one project and for many, so that a glob that matches one does not break a script. */

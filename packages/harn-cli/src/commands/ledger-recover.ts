@@ -11,6 +11,7 @@ export const ledgerV3Recover = coordinated({
   options: {
     "--approval-record-id <id>": "any text that says who approved; it goes into the receipt",
     "--yes": "recover; without both flags it is a preview",
+    "--dry-run": "only preview; the default, and it wins over --yes",
     ...ROOT_OPTION,
     "--root <path>": "the same",
   },
@@ -18,15 +19,15 @@ export const ledgerV3Recover = coordinated({
   exitCodes: { 0: "recovered, or previewed", 1: "refused" },
 
   async run(invocation) {
-    const { yes, approvalRecordId } = invocation.flags;
+    const { yes, dryRun, approvalRecordId } = invocation.flags;
     if (yes && approvalRecordId === undefined)
       throw new FlagError("ledger_v3_recovery_failed", "--yes needs --approval-record-id, which says who approved");
     const recovery = await recoverLedger({
       ...callerOptions(invocation),
-      approvalRecordId: yes ? approvalRecordId : undefined,
+      approvalRecordId: yes && !dryRun ? approvalRecordId : undefined,
     });
     print(invocation, recovery);
-    return { exitCode: 0, json: recovery };
+    return { exitCode: 0, json: { ok: true, exitCode: 0, ...recovery } };
   },
 });
 

@@ -1,7 +1,15 @@
 import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
-import { type Context, findProjectRoot, firstSet, inMainCheckout, realPathOf } from "@ledger/project";
+import {
+  ancestorsOf,
+  type Context,
+  findProjectRoot,
+  firstSet,
+  inMainCheckout,
+  isWithin,
+  realPathOf,
+} from "@ledger/project";
 
 export interface Discovery {
   roots: string[];
@@ -17,6 +25,20 @@ const INSTRUCTIONS = ["CLAUDE.md", "AGENTS.md"];
 const NOT_SEARCHED = new Set([...STORE_MARKERS, "node_modules"]);
 /** Build output and Python environments say what they are. */
 const CACHE_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
+/** The nearest folder from here up that has stores. An instruction file in a folder below it hides none of them. */
+function holderOfStores(folder: string, home: string | undefined): string | undefined {
+  for (const above of ancestorsOf(folder)) {
+    if (above !== folder && home && isWithin(above, home)) return undefined;
+    if (STORE_MARKERS.some((name) => fs.existsSync(join(above, name)))) return above;
+  }
+  return undefined;
+}
+
+export function projectAround(context: Context): string {
+  const root = findProjectRoot(context);
+  return holderOfStores(root, firstSet(context, "HOME")) ?? root;
+}
 
 /** A folder that is no project is searched for some. With `recursive`, so is every project. */
 export function discoverProjects(folders: string[], recursive: boolean, context: Context): Discovery {
@@ -50,10 +72,10 @@ export function discoverProjects(folders: string[], recursive: boolean, context:
     // `harn doctor *` also names the files that lie between the projects.
     if (folders.length > 1 && fs.existsSync(folder) && !fs.statSync(folder).isDirectory()) continue;
     const before = found.length + closed.size;
-    search(folder, { isNamed: true });
+    search(folder, { isNamed: true, isInProject: holderOfStores(folder, home) !== undefined });
     // It may lie within a project, or be one that has only transcripts.
     if (found.length + closed.size === before && !recursive && !closed.has(folder))
-      found.push(findProjectRoot({ cwd: folder, env: { HOME: home } }));
+      found.push(projectAround({ cwd: folder, env: { HOME: home } }));
   }
   if (found.length + closed.size === 0)
     throw new HarnError(
@@ -65,9 +87,19 @@ export function discoverProjects(folders: string[], recursive: boolean, context:
 
 function distinct(found: string[]): Omit<Discovery, "closed"> {
   const real = (path: string) => realPathOf(path) ?? path;
-  const byRealPath = new Map<string, string>();
-  for (const root of found) if (!byRealPath.has(real(root))) byRealPath.set(real(root), root);
-  const all = [...byRealPath.values()];
-  const worktrees = all.filter((root) => inMainCheckout(root) !== root && byRealPath.has(real(inMainCheckout(root))));
-  return { roots: all.filter((root) => !worktrees.includes(root)), worktrees };
+  const byCheckout = new Map<string, Map<string, string>>();
+  for (const root of found) {
+    const main = real(inMainCheckout(root));
+    const sharing = byCheckout.get(main) ?? new Map<string, string>();
+    if (!sharing.has(real(root))) byCheckout.set(main, sharing.set(real(root), root));
+  }
+  const roots: string[] = [];
+  const worktrees: string[] = [];
+  for (const [main, sharing] of byCheckout) {
+    const names = [...sharing.values()];
+    const root = sharing.get(main) ?? (names.length === 1 ? (names[0] as string) : main);
+    roots.push(root);
+    worktrees.push(...names.filter((name) => name !== root));
+  }
+  return { roots, worktrees };
 }

@@ -1,6 +1,6 @@
 import { HarnError, shellCommand } from "@ledger/findings";
 import { requireDirectory } from "@ledger/project";
-import type { ProjectReport, ReportedFinding, Status, StoreReport } from "@ledger/report";
+import { type ProjectReport, type ReportedFinding, STATUSES, type StoreReport } from "@ledger/report";
 import { STORES } from "../stores/index.js";
 import type { Examination, ExamineOptions, Store } from "../stores/store.js";
 
@@ -9,8 +9,6 @@ export interface ExaminedStore extends StoreReport, Pick<Examination, "next" | "
 export interface ExaminedProject extends ProjectReport {
   stores: ExaminedStore[];
 }
-
-export const WORST_FIRST: readonly Status[] = ["alert", "warn", "unchecked", "ok"];
 
 /** Never throws: what goes wrong makes a store, or the project, unchecked. */
 export async function examineProject(root: string, options: ExamineOptions): Promise<ExaminedProject> {
@@ -21,7 +19,7 @@ export async function examineProject(root: string, options: ExamineOptions): Pro
   }
   const stores: ExaminedStore[] = [];
   for (const store of STORES) stores.push(...(await examineStore(store, root, options)));
-  const status = WORST_FIRST.find((level) => stores.some((store) => store.status === level)) ?? "ok";
+  const status = STATUSES.find((level) => stores.some((store) => store.status === level)) ?? "ok";
   return { root, status, stores, next: stores.flatMap(({ next }) => next) };
 }
 
@@ -39,7 +37,7 @@ async function examineStore(store: Store, root: string, options: ExamineOptions)
     const examination = await store.examine(root, options);
     if (!examination) return [];
     const { isUnchecked, ...found } = examination;
-    const level = WORST_FIRST.find((wanted) => found.findings.some(({ severity }) => severity === wanted));
+    const level = STATUSES.find((wanted) => found.findings.some(({ severity }) => severity === wanted));
     return [{ kind, status: level ?? (isUnchecked ? "unchecked" : "ok"), ...found }];
   } catch (error) {
     return [{ kind, status: "unchecked", path: store.pathIn(root), summary: reasonOf(error), findings: [], next: [] }];

@@ -31,8 +31,8 @@ export function pagePath(named: string, host: Host): string {
   }
   if (stats && !stats.isFile())
     throw new HarnError("bad_target", `--html needs the name of a file, such as report.html, and ${path} is not one`);
-  if (stats && stats.size > 0 && !/\.html?$/i.test(path))
-    throw new HarnError("bad_target", `${path} exists, and --html replaces only a file whose name ends in .html`);
+  if (/\.(?:jsonl|ndjson)$/.test(path) || (stats?.size && !/\.html?$/i.test(path)))
+    throw new HarnError("bad_target", `${path} is not for a page; give --html a name that ends in .html`);
   return path;
 }
 

@@ -1,14 +1,14 @@
 // Processes and not threads, because only a process can be stopped when a project makes it hang or run out of memory.
 import type { ChildProcess } from "node:child_process";
-import { isWithin } from "@ledger/project";
+import { isWithin, realPathOf, repositoryOfWorktree } from "@ledger/project";
 import type { ExamineOptions } from "../stores/store.js";
 import { type ExaminedProject, uncheckedProject } from "./examine.js";
 
-export interface Job extends Pick<ExamineOptions, "cwd" | "env" | "forPage" | "nested"> {
+export interface Job extends Pick<ExamineOptions, "cwd" | "env" | "forPage" | "nested" | "sharesRefs"> {
   root: string;
 }
 
-interface PoolOptions extends Omit<Job, "root" | "nested"> {
+interface PoolOptions extends Omit<Job, "root" | "nested" | "sharesRefs"> {
   timeoutSeconds: number;
   onDone(count: number): void;
 }
@@ -23,6 +23,7 @@ export async function examineProjects(roots: string[], options: PoolOptions): Pr
   const { fork } = process.getBuiltinModule("node:child_process");
   const projects: ExaminedProject[] = [];
   const waiting = roots.entries();
+  const repositories = roots.map((root) => realPathOf(repositoryOfWorktree(root) ?? root) ?? root);
   let done = 0;
 
   const drain = async () => {
@@ -34,7 +35,12 @@ export async function examineProjects(roots: string[], options: PoolOptions): Pr
         stdio: ["ignore", "ignore", "ignore", "ipc"],
       });
       const nested = roots.filter((other) => other !== root && other.startsWith(root) && isWithin(root, other));
-      const answer = await ask(child, { ...setting, env: { ...setting.env }, root, nested }, timeoutSeconds);
+      const sharesRefs = repositories.indexOf(repositories[at] as string) < at;
+      const answer = await ask(
+        child,
+        { ...setting, env: { ...setting.env }, root, nested, sharesRefs },
+        timeoutSeconds,
+      );
       projects[at] = typeof answer === "string" ? uncheckedProject(root, answer) : answer;
       if (typeof answer === "string") {
         dismiss(child);

@@ -1,6 +1,7 @@
 import { basename, relative } from "node:path";
 import { bySeverity, excerpt, type Finding, plural, printable, shellCommand } from "@ledger/findings";
-import { type ExaminedProject, type ExaminedStore, WORST_FIRST } from "../doctor/examine.js";
+import { STATUSES, worstProjectsFirst } from "@ledger/report";
+import type { ExaminedProject, ExaminedStore } from "../doctor/examine.js";
 import { totalsOf } from "../doctor/totals.js";
 import { STORES } from "../stores/index.js";
 import type { Segment, Terminal } from "./terminal.js";
@@ -9,6 +10,8 @@ import type { Segment, Terminal } from "./terminal.js";
 const SCREEN_ROWS = 23;
 /** The root, and a blank line and a heading before both the findings and the commands. */
 const FRAME_ROWS = 5;
+/** A longer name pushes its own row out of line, and no other. */
+const NAME_WIDTH = 40;
 const STATUS_WIDTH = "unchecked".length;
 
 interface Group {
@@ -26,10 +29,14 @@ export function printProject(terminal: Terminal, project: ExaminedProject, isHer
   const statusWidth = Math.max(...stores.map(({ status }) => status.length));
   for (const { kind, status, summary } of stores)
     terminal.line(`  ${kind.padEnd(kindWidth)}  `, [status, status.padEnd(statusWidth)], `  ${summary}`);
+  const absent = STORES.map(({ kind }) => kind).filter(
+    (kind) => kind !== "hooks" && !stores.some((store) => store.kind === kind),
+  );
+  if (absent.length > 0 && !error) terminal.line(["faint", `  none found: ${absent.join(", ")}`]);
 
   const groups = stores.map(groupsIn);
   const leading = groups.flatMap((ofStore) => ofStore.slice(0, 1));
-  const room = SCREEN_ROWS - FRAME_ROWS - stores.length;
+  const room = SCREEN_ROWS - FRAME_ROWS - stores.length - Math.min(1, absent.length);
   const next = project.next.length + leading.length > room ? stores.flatMap(essentialCommands) : project.next;
   const others = groups.flatMap((ofStore) => ofStore.slice(1)).sort(worseFirst);
   printGroups(
@@ -90,14 +97,17 @@ export function printProjects(terminal: Terminal, projects: ExaminedProject[], c
     const path = relative(cwd, root) || ".";
     return printable(path.length < root.length ? path : root);
   };
-  const nameWidth = Math.max("project".length, ...projects.map((project) => nameOf(project).length));
+  const nameWidth = Math.max(
+    "project".length,
+    ...projects.map((project) => nameOf(project).length).filter((width) => width <= NAME_WIDTH),
+  );
   const widthOf = (kind: string) => Math.max(kind.length, STATUS_WIDTH + 1);
   const heading = ["project".padEnd(nameWidth), ...kinds.map((kind) => kind.padEnd(widthOf(kind)))].join("  ");
   terminal.line(["faint", heading.trimEnd()]);
-  for (const project of projects.toSorted((a, b) => WORST_FIRST.indexOf(b.status) - WORST_FIRST.indexOf(a.status))) {
+  for (const project of worstProjectsFirst(projects.toReversed()).reverse()) {
     const cells = kinds.map((kind, at): Segment => {
       const store = project.stores.find(has(kind));
-      const count = store?.findings.filter(({ severity }) => severity !== "note").length;
+      const count = store?.findings.filter(({ severity }) => severity === store.status).length;
       const text = store ? `${store.status}${count ? ` ${count}` : ""}` : "-";
       return [store?.status ?? "faint", `  ${at < kinds.length - 1 ? text.padEnd(widthOf(kind)) : text}`];
     });
@@ -114,7 +124,7 @@ export function printProjects(terminal: Terminal, projects: ExaminedProject[], c
   terminal.line();
   terminal.line(
     ["strong", plural(totals.projects, "project")],
-    `: ${listed(WORST_FIRST.map((status) => [totals[status], status])).join(", ")}`,
+    `: ${listed(STATUSES.map((status) => [totals[status], status])).join(", ")}`,
   );
   if (total > 0) terminal.line(["strong", plural(total, "finding")], `: ${findings.join(", ")}`);
 }

@@ -94,8 +94,7 @@ export class Terminal {
     this.line();
     this.line(heading);
     for (const command of commands) this.line("  ", ["strong", command]);
-    if (this.host.env.HARN_RUN_AS)
-      this.line(["faint", `  (without an install, type "${this.host.env.HARN_RUN_AS}" for "harn")`]);
+    if (this.host.env.HARN_RUN_AS) this.line(["faint", `  (here, type "${this.host.env.HARN_RUN_AS}" for "harn")`]);
   }
 
   readonly showProgress = ({ phase, done, total }: Progress): void => {

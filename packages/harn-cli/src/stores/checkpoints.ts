@@ -13,9 +13,10 @@ export const checkpointsStore: Store = {
   previewOf: () => "harn checkpoints repair",
   async examine(repoRoot, options) {
     const isRepository = [".git", "objects/pack"].some((name) => fs.existsSync(join(repoRoot, name)));
-    const check = isRepository
-      ? await checkCheckpoints({ ...options, repoRoot, withList: options.forPage })
-      : undefined;
+    const check =
+      isRepository && !options.sharesRefs
+        ? await checkCheckpoints({ ...options, repoRoot, withList: options.forPage })
+        : undefined;
     if (!check || (check.counts.checkpoints === 0 && check.findings.length === 0)) return undefined;
     const { path, findings, counts } = check;
     return {

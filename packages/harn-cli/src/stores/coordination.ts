@@ -4,14 +4,14 @@ import { plural, shellCommand } from "@ledger/findings";
 import { writeDemoCoordination } from "../demo/coordination.js";
 import type { Store } from "./store.js";
 
+const RECOVER = "harn ledger-v3 recover";
+
 export const coordinationStore: Store = {
   kind: "coordination",
   defects: { Coordination: COORDINATION_DEFECTS },
   pathIn: (root) => join(root, ".harnery"),
   previewOf: ({ code, subject }) =>
-    code === "cache_missing"
-      ? subject && shellCommand("harn", "agents", "heal", "--owner", subject)
-      : "harn ledger-v3 recover",
+    code === "cache_missing" ? subject && shellCommand("harn", "agents", "heal", "--owner", subject) : RECOVER,
   async examine(repoRoot, options) {
     const status = await ledgerStatus({ ...options, repoRoot });
     if (status.state === "closed") return undefined;
@@ -21,7 +21,10 @@ export const coordinationStore: Store = {
       .slice(0, 3)
       .map((owner) => shellCommand("harn", "agents", "heal", "--repo-root", repoRoot, "--owner", owner));
     const isUnchecked = status.reason === "epoch_schema_unknown" || status.reason === "segments_unsupported";
-    return { path, findings, summary: summaryOf(status), next: [...status.next, ...heals], isUnchecked };
+    // Harnery's command has the same name, and is not ours to complete.
+    const previews = status.authority === "harnery" ? [] : status.next.filter((command) => command.startsWith(RECOVER));
+    const approvals = previews.map((preview) => `${preview} --approval-record-id "$(whoami)" --yes`);
+    return { path, findings, summary: summaryOf(status), next: [...status.next, ...approvals, ...heals], isUnchecked };
   },
   async buildDemo(root) {
     await writeDemoCoordination(root);

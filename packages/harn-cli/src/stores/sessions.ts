@@ -27,7 +27,8 @@ export const sessionsStore: Store = {
     const refusal = findings.length > 0 ? await whyNotWritable({ ...options, repoRoot: ledgerRoot }) : null;
     const isAbsent = check.total === null;
     const census = options.forPage && !isAbsent ? await censusOf(repoRoot, options) : undefined;
-    const summary = summaryOf(check) + (refusal ? `; it cannot be repaired here: ${refusal}` : "");
+    const shared = ledgerRoot === repoRoot || isAbsent ? "" : `, in the main checkout, ${ledgerRoot}`;
+    const summary = summaryOf(check) + shared + (refusal ? `; it cannot be repaired here: ${refusal}` : "");
     return { path, findings, summary, next: refusal ? [] : nextCommands(check), isAbsent, census };
   },
   async buildDemo(root) {

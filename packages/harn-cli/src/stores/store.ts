@@ -9,6 +9,8 @@ export interface ExamineOptions extends RunOptions, Context {
   forPage?: boolean;
   /** Projects within this one that are checked on their own. */
   nested?: string[];
+  /** Its git refs are checked with another worktree of the same bare repository. */
+  sharesRefs?: boolean;
   index?: SessionIndex;
 }
 

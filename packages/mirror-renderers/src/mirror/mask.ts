@@ -27,7 +27,13 @@ const TOKEN_SHAPES = [
 ];
 
 /** Endings that make the start of a credential look like a whole one again. */
-const COMPLETIONS = ["0".repeat(40), "0@", ".eyJ00000000.00000000", ".00000000"];
+const COMPLETIONS = [
+  ...Array.from({ length: 16 }, (_, length) => "0".repeat(length + 1)),
+  "0".repeat(40),
+  "0@",
+  ".eyJ00000000.00000000",
+  ".00000000",
+];
 const MIN_CUT_LENGTH = 4;
 
 /** Where `text` ends with the start of `secret`. */
@@ -66,16 +72,19 @@ export class Masker {
     return withMasks(text, this.findSecrets(text));
   }
 
-  /** For a finding's message, in which a value may have been cut short with "…", and a secret with it. */
+  /** For a finding's message, which quotes a value as JSON and may cut it short with "…", and a secret with it. */
   message(text: string): string {
-    const spans = this.findSecrets(text);
+    // The letter of an escape would run into the word after it.
+    const spaced = text.replace(/\\(?:u[0-9a-f]{4}|[bfnrt])/g, (sequence) => " ".repeat(sequence.length));
+    const spans = [...new Set([text, spaced])].flatMap((form) => this.findSecrets(form));
     for (let cut = text.indexOf("…"); cut >= 0; cut = text.indexOf("…", cut + 1)) {
-      const before = text.slice(0, cut);
       const starts = [
         ...COMPLETIONS.flatMap((rest) =>
-          this.findSecrets(before + rest).flatMap(([start, end]) => (start < cut && end > cut ? start : [])),
+          this.findSecrets(spaced.slice(0, cut) + rest).flatMap(([start, end]) =>
+            start < cut && end > cut ? start : [],
+          ),
         ),
-        ...this.literals.flatMap((secret) => startOfCut(secret, before) ?? []),
+        ...this.literals.flatMap((secret) => startOfCut(secret, text.slice(0, cut)) ?? []),
       ];
       for (const start of starts) spans.push([start, cut]);
     }

@@ -26,7 +26,7 @@ export function findingBrowser(hasSeveralProjects: boolean): Markup {
     html`<label>${label} <select name="${name}"><option value="">all</option></select></label>`;
   return html`<noscript><p>This list needs JavaScript. <code>harn doctor --json</code> has the same findings.</p></noscript>
     <form id="filters" role="search">
-      <label class="wide">Search <input name="search" type="search" placeholder="a session, file or message" autocomplete="off"></label>
+      <label class="wide">Search <input name="search" type="search" placeholder="a session, file:line or message" autocomplete="off"></label>
       ${select("severity", "Severity")}${hasSeveralProjects && select("project", "Project")}${select("store", "Store")}${select("code", "Defect")}
     </form>
     <div class="pager">

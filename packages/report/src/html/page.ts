@@ -2,6 +2,7 @@ import { basename, relative } from "node:path";
 import { plural } from "@ledger/findings";
 import { SCRIPT, STYLES } from "../../generated/assets.js";
 import type { ProjectReport, Report } from "../model.js";
+import { STATUSES, worstProjectsFirst } from "../rank.js";
 import { cleanerFor, commonFolder, type OutputOptions } from "../shared.js";
 import { censusCharts } from "./census.js";
 import { findingBrowser, findingData } from "./findings.js";
@@ -9,7 +10,7 @@ import { checkpointGrid } from "./grid.js";
 import { nextCommands, projectRow, storeCards } from "./health.js";
 import { type Content, html, type Markup, serialise } from "./markup.js";
 
-const WORST_FIRST = ["alert", "warn", "unchecked", "ok"];
+const SOUND_PROJECTS_SHOWN = 10;
 
 const HATCHING = html`<svg class="definitions" aria-hidden="true">
   <pattern id="hatching" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="2.5" height="6"/></pattern>
@@ -74,16 +75,19 @@ function projectSections(project: ProjectReport, name: string, level: number): M
 }
 
 function projectList(projects: ProjectReport[], nameOf: (project: ProjectReport) => string): Markup {
-  const totals = WORST_FIRST.flatMap((wanted) => {
+  const totals = STATUSES.flatMap((wanted) => {
     const { length } = projects.filter(({ status }) => status === wanted);
     return length > 0 ? `${length} ${wanted}` : [];
   });
-  const rows = projects
-    .toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status))
-    .map(
-      (project) => html`<details class="project">
+  const rows = worstProjectsFirst(projects).map(
+    (project) => html`<details class="project">
         <summary>${projectRow(project, nameOf(project))}</summary>${projectSections(project, nameOf(project), 3)}
       </details>`,
-    );
-  return html`<section><h2>${plural(projects.length, "project")}: ${totals.join(", ")}</h2>${rows}</section>`;
+  );
+  const sound = projects.filter(({ status }) => status === "ok").length;
+  const folded = sound > SOUND_PROJECTS_SHOWN ? rows.splice(-sound) : [];
+  return html`<section>
+    <h2>${plural(projects.length, "project")}: ${totals.join(", ")}</h2>${rows}
+    ${folded.length > 0 && html`<details class="more"><summary>${plural(sound, "sound project")}</summary>${folded}</details>`}
+  </section>`;
 }
