@@ -12,6 +12,7 @@ export default defineConfig({
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
     "transcript-worker": "../../packages/transcripts/dist/transcript-worker.js",
     "doctor-worker": "../../packages/harn-cli/dist/doctor-worker.js",
+    "hash-worker": "../../packages/checkpoints/dist/hash-worker.js",
     "events-worker": "../../packages/census/dist/events-worker.js",
   },
   format: "cjs",

@@ -111,11 +111,12 @@ export class Analysis {
       const id = links[0]?.sessionId ?? "";
       const all = [...transcripts, ...nativeTranscripts(links)];
       this.sessions.set(id, mergeSession(id, links, all));
-      for (const message of keepText ? [] : all.flatMap(({ messages }) => messages))
-        Object.assign(message, {
-          text: "",
-          call: message.call && Number.isNaN(message.time) ? message.call : undefined,
-        });
+      for (const { messages } of keepText ? [] : all) {
+        for (const message of messages) {
+          message.text = "";
+          if (!Number.isNaN(message.time)) message.call = undefined;
+        }
+      }
       this.options.onProgress?.({ phase: "read", done: ++done, total: wanted.length });
     });
   }

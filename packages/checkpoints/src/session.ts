@@ -32,9 +32,8 @@ export function mergeSession(id: string, links: Link[], transcripts: Transcript[
   // The compact form knows messages by other keys, so beside the real thing it would repeat them.
   const full = readable.filter(({ format }) => format !== "compact");
   const merged = new Map<string, Message>();
-  const fullUntil = full
-    .flatMap(({ messages }) => messages)
-    .reduce((latest, { time }) => Math.max(time || 0, latest), 0);
+  let fullUntil = 0;
+  for (const { messages } of full) for (const { time } of messages) fullUntil = Math.max(time || 0, fullUntil);
   for (const transcript of readable) {
     for (const message of transcript.messages) {
       const isCovered = transcript.format === "compact" && message.time <= fullUntil;

@@ -131,3 +131,28 @@ test("reading in parts gives what reading at once does, and no record can break 
     ),
   );
 });
+
+test("leaving a tool's output unparsed changes no message, whatever the output holds", () => {
+  const piece = fc.constantFrom('"', "\\", ",", "{", "}", "]", ":", "é", "\n", '"toolUseResult":', "x".repeat(2100));
+  const block = fc.record({
+    content: fc.array(piece).map((pieces) => pieces.join("")),
+    failed: fc.boolean(),
+    shape: fc.nat(3),
+  });
+  const resultOf = ({ content, failed, shape }, at) =>
+    [
+      { tool_use_id: `c${at}`, type: "tool_result", content },
+      { tool_use_id: `c${at}`, type: "tool_result", content, is_error: failed },
+      { type: "tool_result", content, is_error: failed, tool_use_id: `c${at}` },
+      { tool_use_id: `c${at}`, type: "tool_result", content: [{ type: "text", text: content }] },
+    ][shape];
+  fc.assert(
+    fc.property(fc.array(block, { minLength: 1, maxLength: 3 }), (blocks) => {
+      const record = { type: "user", message: { content: blocks.map(resultOf) }, uuid: "u", timestamp };
+      const { messages } = read(jsonl([{ ...record, toolUseResult: "y".repeat(2100) }]));
+      expect(messages).toHaveLength(blocks.length);
+      expect(messages).toEqual(read(jsonl([record])).messages);
+    }),
+    { numRuns: 2000 },
+  );
+});

@@ -32,7 +32,8 @@ export function judged(verdict: Judgement["verdict"], reason: string, files: Ite
 }
 
 export function editsOn(actions: Action[], commit: CommitFacts): (Edit & { file: string; time: number })[] {
-  return actions.flatMap(({ edits, time }) =>
+  const editing = actions.filter(({ edits }) => edits.length > 0);
+  return editing.flatMap(({ edits, time }) =>
     edits.flatMap((edit) => {
       const file = commit.fileOf(edit.path);
       return file === undefined ? [] : { ...edit, file, time };

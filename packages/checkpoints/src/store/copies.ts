@@ -1,9 +1,9 @@
 // A session's transcript is stored again with each checkpoint, nearly always as the last copy and more lines.
 // Only those lines are parsed and hashed.
-import type { Hash } from "node:crypto";
 import { Transcript } from "@ledger/transcripts";
 import type { Objects } from "../git/objects.js";
 import type { Link } from "../model.js";
+import { Hasher } from "./hasher.js";
 
 const LF = 10;
 /** By preference, each with the file that holds its hash. The compact form is lossy. */
@@ -13,10 +13,12 @@ const FORMS = [
   ["transcript.jsonl", "transcript_hash.txt"],
 ] as const;
 
+/** The latest of a run of copies, each of which starts with the one before. */
 interface Copy {
   bytes: Buffer;
   transcript: Transcript;
-  hash: Hash;
+  /** What each link of the run says that the hash of its copy is. */
+  claims: { link: Link; length: number; stated: string }[];
 }
 
 export function sourceOf({ blobs }: Link): { chunks: string[]; hashBlob: string | undefined } {
@@ -42,37 +44,50 @@ export async function readCopies(
   const hashes = await objects.readAll(plans.flat().flatMap(({ hashBlob }) => hashBlob ?? []));
   const contents = objects.read(plans.flat().flatMap(({ chunks, isRepeat }) => (isRepeat ? [] : chunks)));
 
-  for (const plan of plans) {
-    const transcripts = new Set<Transcript>();
-    let last: Copy | undefined;
-    let isAvailable = false;
-    for (const { link, chunks, hashBlob, isRepeat } of plan) {
-      if (chunks.length === 0) continue;
-      if (!isRepeat) {
-        const parts: Buffer[] = [];
-        for (const _ of chunks) parts.push(...[(await contents.next()).value ?? []].flat());
-        isAvailable = parts.length === chunks.length;
-        if (isAvailable) last = await extend(last, joined(parts));
+  await Hasher.with(async (hasher) => {
+    for (const plan of plans) {
+      const transcripts = new Set<Transcript>();
+      let last: Copy | undefined;
+      let isAvailable = false;
+      for (const { link, chunks, hashBlob, isRepeat } of plan) {
+        if (chunks.length === 0) continue;
+        if (!isRepeat) {
+          const parts: Buffer[] = [];
+          for (const _ of chunks) parts.push(...[(await contents.next()).value ?? []].flat());
+          isAvailable = parts.length === chunks.length;
+          if (isAvailable) {
+            const next = await extend(last, joined(parts));
+            if (next.transcript !== last?.transcript) checkClaims(last, hasher);
+            last = next;
+          }
+        }
+        if (!isAvailable || !last) {
+          link.transcript = "unavailable";
+          continue;
+        }
+        const { bytes, transcript, claims } = last;
+        const stated = hashes.get(hashBlob ?? "");
+        if (stated) claims.push({ link, length: bytes.length, stated: stated.toString().trim() });
+        link.transcript = transcript.format ? "read" : bytes.length === 0 ? "absent" : "unreadable";
+        link.copy = { messages: transcript.messages, count: transcript.messages.length, bytes: bytes.length };
+        transcripts.add(transcript);
       }
-      if (!isAvailable || !last) {
-        link.transcript = "unavailable";
-        continue;
-      }
-      const { bytes, transcript, hash } = last;
-      const stated = hashes
-        .get(hashBlob ?? "")
-        ?.toString()
-        .trim();
-      link.hashMismatch = stated !== undefined && stated !== `sha256:${hash.copy().digest("hex")}`;
-      link.transcript = transcript.format ? "read" : bytes.length === 0 ? "absent" : "unreadable";
-      link.copy = { messages: transcript.messages, count: transcript.messages.length, bytes: bytes.length };
-      transcripts.add(transcript);
+      checkClaims(last, hasher);
+      onSession(
+        plan.map(({ link }) => link),
+        [...transcripts],
+      );
     }
-    onSession(
-      plan.map(({ link }) => link),
-      [...transcripts],
-    );
-  }
+  });
+}
+
+function checkClaims(copy: Copy | undefined, hasher: Hasher): void {
+  if (!copy?.claims.length) return;
+  const { bytes, claims } = copy;
+  const lengths = claims.map(({ length }) => length);
+  hasher.add(bytes, lengths, (hashes) => {
+    for (const [at, { link, stated }] of claims.entries()) link.hashMismatch = stated !== `sha256:${hashes[at]}`;
+  });
 }
 
 // A transcript is cut into chunks between lines, and the line break there is dropped.
@@ -88,8 +103,7 @@ async function extend(last: Copy | undefined, bytes: Buffer): Promise<Copy> {
   const endsOnLine = !lacksBreak || known === bytes.length || bytes[known] === LF;
   if (last?.transcript.isLineFormat && endsOnLine && last.bytes.equals(bytes.subarray(0, known))) {
     await last.transcript.addInTurns(bytes.subarray(known + Number(lacksBreak)));
-    return { bytes, transcript: last.transcript, hash: last.hash.update(bytes.subarray(known)) };
+    return { ...last, bytes };
   }
-  const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(bytes);
-  return { bytes, transcript: await new Transcript().addInTurns(bytes), hash };
+  return { bytes, transcript: await new Transcript().addInTurns(bytes), claims: [] };
 }

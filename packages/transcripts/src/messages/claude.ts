@@ -8,12 +8,12 @@ const NOT_TYPED =
 /** A reply's text and calls, as Claude Code, Cursor and the compact form all write them. */
 export function replyDrafts(content: unknown, time: unknown, id: unknown): Draft[] {
   if (typeof content === "string") return [{ kind: "reply", id, time, text: content }];
-  return itemsOf(content)
-    .map(fieldsOf)
-    .flatMap((block): Draft | [] => {
-      if (block.type === "tool_use") return callDraft(block.name, block.input, block.id, time, block.id ?? id);
-      return stringOf(block.text)?.trim() ? { kind: "reply", id, time, text: String(block.text) } : [];
-    });
+  const drafts: Draft[] = [];
+  for (const block of itemsOf(content).map(fieldsOf)) {
+    if (block.type === "tool_use") drafts.push(callDraft(block.name, block.input, block.id, time, block.id ?? id));
+    else if (stringOf(block.text)?.trim()) drafts.push({ kind: "reply", id, time, text: String(block.text) });
+  }
+  return drafts;
 }
 
 export function isTyped(text: string): boolean {

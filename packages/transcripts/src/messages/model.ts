@@ -53,5 +53,6 @@ export type Draft = Pick<Message, "kind" | "call" | "callId" | "failed"> & {
 export type RecordReader = (record: JsonObject, header: Header) => Draft[];
 
 export function timeOf(value: unknown): number {
-  return typeof value === "number" || typeof value === "string" ? new Date(value).getTime() : Number.NaN;
+  if (typeof value === "string") return Date.parse(value);
+  return typeof value === "number" ? new Date(value).getTime() : Number.NaN;
 }

@@ -1,12 +1,13 @@
-import { fieldsOf, isJsonObject, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
 import { recoverRecords } from "@ledger/jsonl";
 import { claudeReader } from "./claude.js";
 import { codexReader } from "./codex.js";
 import { type Draft, type Format, type Header, type Message, type RecordReader, timeOf } from "./model.js";
 import { readCompact, readCursor, readGemini, readOpenCode, readPi } from "./others.js";
+import { objectIn, recordIn } from "./parse.js";
 
 const LF = 10;
-const TURN_BYTES = 128 * 1024;
+const TURN_BYTES = 32 * 1024;
 
 const READERS: Record<Format, () => RecordReader> = {
   claude: claudeReader,
@@ -29,25 +30,6 @@ function formatOf(record: JsonObject): Format {
 
 function opensDocument(bytes: Buffer): boolean {
   return /^\ufeff?\s*\{\s*\n/.test(bytes.toString("utf8", 0, 64));
-}
-
-function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value = text.trimEnd().endsWith("}") ? JSON.parse(text.trimStart()) : undefined;
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-const ECHO = Buffer.from('"toolUseResult":');
-const GLUE = Buffer.from('}{"');
-
-/** Claude Code repeats each tool result at the end of its line. That is half of all bytes, and no message needs it. */
-function withoutEcho(line: Buffer): JsonObject | undefined {
-  const at = line.length > 2048 ? line.indexOf(ECHO) : -1;
-  const record = at > 0 && !line.includes(GLUE, at) ? objectIn(`${line.toString("utf8", 0, at - 1)}}`) : undefined;
-  return record?.timestamp && record.message ? record : undefined;
 }
 
 /** Reads any agent's transcript into messages. A line format may be given in parts, as it grows. */
@@ -73,7 +55,7 @@ export class Transcript {
       return this;
     }
     const visit = (line: Buffer) => {
-      const record = withoutEcho(line) ?? objectIn(line.toString());
+      const record = recordIn(line);
       if (record) this.addRecord(record);
       else
         for (const { value } of recoverRecords({
@@ -124,7 +106,8 @@ export class Transcript {
   private addDrafts(drafts: Draft[]): void {
     // A record with an id that stands twice in a file is one message. Without one, each occurrence is its own.
     const withinRecord = drafts.length > 1 ? new Map<string, number>() : undefined;
-    for (const { kind, text = "", call, callId, failed, ...draft } of drafts) {
+    for (const draft of drafts) {
+      const { kind, text = "", call, callId, failed } = draft;
       const time = timeOf(draft.time);
       const given = stringOf(draft.id);
       const id = given?.includes("REDACTED") ? undefined : given;

@@ -36,12 +36,17 @@ function editsOf(input: JsonObject): FileEdit[] {
   return [{ path, written: texts.join("\n") }];
 }
 
+function commandOf(input: JsonObject): string {
+  const command = input.command ?? input.cmd ?? input.input ?? "";
+  return Array.isArray(command) ? command.join(" ") : String(command);
+}
+
 /** `given` is the call's arguments, or for some tools one free text. */
 export function callDraft(name: unknown, given: unknown, callId: unknown, time: unknown, id: unknown = callId): Draft {
   const tool = stringOf(name) ?? "unknown";
   const input = typeof given === "string" ? { input: given } : fieldsOf(given);
   const effect = EFFECTS.get(tool.toLowerCase()) ?? "opaque";
-  const command = effect === "shell" ? [input.command ?? input.cmd ?? input.input ?? []].flat().join(" ") : undefined;
+  const command = effect === "shell" ? commandOf(input) : undefined;
   const edits = effect === "edit" ? editsOf(input) : [];
   const subject = command ?? (edits.map(({ path }) => path).join(", ") || Object.values(input).find(stringOf) || "");
   return {
