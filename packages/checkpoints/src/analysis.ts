@@ -103,22 +103,23 @@ export class Analysis {
 
   /** Reads and merges these sessions' transcripts. Without `keepText`, only what the rule needs stays in memory. */
   async readSessions(ids: Iterable<string>, { keepText = false } = {}): Promise<void> {
-    const wanted = [...new Set(ids)]
-      .filter((id) => !this.sessions.has(id))
-      .flatMap((id) => [this.linksById.get(id) ?? []]);
-    let done = 0;
+    const unread = [...new Set(ids)].filter((id) => !this.sessions.has(id));
+    const wanted = unread.map((id) => this.linksById.get(id) ?? []);
+    const read = new Map<string, Session>();
     await readCopies(this.objects, wanted, (links, transcripts) => {
       const id = links[0]?.sessionId ?? "";
       const all = [...transcripts, ...nativeTranscripts(links)];
-      this.sessions.set(id, mergeSession(id, links, all));
+      read.set(id, mergeSession(id, links, all));
       for (const { messages } of keepText ? [] : all) {
         for (const message of messages) {
           message.text = "";
           if (!Number.isNaN(message.time)) message.call = undefined;
         }
       }
-      this.options.onProgress?.({ phase: "read", done: ++done, total: wanted.length });
+      this.options.onProgress?.({ phase: "read", done: read.size, total: wanted.length });
     });
+    // They come in whichever order is fastest, and findings must not.
+    for (const id of unread) this.sessions.set(id, read.get(id) ?? mergeSession(id, [], []));
   }
 
   /** Reads what these checkpoints need, and gives their links verdicts. Our own got theirs when they were recorded. */

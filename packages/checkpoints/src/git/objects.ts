@@ -54,6 +54,13 @@ export class Objects {
     return contents;
   }
 
+  /** Leaves out what the repository lacks. */
+  async sizesOf(oids: string[]): Promise<Map<string, number>> {
+    const input = lines(oids.filter((oid) => !this.absent.has(oid)));
+    const listing = input && (await this.repository.run(["cat-file", "--batch-check", "--buffer"], { input }));
+    return new Map(Array.from(listing.matchAll(/^(\w+) blob (\d+)$/gm), ([, oid = "", size]) => [oid, Number(size)]));
+  }
+
   close(): void {
     this.batch.child.stdout.destroy();
     this.batch.child.kill();

@@ -3,6 +3,7 @@
 import { Transcript } from "@ledger/transcripts";
 import type { Objects } from "../git/objects.js";
 import type { Link } from "../model.js";
+import { fetchCopies } from "./fetch-copies.js";
 import { Hasher } from "./hasher.js";
 
 const LF = 10;
@@ -35,33 +36,28 @@ export async function readCopies(
   onSession: (links: Link[], transcripts: Transcript[]) => void,
 ): Promise<void> {
   const plans = sessions.map((links) => {
-    const sources = links.map((link) => ({ link, ...sourceOf(link) }));
-    return sources.map((source, at) => ({
+    const sources = links.map((link) => ({ link, ...sourceOf(link) })).filter(({ chunks }) => chunks.length > 0);
+    const steps = sources.map((source, at) => ({
       ...source,
       isRepeat: source.chunks.join() === sources[at - 1]?.chunks.join(),
     }));
+    return { links, steps, copies: steps.filter(({ isRepeat }) => !isRepeat).map(({ chunks }) => chunks) };
   });
-  const hashes = await objects.readAll(plans.flat().flatMap(({ hashBlob }) => hashBlob ?? []));
-  const contents = objects.read(plans.flat().flatMap(({ chunks, isRepeat }) => (isRepeat ? [] : chunks)));
+  const hashes = await objects.readAll(plans.flatMap(({ steps }) => steps).flatMap(({ hashBlob }) => hashBlob ?? []));
 
-  await Hasher.with(async (hasher) => {
-    for (const plan of plans) {
+  await Hasher.with((hasher) =>
+    fetchCopies(objects, plans, async ({ links, steps }, nextCopy) => {
       const transcripts = new Set<Transcript>();
       let last: Copy | undefined;
-      let isAvailable = false;
-      for (const { link, chunks, hashBlob, isRepeat } of plan) {
-        if (chunks.length === 0) continue;
-        if (!isRepeat) {
-          const parts: Buffer[] = [];
-          for (const _ of chunks) parts.push(...[(await contents.next()).value ?? []].flat());
-          isAvailable = parts.length === chunks.length;
-          if (isAvailable) {
-            const next = await extend(last, joined(parts));
-            if (next.transcript !== last?.transcript) checkClaims(last, hasher);
-            last = next;
-          }
+      let content: Buffer | undefined;
+      for (const { link, hashBlob, isRepeat } of steps) {
+        if (!isRepeat) content = await nextCopy();
+        if (!isRepeat && content) {
+          const next = await extend(last, content);
+          if (next.transcript !== last?.transcript) checkClaims(last, hasher);
+          last = next;
         }
-        if (!isAvailable || !last) {
+        if (!content || !last) {
           link.transcript = "unavailable";
           continue;
         }
@@ -73,12 +69,9 @@ export async function readCopies(
         transcripts.add(transcript);
       }
       checkClaims(last, hasher);
-      onSession(
-        plan.map(({ link }) => link),
-        [...transcripts],
-      );
-    }
-  });
+      onSession(links, [...transcripts]);
+    }),
+  );
 }
 
 function checkClaims(copy: Copy | undefined, hasher: Hasher): void {
@@ -88,13 +81,6 @@ function checkClaims(copy: Copy | undefined, hasher: Hasher): void {
   hasher.add(bytes, lengths, (hashes) => {
     for (const [at, { link, stated }] of claims.entries()) link.hashMismatch = stated !== `sha256:${hashes[at]}`;
   });
-}
-
-// A transcript is cut into chunks between lines, and the line break there is dropped.
-function joined(parts: Buffer[]): Buffer {
-  return parts.length === 1
-    ? (parts[0] as Buffer)
-    : Buffer.concat(parts.flatMap((part) => [Buffer.of(LF), part]).slice(1));
 }
 
 async function extend(last: Copy | undefined, bytes: Buffer): Promise<Copy> {

@@ -36,7 +36,7 @@ export class Hasher {
     this.bytesSeen += bytes.length;
     if (this.bytesSeen > BYTES_WORTH_A_THREAD) this.worker ??= this.start();
     const isBusy = this.waiting.reduce((sum, { size }) => sum + size, 0) > MAX_WAITING_BYTES;
-    const sharesMemory = bytes.length <= Buffer.poolSize;
+    const sharesMemory = bytes.length <= Buffer.poolSize || bytes.length + 1 < bytes.buffer.byteLength;
     if (this.isReady && !isBusy && !sharesMemory) {
       this.waiting.push({ size: bytes.length, onHashes });
       this.worker?.postMessage([bytes, lengths], [bytes.buffer as ArrayBuffer]);
