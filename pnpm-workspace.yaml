@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - apps/*
+  - lab
 
 engineStrict: true
 ignoredBuiltDependencies:

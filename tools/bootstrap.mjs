@@ -69,7 +69,7 @@ function buildInputs(folder) {
 }
 
 function install() {
-  const manifests = [".", ...workspaces].map((folder) => path.join(folder, "package.json"));
+  const manifests = [".", "lab", ...workspaces].map((folder) => path.join(folder, "package.json"));
   const inputs = ["pnpm-lock.yaml", "pnpm-workspace.yaml", ...manifests];
   whenStale({ name: "installing", inputs, outputs: [".tools/node_modules/.bin/pnpm"] }, () => {
     step("npm", ["install", "--prefix", ".tools", "--no-save", "--ignore-scripts", manifest.packageManager]);

@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import type { Installed } from "../install.js";
+import type { MockModel } from "../mock/model.js";
+import type { Sandbox } from "../sandbox.js";
+import type { Client, OpenOptions } from "./client.js";
+import { Conversation } from "./conversation.js";
+
+export function claudeCode(installed: Installed, sandbox: Sandbox, model: MockModel): Client {
+  const settingOf = ({ cwd, env }: OpenOptions) => ({
+    cwd,
+    env: {
+      CLAUDE_CODE_TMPDIR: sandbox.env.TMPDIR,
+      ANTHROPIC_API_KEY: "dummy",
+      ANTHROPIC_BASE_URL: model.url,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
+      ...env,
+    },
+  });
+  const command = [
+    ...installed.command,
+    ...["--allowedTools", "Bash,Write,Edit", "--output-format", "stream-json", "--verbose", "-p"],
+  ];
+  return {
+    installed,
+    sandbox,
+    model,
+    async open(options = {}) {
+      const sessionId = options.resume ?? randomUUID();
+      const session = [options.resume ? "--resume" : "--session-id", sessionId];
+      const talk = new Conversation(
+        sandbox.start([...command, "--input-format", "stream-json", ...session], settingOf(options)),
+      );
+      const say = async (content: string) => {
+        talk.send({ type: "user", message: { role: "user", content } });
+        await talk.until(({ type }) => type === "result");
+      };
+      return { sessionId, say, compact: () => say("/compact"), close: () => talk.close() };
+    },
+    ask: (prompt, options = {}) =>
+      sandbox.run([...command, prompt, ...(options.resume ? ["--resume", options.resume] : [])], settingOf(options)),
+    fileOf: (sessionId) =>
+      join(sandbox.env.CLAUDE_CONFIG_DIR, "projects", sandbox.project.replace(/[^a-z\d]/gi, "-"), `${sessionId}.jsonl`),
+  };
+}

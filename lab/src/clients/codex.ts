@@ -1,0 +1,88 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { fieldsOf, type JsonObject } from "@ledger/findings";
+import type { Installed } from "../install.js";
+import type { MockModel } from "../mock/model.js";
+import type { RunOptions, Sandbox } from "../sandbox.js";
+import type { Client } from "./client.js";
+import { Conversation } from "./conversation.js";
+
+const KEY = { MOCK_API_KEY: "dummy" };
+
+const configFor = (url: string) => `model = "mock-model"
+model_provider = "mock"
+approval_policy = "never"
+sandbox_mode = "danger-full-access"
+check_for_update_on_startup = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "${url}/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+
+[features]
+plugins = false
+apps = false
+shell_snapshot = false
+unified_exec = true
+
+[analytics]
+enabled = false
+`;
+
+/** Codex's own JSON-RPC interface. */
+export async function appServer({ installed, sandbox }: Pick<Client, "installed" | "sandbox">, options: RunOptions) {
+  const talk = new Conversation(
+    sandbox.start([...installed.command, "app-server"], { cwd: options.cwd, env: { ...KEY, ...options.env } }),
+  );
+  let count = 0;
+  const call = async (method: string, params: JsonObject) => {
+    const id = ++count;
+    talk.send({ id, method, params });
+    const { result, error } = await talk.until((message) => message.id === id && message.method === undefined);
+    if (error) throw new Error(`${method}: ${JSON.stringify(error)}`);
+    return fieldsOf(result);
+  };
+  await call("initialize", { clientInfo: { name: "lab", version: "1" }, capabilities: { experimentalApi: true } });
+  talk.send({ method: "initialized" });
+  return { talk, call };
+}
+
+export function codex(installed: Installed, sandbox: Sandbox, model: MockModel): Client {
+  sandbox.write(join(sandbox.env.CODEX_HOME, "config.toml"), configFor(model.url));
+  return {
+    installed,
+    sandbox,
+    model,
+    async open(options = {}) {
+      const { talk, call } = await appServer({ installed, sandbox }, options);
+      const { thread } = options.resume
+        ? await call("thread/resume", { threadId: options.resume })
+        : await call("thread/start", options.isLegacy ? { historyMode: "legacy" } : {});
+      const threadId = String(fieldsOf(thread).id);
+      const turn = async (method: string, params: JsonObject) => {
+        await call(method, { threadId, ...params });
+        await talk.until((message) => message.method === "turn/completed");
+      };
+      return {
+        sessionId: threadId,
+        say: (text) => turn("turn/start", { input: [{ type: "text", text }] }),
+        compact: () => turn("thread/compact/start", {}),
+        close: () => talk.close(),
+      };
+    },
+    ask: (prompt, { resume, cwd, env } = {}) =>
+      sandbox.run([...installed.command, "exec", "--json", ...(resume ? ["resume", resume] : []), prompt], {
+        cwd,
+        env: { ...KEY, ...env },
+      }),
+    fileOf(sessionId) {
+      const folder = join(sandbox.env.CODEX_HOME, "sessions");
+      const names = fs.readdirSync(folder, { recursive: true, encoding: "utf8" });
+      return join(folder, names.find((name) => name.endsWith(`${sessionId}.jsonl`)) ?? sessionId);
+    },
+  };
+}
