@@ -74,6 +74,9 @@ importers:
       '@ledger/findings':
         specifier: workspace:^
         version: link:../packages/findings
+      '@ledger/transcripts':
+        specifier: workspace:^
+        version: link:../packages/transcripts
       markdown-table:
         specifier: 3.1.0
         version: 3.1.0

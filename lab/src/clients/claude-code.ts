@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import fs from "node:fs";
 import { join } from "node:path";
 import type { Installed } from "../install.js";
 import type { MockModel } from "../mock/model.js";
@@ -7,6 +8,8 @@ import type { Client, OpenOptions } from "./client.js";
 import { Conversation } from "./conversation.js";
 
 export function claudeCode(installed: Installed, sandbox: Sandbox, model: MockModel): Client {
+  // Where harn looks to learn which release will resume a session.
+  fs.symlinkSync(installed.command.at(-1) as string, join(sandbox.bin, "claude"));
   const settingOf = ({ cwd, env }: OpenOptions) => ({
     cwd,
     env: {
@@ -32,6 +35,9 @@ export function claudeCode(installed: Installed, sandbox: Sandbox, model: MockMo
       const talk = new Conversation(
         sandbox.start([...command, "--input-format", "stream-json", ...session], settingOf(options)),
       );
+      // Once this is answered, the client has read the session.
+      talk.send({ type: "control_request", request_id: "ready", request: { subtype: "initialize" } });
+      await talk.until(({ type }) => type === "control_response");
       const say = async (content: string) => {
         talk.send({ type: "user", message: { role: "user", content } });
         await talk.until(({ type }) => type === "result");

@@ -26,7 +26,7 @@ export { isRunning, openWriters } from "./write/processes.js";
 export { readIfPresent, replaceFile } from "./write/replace-file.js";
 export { type RestoreOptions, type RestoreResult, restoreBackup } from "./write/restore.js";
 export { controlFor, type Progress, type RewriteOptions, type RewriteResult } from "./write/rewrite.js";
-export { syncFolderOf } from "./write/staged-file.js";
+export { syncFolderOf, writeBeside } from "./write/staged-file.js";
 export { findStrandedRows, type StrandedRows } from "./write/stranded.js";
 export type { LiveWriterPolicy } from "./write/swap.js";
 export { type LockedFile, withWriteAccess } from "./write/write-access.js";

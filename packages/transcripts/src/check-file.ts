@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { bySeverity, type Finding, HarnError } from "@ledger/findings";
 import type { ReadControl, ScanOptions } from "@ledger/jsonl";
 import { type Context, isWithin } from "@ledger/project";
-import { severityIn } from "./claude/healed.js";
+import { type ClientVersion, type Installations, resumingVersion } from "./client-version.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { startFolderIn } from "./find.js";
 import { claudeHome, retentionDays } from "./homes.js";
@@ -17,10 +17,14 @@ export interface TranscriptReport {
   session_id: string | null;
   /** Of the client that wrote its last record. */
   version: string | null;
+  /** The release whose behaviour the verdict describes, and how harn chose it. Only for Claude Code. */
+  judged_for?: ClientVersion | undefined;
   status: "ok" | "warn" | "alert" | "unchecked";
   findings: Finding<Code>[];
-  /** The messages that resume is predicted to see. Only for Claude Code. */
+  /** How many messages resume sends, as the file is and after a plain repair. Absent when other files have a part. */
   reachable?: Outcome["reachable"];
+  /** How many messages of the file resume has lost through damage to its lines and links. */
+  forgotten?: number | undefined;
   /** The rejected request that the session ends on. */
   stuck: NonNullable<Outcome["stuck"]> | null;
   /** When Claude Code's retention setting deletes it. */
@@ -32,8 +36,11 @@ export interface FileSetting extends Pick<Context, "cwd" | "env"> {
   now: number;
   /** By default, each session has that of the project it started in. */
   retentionDays: number | undefined;
+  installations: Installations;
 }
 
+const NOTHING: Outcome = { issues: [], harmfulLines: new Set(), problems: [], forgotten: 0, gone: [] };
+const BY_STRUCTURE = /^(?:no_final_newline|expires_soon|chain_break|cycle|uncertain_link|stale_\w+)$/;
 const DAY_MS = 86_400_000;
 const WARNING_DAYS = 7;
 const FRAMING: Code[] = ["torn_tail", "glued", "nul"];
@@ -45,9 +52,11 @@ export async function checkTranscript(
   control?: ReadControl,
 ): Promise<TranscriptReport> {
   try {
-    // Nearly every file is sound, which its structure alone shows. Any other is read again with its text decoded.
+    // The structure alone settles nearly every file. Any other is read again with its text decoded.
     const { report, outcome } = await examine(path, setting, { ...control, asLatin1: true });
-    const isPlain = report.findings.every(({ code }) => code === "no_final_newline" || code === "expires_soon");
+    const isPlain = report.findings.every(
+      ({ code, message }) => BY_STRUCTURE.test(code) && !/[\x80-\xff]/.test(message),
+    );
     return isPlain && !outcome.stuck ? report : (await examine(path, setting)).report;
   } catch (error) {
     if (!(error instanceof HarnError)) throw error;
@@ -69,7 +78,12 @@ function unchecked(path: string, message: string): TranscriptReport {
   };
 }
 
-export async function examine(path: string, setting: FileSetting, control?: ScanOptions) {
+export async function examine(
+  path: string,
+  setting: FileSetting,
+  control?: ScanOptions,
+  optIn: readonly string[] = [],
+) {
   const reading = await readTranscript(path, control);
   const { inspector, blindSpot, size } = reading;
   if (!inspector && size > 0)
@@ -78,13 +92,16 @@ export async function examine(path: string, setting: FileSetting, control?: Scan
       blindSpot?.message ??
         `it has no record of Claude Code or Codex${reading.damage[0] ? `; line ${reading.damage[0].line}: ${reading.damage[0].message}` : ""}`,
     );
-  const outcome = inspector?.finish([], reading.damage) ?? { issues: [], problems: [], gone: [] };
+  const client = resumingVersion(setting.installations, inspector?.version);
+  const outcome = inspector?.finish({ optIn, damage: reading.damage, size, clientVersion: client.version }) ?? NOTHING;
   // A record that could not be read may be the very parent or result that seems to be missing.
   const isBlind = blindSpot?.message.includes("over the limit");
   const issues: (Omit<Issue, "line"> & { line?: number })[] = [
     ...framingIssues(path, reading, outcome, setting),
     ...outcome.issues.filter(
-      ({ code }) => !isBlind || !/chain_break|unanswered_call|orphan_result|no_header|stale_preserved/.test(code),
+      ({ code }) =>
+        !isBlind ||
+        !/chain_break|uncertain_link|stale_|unanswered_call|orphan_result|no_header|message_lost/.test(code),
     ),
   ].sort((a, b) => a.line - b.line);
   if (outcome.stuck && issues.every(({ severity }) => severity === "note"))
@@ -106,25 +123,31 @@ export async function examine(path: string, setting: FileSetting, control?: Scan
   }
   const isFrozen = outcome.isPaginated || reading.isCompressed || blindSpot !== undefined;
   const findings = issues.map((issue) => findingOf(path, isFrozen ? { ...issue, fix: "none" } : issue));
+  const { reachable } = outcome;
+  // Codex does not open a file that starts with a byte order mark.
+  if (reachable && reading.hasBom && inspector?.agent === "codex") reachable.now = 0;
+  if (reachable && isFrozen) reachable.after_repair = reachable.now;
   const worst = findings.toSorted(bySeverity)[0]?.severity ?? "note";
   const report: TranscriptReport = {
     path,
     agent: inspector?.agent ?? null,
     session_id: inspector?.sessionId ?? null,
     version: inspector?.version ?? null,
+    judged_for: inspector?.agent === "claude-code" ? client : undefined,
     status: worst === "note" ? (blindSpot ? "unchecked" : "ok") : worst,
     findings,
-    reachable: isBlind ? undefined : outcome.reachable,
+    reachable: isBlind ? undefined : reachable,
+    forgotten: isBlind || !inspector ? undefined : outcome.forgotten,
     stuck: outcome.stuck ?? null,
     expires_at: expiry === undefined || expiry > 8e15 ? null : new Date(expiry).toISOString(),
   };
-  return { report, reading, outcome };
+  return { report, reading, outcome, client };
 }
 
 function framingIssues(
   path: string,
   { damage, hasBom, inspector }: Reading,
-  { isPaginated }: Outcome,
+  { isPaginated, harmfulLines }: Outcome,
   setting: FileSetting,
 ): Issue[] {
   const isClaude = inspector?.agent === "claude-code";
@@ -144,7 +167,7 @@ function framingIssues(
       code,
       line,
       message: message.replace(/; the record looks whole.*/, "") + frozen,
-      severity: isClaude ? severityIn(inspector.version, code) : undefined,
+      severity: harmfulLines.has(line) ? undefined : "note",
     };
   });
   const bom: Issue = {

@@ -1,5 +1,6 @@
 import type { Progress } from "@ledger/jsonl";
 import type { FileSetting, TranscriptReport } from "./check-file.js";
+import { installationsOf } from "./client-version.js";
 import { findTranscripts, type Selection } from "./find.js";
 import { retentionDays } from "./homes.js";
 import { checkAll } from "./pool.js";
@@ -22,11 +23,12 @@ export function settingFor(options: TranscriptOptions, repoRoot: string | undefi
     cwd: options.cwd,
     env: { ...options.env },
     now: (options.now ?? new Date()).getTime(),
+    installations: installationsOf(options),
     retentionDays: repoRoot === undefined ? undefined : retentionDays(options, repoRoot),
   };
 }
 
-/** Predicts what resume will forget or choke on. Writes nothing. */
+/** Says what resume will forget or choke on. Writes nothing. */
 export async function checkTranscripts(options: TranscriptOptions): Promise<TranscriptCheck> {
   const { paths, repoRoot, unplaced } = findTranscripts(options);
   const files = await checkAll(paths, settingFor(options, repoRoot), options.onProgress);

@@ -14,7 +14,7 @@ export const TRANSCRIPT_DEFECTS = {
   glued: {
     severity: "alert",
     fix: "safe",
-    meaning: "Whole records share a line with something else, so the client skips them.",
+    meaning: "Whole records share a line with something else, so the client skips some or all of them.",
     remedy: SET_ASIDE,
   },
   nul: {
@@ -32,32 +32,69 @@ export const TRANSCRIPT_DEFECTS = {
   chain_break: {
     severity: "alert",
     fix: "safe",
-    meaning: "A record's parent is not in the file, so resume stops there and forgets all before it.",
+    meaning: "A record's parent is missing or wrong, so resume forgets what came before it.",
     remedy:
-      "The repair points it at the nearest earlier record of the main thread. The missing record itself is gone for good.",
+      "The repair points it at the record before it in the same conversation. A missing record itself is gone for good.",
   },
   cycle: {
     severity: "alert",
     fix: "safe",
     meaning: "The chain of parents runs in a loop, so resume hangs or forgets all before it.",
-    remedy: "The repair points the record that closes the loop at the nearest earlier one.",
+    remedy: "The repair points the first record of the loop at the one before it in the same conversation.",
   },
   duplicate_uuid: {
     severity: "alert",
     fix: "safe",
-    meaning: "Two records with different parents share a uuid, and the later one hides the earlier.",
-    remedy: "The repair gives the later one a new uuid, and points its children at that.",
+    meaning:
+      "Two records with different parents share a uuid, and the later one hides an earlier one that the conversation runs through.",
+    remedy:
+      "The repair gives the later one a new uuid. If it only repeats a message, it gets the earlier one's parent instead.",
+  },
+  uncertain_link: {
+    severity: "alert",
+    fix: "opt-in",
+    meaning:
+      "A record has lost its parent where two conversations share the file, and nothing says which of them it belongs to.",
+    remedy:
+      "On request, the repair points it at the likelier one. That may join another terminal's conversation, so look at the lines that the finding names first.",
+  },
+  stale_leaf: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "Resume takes an earlier record for the last one, and leaves out the messages that follow it.",
+    remedy: "The repair adds two lines at the end of the file that say where the conversation goes on.",
+  },
+  stale_branch: {
+    severity: "warn",
+    fix: "opt-in",
+    meaning:
+      "The conversation branches, and resume loads a short or old branch while a longer or newer one is in the file. Two terminals on one session leave this. After a rewind it is only a note.",
+    remedy:
+      "On request, the repair makes resume load the other branch, and saves the present one as a session of its own. If the client began the present one by itself, it is put after the other instead.",
+  },
+  duplicate_item: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "Two items of a Codex rollout share an id. Codex sends both, and the API rejects that.",
+    remedy: "The repair drops an exact repeat, from a rollout that is not paginated.",
+  },
+  message_lost: {
+    severity: "warn",
+    fix: "none",
+    meaning: "Codex still shows a prompt or a reply, but the model's copy of it is gone from the rollout.",
+    remedy: "The text is on the line that the finding names. If it matters, paste it into your next prompt.",
   },
   unanswered_call: {
     severity: "alert",
     fix: "safe",
-    meaning: "A tool call has no result, and the conversation went on. The API rejects such a history.",
+    meaning: "A tool call has no result, and the conversation went on. Claude Code then leaves the call out.",
     remedy: "The repair adds an error result that says the outcome is unknown. Codex fills the gap by itself.",
   },
   orphan_result: {
     severity: "alert",
     fix: "safe",
-    meaning: "A tool result answers a call that is not in the file. The API rejects such a history.",
+    meaning:
+      "A tool result answers a call that is not in the file. Early releases of Claude Code send it, and the API rejects that.",
     remedy: "The repair takes the result out; the backup keeps it. Codex drops it by itself.",
   },
   duplicate_call_id: {
@@ -104,9 +141,11 @@ export const TRANSCRIPT_DEFECTS = {
   },
   stale_preserved: {
     severity: "warn",
-    fix: "none",
-    meaning: "The latest compaction means to keep messages that are not in the file.",
-    remedy: "Those messages are gone for good. Resume has the summary, and all that came after.",
+    fix: "safe",
+    meaning:
+      "The latest compaction means to keep records that are not in the file, so resume leaves out all that it kept.",
+    remedy:
+      "The repair strikes the missing records from its list. Where the list itself is gone, resume has the summary and all that came after.",
   },
   no_header: {
     severity: "alert",
@@ -115,13 +154,14 @@ export const TRANSCRIPT_DEFECTS = {
     remedy: "harn does not invent a header. Put back the first line from a backup.",
   },
   ordinal_repeat: {
-    severity: "warn",
+    severity: "note",
     fix: "none",
-    meaning: "In a paginated Codex rollout, an ordinal is not above the one before. The visible history stalls there.",
+    meaning:
+      "In a paginated Codex rollout, an ordinal is not above the one before. Codex does not show that record, but the model gets it.",
     remedy: "Other files hold byte offsets into this one, so harn never resizes it.",
   },
   ordinal_missing: {
-    severity: "warn",
+    severity: "note",
     fix: "none",
     meaning: "A record of a paginated Codex rollout has no ordinal. As the last record, that blocks resume.",
     remedy: "Other files hold byte offsets into this one, so harn never resizes it.",
@@ -129,7 +169,7 @@ export const TRANSCRIPT_DEFECTS = {
   history_lost: {
     severity: "alert",
     fix: "none",
-    meaning: "A repair would have left a message out of reach that resume could see before.",
+    meaning: "A repair did not give resume all the messages that it was meant to, or left a defect behind.",
     remedy: "Such a repair is rolled back, and the transcript is as it was.",
   },
   stuck_on_error: {

@@ -1,4 +1,4 @@
-import type { JsonObject, Severity } from "@ledger/findings";
+import type { FixKind, JsonObject, Severity } from "@ledger/findings";
 import type { FileProblem, Row } from "@ledger/repair-engine";
 import { ClaudeInspector } from "./claude/inspector.js";
 import { CodexInspector } from "./codex/inspector.js";
@@ -12,23 +12,48 @@ export interface Issue {
   message: string;
   /** Where it is not the table's. */
   severity?: Severity | undefined;
-  fix?: "none" | undefined;
+  fix?: FixKind | undefined;
 }
 
 export interface DamagedLine {
   line: number;
   /** Its unreadable part looks like the marker of a compaction or a `/clear`. */
   hidesFreshStart: boolean;
+  /** The record that the line begins with, which a lenient reader finds. */
+  first?: { start: number; behind: "nothing" | "zeros" } | undefined;
+}
+
+/** What a verdict depends on besides the records. */
+export interface Circumstances {
+  optIn: readonly string[];
+  damage: readonly DamagedLine[];
+  size: number;
+  /** Of the client that will resume the file. */
+  clientVersion: string;
+}
+
+/** A branch of the session that a repair saves as a session of its own. */
+export interface BranchCopy {
+  sessionId: string;
+  /** Its records, by where they start in the file. */
+  links: Map<number, { uuid: string; parentUuid: string | null }>;
 }
 
 export interface Outcome {
   issues: Issue[];
-  /** For the repair engine: the edits, and what they leave. */
+  /** The damaged lines that cost the client something. It gets past the others. */
+  harmfulLines: ReadonlySet<number>;
+  /** For the repair engine: the edits. */
   problems: FileProblem<Code>[];
-  /** The messages that resume is predicted to see, as it is and with its chain mended. */
-  reachable?: { now: number; after_repair: number };
-  /** The live history as it is, and the uuids that the edits drop on purpose. */
-  live?: { before: string[]; dropped: Set<string> };
+  /** How many messages resume sends, as the file is and once it is repaired. */
+  reachable?: { now: number; after_repair: number } | undefined;
+  /** How many that are in the file it has lost, and gets back from a plain repair. */
+  forgotten: number;
+  /** The uuids of those messages, for the repair to be verified against. */
+  sent?: Record<"now" | "after", string[]>;
+  /** Why the repair would leave the client with less than it has, and so is not made. */
+  obstacle?: string | undefined;
+  copy?: BranchCopy | undefined;
   stuck?: { line: number; message: string } | undefined;
   /** What no repair can bring back. */
   gone: string[];
@@ -44,7 +69,7 @@ export interface Inspector {
   version: string | undefined;
   lastTimestamp: unknown;
   visit(row: Row): void;
-  finish(optIn: readonly string[], damage: readonly DamagedLine[]): Outcome;
+  finish(circumstances: Circumstances): Outcome;
 }
 
 const CLAUDE_NOTES =

@@ -6,7 +6,6 @@ import {
   type Row,
   readSpan,
   type ScanOptions,
-  type Span,
   scanRows,
   sizeOf,
   withFile,
@@ -65,7 +64,7 @@ async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> 
     const value = parseJson(text);
     if (isJsonObject(value)) row({ line, start, end, text, value });
     if (cause === "line_too_long" || isJsonObject(value)) reading.blindSpot ??= { line, message };
-    else reading.damage.push({ line, cause, message, hidesFreshStart: hidesFreshStart(file, { start, end }, records) });
+    else reading.damage.push({ line, cause, message, ...lookInto(readSpan(file, { start, end }), start, records) });
   };
   if (compression) {
     const unreadable = (line: number) =>
@@ -79,8 +78,11 @@ async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> 
   return reading;
 }
 
-/** A marker in a record that was recovered is seen as that record. */
-function hidesFreshStart(file: OpenFile, span: Span, records: Damage["records"]): boolean {
-  const bytes = readSpan(file, span);
-  return FRESH_START.some((marker) => bytes.includes(marker) && !records.some(({ text }) => text.includes(marker)));
+function lookInto(bytes: Buffer, offset: number, records: Damage["records"]): Omit<DamagedLine, "line"> {
+  // A marker in a record that was recovered is seen as that record.
+  const isHidden = (marker: string) => bytes.includes(marker) && !records.some(({ text }) => text.includes(marker));
+  const start = records[0]?.start;
+  const lead = start === undefined || bytes.includes("\n") ? "?" : bytes.toString("latin1", 0, start - offset).trim();
+  const behind = lead === "" ? "nothing" : /[^\0]/.test(lead) ? undefined : "zeros";
+  return { hidesFreshStart: FRESH_START.some(isHidden), first: behind && { start: start ?? 0, behind } };
 }

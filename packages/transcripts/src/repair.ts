@@ -1,4 +1,6 @@
+import fs from "node:fs";
 import { type Finding, HarnError, plural } from "@ledger/findings";
+import { Fingerprinter } from "@ledger/jsonl";
 import { applyPlan, type ChangeDetail, planRepair, type RepairPlan } from "@ledger/repair-engine";
 import { settingFor, type TranscriptOptions } from "./check.js";
 import { examine, type FileSetting, type TranscriptReport } from "./check-file.js";
@@ -6,7 +8,8 @@ import { TRANSCRIPT_DEFECTS } from "./defects.js";
 import { findTranscripts } from "./find.js";
 import { liveWriterOf } from "./live-writer.js";
 import { checkAll } from "./pool.js";
-import { rulesFor } from "./rules.js";
+import { planningRules, verifyingRules } from "./rules.js";
+import { pathOfCopy, saveBranch } from "./save-branch.js";
 
 export interface TranscriptRepairOptions extends TranscriptOptions {
   /** Without it, the result is a preview and nothing is written. */
@@ -16,7 +19,7 @@ export interface TranscriptRepairOptions extends TranscriptOptions {
   signal?: AbortSignal | undefined;
 }
 
-export interface FileRepair extends Pick<TranscriptReport, "path" | "agent" | "reachable"> {
+export interface FileRepair extends Pick<TranscriptReport, "path" | "agent" | "judged_for" | "reachable"> {
   /** `refused` while a writer may be live. `rolled-back` when the result failed verification. */
   action: "unchanged" | "would-repair" | "repaired" | "refused" | "rolled-back" | "unchecked";
   reason: string | null;
@@ -25,6 +28,8 @@ export interface FileRepair extends Pick<TranscriptReport, "path" | "agent" | "r
   remaining: Finding[];
   /** What no repair can bring back. */
   gone: string[];
+  /** The branch that resume loaded until now, as a session of its own, when the repair moves resume to another. */
+  saved_branch: { session_id: string; path: string } | null;
   backup_path: string | null;
 }
 
@@ -41,24 +46,26 @@ export async function repairTranscripts(options: TranscriptRepairOptions): Promi
   const offered = Object.entries(TRANSCRIPT_DEFECTS).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
   const unknown = optIn.find((code) => !offered.includes(code));
   if (unknown)
-    throw new HarnError("bad_argument", `the repairs on request are ${offered.join(" and ")}, not "${unknown}"`);
+    throw new HarnError("bad_argument", `the repairs on request are ${offered.join(", ")}, not "${unknown}"`);
   const { paths, repoRoot } = findTranscripts(options);
   const setting = settingFor(options, repoRoot);
   const isWanted = ({ code, fix }: Finding) => fix === "safe" || (fix === "opt-in" && optIn.includes(code));
 
   const files: FileRepair[] = [];
-  for (const { path, agent, reachable, findings } of await checkAll(paths, setting, options.onProgress)) {
+  for (const { path, agent, judged_for, reachable, findings } of await checkAll(paths, setting, options.onProgress)) {
     const reason = findings.find(({ code }) => code === "transcript_unchecked")?.message ?? null;
     const remaining = findings.filter(({ severity }) => severity !== "note");
     const untouched: FileRepair = {
       path,
       agent,
+      judged_for,
       reachable,
       action: reason ? "unchecked" : "unchanged",
       reason,
       changes: [],
       remaining,
       gone: [],
+      saved_branch: null,
       backup_path: null,
     };
     const isBeingWritten = findings.find(
@@ -81,14 +88,25 @@ export async function repairTranscripts(options: TranscriptRepairOptions): Promi
   return { mode: apply ? "apply" : "dry-run", files };
 }
 
+/** Only what the repair needs is returned, so that the nodes are freed before the result is read to verify it. */
+async function decide(path: string, setting: FileSetting, optIn: readonly string[]) {
+  const fingerprinter = new Fingerprinter();
+  const control = { onChunk: (chunk: Buffer) => fingerprinter.add(chunk) };
+  const { reading, outcome, client } = await examine(path, setting, control, optIn);
+  const { inspector, ...framing } = reading;
+  const writer = liveWriterOf(path, inspector, setting);
+  return { ...framing, agent: inspector?.agent, outcome, client, writer, sha256: fingerprinter.finish().sha256 };
+}
+
 async function repairFile(
   path: string,
   setting: FileSetting,
   options: TranscriptRepairOptions,
 ): Promise<Partial<FileRepair>> {
   const { optIn = [], apply, signal, onProgress } = options;
-  const { reading, outcome } = await examine(path, setting);
-  const { rules, planned } = rulesFor(optIn, reading.damage);
+  const { outcome, client, writer, ...reading } = await decide(path, setting, optIn);
+  const { copy, reachable } = outcome;
+  if (outcome.obstacle) return { action: "unchanged", reason: `it was left alone, since ${outcome.obstacle}` };
   const changes: FileRepair["changes"] = [];
   const onChange = ({ line, codes, fields, salvage, added, removed }: ChangeDetail) => {
     const wholeLines = [
@@ -97,10 +115,16 @@ async function repairFile(
     ];
     changes.push({ line, codes, fields: [...fields, ...wholeLines], salvage });
   };
-  const plan = await planRepair(path, rules, { salvage: true, optIn, onChange, signal, onProgress });
-  if (outcome.isPaginated || reading.blindSpot || reading.size !== plan.base.length)
+  const plan = await planRepair(path, planningRules(outcome.problems), {
+    salvage: true,
+    optIn,
+    onChange,
+    signal,
+    onProgress,
+  });
+  if (outcome.isPaginated || reading.blindSpot || reading.sha256 !== plan.base.sha256)
     throw new HarnError("file_changed", "it changed while it was being read");
-  if (reading.hasBom && reading.inspector?.agent === "codex") {
+  if (reading.hasBom && reading.agent === "codex") {
     plan.edits.unshift({ start: 0, end: BOM_BYTES, text: "" });
     changes.unshift({ line: 1, codes: ["bom"], fields: [], salvage: undefined });
   }
@@ -112,14 +136,31 @@ async function repairFile(
       ({ line, salvage }) =>
         `whatever the ${plural(salvage?.rejectedBytes ?? 0, "unreadable byte")} on line ${line} stood for`,
     ),
-    ...(planned()?.gone ?? []),
+    ...outcome.gone,
   ];
-  const writer = liveWriterOf(path, reading.inspector, setting);
-  if (!apply) return { action: "would-repair", changes, gone, reason: writer ?? null };
+  const saved = copy ? { session_id: copy.sessionId, path: pathOfCopy(path, copy) } : null;
+  const planned = { changes, gone, reachable, saved_branch: saved };
+  if (!apply) return { ...planned, action: "would-repair", reason: writer ?? null };
   if (writer) throw new HarnError("live_writer", `${writer}; close the session and try again`);
-  const { ok, backupPath, verification } = await applyPlan(plan, rules, { signal, onProgress });
-  const reason = verification.unexpected[0]?.message ?? null;
-  return { action: ok ? "repaired" : "rolled-back", reason, changes, gone, backup_path: backupPath };
+
+  // First, so that at no moment is the branch one that no session loads.
+  const isCopyNew = copy !== undefined && (await saveBranch(path, copy));
+  const circumstances = { optIn: [], damage: [], size: sizeAfter(plan), clientVersion: client.version };
+  const rules = verifyingRules(circumstances, outcome.sent?.after ?? []);
+  let isRepaired = false;
+  try {
+    const { ok, backupPath, verification } = await applyPlan(plan, rules, { signal, onProgress });
+    isRepaired = ok;
+    const reason = verification.unexpected[0]?.message ?? null;
+    const done = ok ? planned : { changes, gone };
+    return { ...done, action: ok ? "repaired" : "rolled-back", reason, backup_path: backupPath };
+  } finally {
+    if (saved && isCopyNew && !isRepaired) fs.rmSync(saved.path, { force: true });
+  }
+}
+
+function sizeAfter({ base, edits }: RepairPlan): number {
+  return edits.reduce((size, { start, end, text }) => size + Buffer.byteLength(text) - (end - start), base.length);
 }
 
 // Or the client's next append would be glued on. An edit that reaches the end has brought its own line break.

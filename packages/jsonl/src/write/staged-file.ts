@@ -72,6 +72,20 @@ export class StagedFile implements OpenFile {
   }
 }
 
+/** Makes a new file in the folder of `like`, with its mode and owner, whole or not at all. */
+export function writeBeside(
+  like: OpenFile,
+  path: string,
+  fill: (write: (bytes: Buffer) => void) => Promise<void>,
+): Promise<void> {
+  return StagedFile.with(like, async (staged) => {
+    await fill((bytes) => staged.write(bytes));
+    await staged.seal();
+    staged.publish(path);
+    syncFolderOf(path);
+  });
+}
+
 function copyPermissions(like: OpenFile, fd: number): void {
   const wanted = fs.fstatSync(like.fd);
   const actual = fs.fstatSync(fd);

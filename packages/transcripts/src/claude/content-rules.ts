@@ -1,24 +1,36 @@
 // What the API would reject in the live history. Anything off it is never sent, and is left alone.
 import { excerpt } from "@ledger/findings";
-import { defectBehind } from "../client-errors.js";
 import type { Code } from "../defects.js";
-import type { Examination } from "./chain-rules.js";
-import type { Walk } from "./graph.js";
-import type { Block, Node } from "./node.js";
+import type { Case } from "./case.js";
+import { type Block, type Node, responseOf } from "./node.js";
+import type { Resumed } from "./resume.js";
 
-export interface Content extends Examination {
-  walk: Walk;
-  live: Node[];
-  /** The failed request that the session ends on. */
+export interface Flaw {
+  code: Code;
+  node: Node;
+  message: string;
+  /** This release takes it out of the request by itself. */
+  isMendedByClient: boolean;
+  isUnfixed?: boolean;
+}
+
+export interface Content extends Case {
+  /** With its links mended. */
+  resumed: Resumed;
+  /** The defect that the session's last, failed request names. */
+  rejectedFor: Code | undefined;
   rejection: Node | undefined;
-  optIn: readonly string[];
+  /** The uuids that a compaction or a `last-prompt` names. */
+  named: ReadonlySet<string | undefined>;
+  report(flaw: Flaw): void;
+  gone: string[];
 }
 
 type Found = [Node, Block];
 
-function blocksIn(nodes: Node[], kind: Block["kind"]): Found[] {
+function blocksIn(nodes: Node[], ...kinds: Block["kind"][]): Found[] {
   const found: Found[] = [];
-  for (const node of nodes) for (const block of node.blocks) if (block.kind === kind) found.push([node, block]);
+  for (const node of nodes) for (const block of node.blocks) if (kinds.includes(block.kind)) found.push([node, block]);
   return found;
 }
 
@@ -30,130 +42,163 @@ function named({ id }: Block): string {
   return excerpt(id ?? "without an id", 60);
 }
 
-function unansweredCalls({ graph, live, walk, surgery, report, gone }: Content): void {
-  const answered = idsOf(blocksIn(graph.nodes, "result"));
-  for (const [call, block] of blocksIn(live, "call")) {
-    if (block.id === undefined || answered.has(block.id)) continue;
-    const isOfResponse = (node: Node) =>
-      node === call || (call.responseId !== undefined && node.responseId === call.responseId);
-    const sequel = live.find(
-      (node) => node.order > call.order && (node.isPrompt || (node.role === "assistant" && !isOfResponse(node))),
-    );
-    if (!sequel) continue;
-    report("unanswered_call", call, `the call ${named(block)} has no result`);
+function drop([node, block]: Found, code: Code, { surgery, named }: Content): void {
+  surgery.dropBlock(node, block, code, named.has(node.uuid));
+}
+
+function unansweredCalls({ file, resumed, release, surgery, report, gone }: Content): void {
+  const answered = idsOf(blocksIn(file.nodes, "result"));
+  const open = blocksIn(resumed.live, "call").filter(([, { id }]) => id !== undefined && !answered.has(id));
+  if (open.length === 0) return;
+
+  /** For each response that the conversation went on from, its last line or result on the chain, and the next line. */
+  const ends = new Map<string, [Node, Node]>();
+  const chain = [...resumed.chain].reverse().filter((node) => !surgery.isRemoved(node));
+  let current: { response: string; at: number } | undefined;
+  for (const [at, node] of chain.entries()) {
+    const response = node.role === "assistant" ? responseOf(node) : undefined;
+    if (current && (node.isPrompt || (response !== undefined && response !== current.response))) {
+      ends.set(current.response, [chain[current.at], chain[current.at + 1]] as [Node, Node]);
+      current = undefined;
+    }
+    if (response !== undefined) current = { response, at };
+    else if (current && node.blocks.some(({ kind }) => kind === "result")) current.at = at;
+  }
+  const seen = new Set<string>();
+  for (const [call, block] of open) {
+    const end = ends.get(responseOf(call));
+    if (!end || !block.id || seen.has(block.id)) continue;
+    seen.add(block.id);
+    const hasAnswer = call.blocks.some(({ kind, id }) => kind === "call" && answered.has(id));
+    // The client leaves out the whole line, with any text on it.
+    const isMendedByClient = hasAnswer ? release.fillsMissingResults : !call.hasPlainContent;
+    // A line added among those that a compaction keeps would not be on its list.
+    const isUnfixed = end.some((node) => resumed.graph.moved.has(node));
+    const message = `the call ${named(block)} has no result`;
+    report({ code: "unanswered_call", node: call, message, isMendedByClient, isUnfixed });
     gone.push(`the result of the call ${named(block)}`);
-    // After the response and the results that it did get.
-    const siblings = idsOf(blocksIn(live.filter(isOfResponse), "call"));
-    const chain = graph.walk(walk.nodes[0]).nodes;
-    const at = chain.findIndex(
-      (node) =>
-        node.order < sequel.order &&
-        (isOfResponse(node) || node.blocks.some(({ kind, id }) => kind === "result" && siblings.has(id))),
-    );
-    surgery.answer(call, block.id, chain[at] ?? call, chain[at - 1], "unanswered_call");
-    answered.add(block.id);
+    if (!isUnfixed) end[0] = surgery.answer(call, block.id, ...end, "unanswered_call");
   }
 }
 
-function orphanResults({ graph, live, walk, surgery, report }: Content): void {
+function orphanResults(content: Content): void {
+  const { file, resumed, release, report } = content;
+  const [root] = resumed.live;
   // An excerpt starts anywhere, so the call may lie before it.
-  if (walk.end === "missing" && !walk.nodes.at(-1)?.isFreshStart) return;
-  const calls = idsOf(blocksIn(graph.nodes, "call"));
-  for (const [node, block] of blocksIn(live, "result").filter(([, { id }]) => !calls.has(id))) {
-    report("orphan_result", node, `it answers the call ${named(block)}, which is not in the file`);
-    surgery.dropBlock(node, block, "orphan_result");
+  if (root && root.parent !== null && !root.isFreshStart) return;
+  const calls = idsOf(blocksIn(file.nodes, "call"));
+  for (const [node, block] of blocksIn(resumed.live, "result").filter(([, { id }]) => !calls.has(id))) {
+    const message = `it answers the call ${named(block)}, which is not in the file`;
+    report({ code: "orphan_result", node, message, isMendedByClient: release.dropsOrphanResults });
+    drop([node, block], "orphan_result", content);
   }
 }
 
-function badCalls({ live, report }: Content): void {
+function badCalls({ resumed, release, report }: Content): void {
   const seen = new Map<string | undefined, Node>();
-  for (const [node, block] of blocksIn(live, "call")) {
+  for (const [node, block] of blocksIn(resumed.live, "call")) {
     const first = seen.get(block.id);
-    if (block.hasBadName)
-      report("bad_tool_name", node, `the name of the call ${named(block)} is too long, or has control characters`, {
-        isUnfixed: true,
-      });
+    if (block.hasBadName) {
+      const message = `the name of the call ${named(block)} is too long, or has control characters`;
+      report({ code: "bad_tool_name", node, message, isMendedByClient: release.mendsToolNames, isUnfixed: true });
+    }
     // An archiver may have put the same word over different ids.
-    if (first && block.id && !block.id.includes("REDACTED"))
-      report("duplicate_call_id", node, `the call ${named(block)} is also on line ${first.row.line}`, {
+    if (first && block.id && !block.id.includes("REDACTED")) {
+      const message = `the call ${named(block)} is also on line ${first.row.line}`;
+      report({
+        code: "duplicate_call_id",
+        node,
+        message,
+        isMendedByClient: release.dropsRepeatedCalls,
         isUnfixed: true,
       });
+    }
     seen.set(block.id, first ?? node);
   }
 }
 
-function dropOnRequest(
-  code: Code,
-  at: Node,
-  message: string,
-  found: Found[],
-  { optIn, surgery, report }: Content,
-): void {
-  report(code, at, message, { isUnfixed: !optIn.includes(code) });
-  if (optIn.includes(code)) for (const [node, block] of found) surgery.dropBlock(node, block, code);
+function dropOnRequest(flaw: Flaw, found: Found[], content: Content): void {
+  const isWanted = content.optIn.includes(flaw.code);
+  content.report({ ...flaw, isUnfixed: !isWanted });
+  if (isWanted) for (const each of found) drop(each, flaw.code, content);
 }
 
 function serverPairs(content: Content): void {
-  const { live } = content;
-  for (const [node, block] of blocksIn(live, "server result")) {
-    const call = blocksIn(live, "server call").find(([, { id }]) => id === block.id);
-    const between =
-      call && live.find(({ role, order }) => role === "user" && order > call[0].order && order < node.order);
-    const message = between
-      ? `line ${between.row.line} stands between the call ${named(block)} and its result`
-      : `the call ${named(block)} is not in the live history`;
-    if (!call || between)
-      dropOnRequest("server_pair_split", node, message, call ? [call, [node, block]] : [[node, block]], content);
+  const code = "server_pair_split";
+  const calls = new Map<string | undefined, { call: Found; usersBefore: number }>();
+  const users: Node[] = [];
+  for (const node of content.resumed.live) {
+    if (node.role === "user") users.push(node);
+    for (const block of node.blocks) {
+      if (block.kind === "server call") calls.set(block.id, { call: [node, block], usersBefore: users.length });
+      if (block.kind !== "server result") continue;
+      const { call, usersBefore = 0 } = calls.get(block.id) ?? {};
+      calls.delete(block.id);
+      const between = call && users[usersBefore];
+      if (call && !between) continue;
+      const message = between
+        ? `line ${between.row.line} stands between the call ${named(block)} and its result`
+        : `the call ${named(block)} is not in the live history`;
+      dropOnRequest(
+        { code, node, message, isMendedByClient: false },
+        [...(call ? [call] : []), [node, block]],
+        content,
+      );
+    }
+  }
+  // In a turn that is still open, the result may yet come.
+  for (const { call, usersBefore } of calls.values()) {
+    if (usersBefore === users.length && content.release.dropsLoneServerCalls) continue;
+    const message = `the call ${named(call[1])} has no result in the live history`;
+    dropOnRequest(
+      { code, node: call[0], message, isMendedByClient: content.release.dropsLoneServerCalls },
+      [call],
+      content,
+    );
   }
 }
 
 function rejectedThinking(content: Content): void {
-  const { rejection, live } = content;
-  const thinking =
-    rejection && defectBehind(rejection.error ?? "") === "thinking_rejected" ? blocksIn(live, "thinking") : [];
-  if (rejection && thinking.length > 0)
-    dropOnRequest("thinking_rejected", rejection, "the API rejected the session's thinking blocks", thinking, content);
+  const { rejection: node, rejectedFor, resumed, release } = content;
+  const thinking = rejectedFor === "thinking_rejected" ? blocksIn(resumed.live, "thinking") : [];
+  if (!node || thinking.length === 0) return;
+  const message = "the API rejected the session's thinking blocks";
+  dropOnRequest(
+    { code: "thinking_rejected", node, message, isMendedByClient: release.survivesBadThinking },
+    thinking,
+    content,
+  );
 }
 
-function emptyTexts({ live, rejection, surgery, report }: Content): void {
+function emptyTexts(content: Content): void {
+  const { resumed, rejectedFor, release, report } = content;
   // Blank blocks are common in sessions that went on without trouble.
-  const wasRejected = defectBehind(rejection?.error ?? "") === "empty_text";
-  for (const [node, block] of [...blocksIn(live, "empty"), ...(wasRejected ? blocksIn(live, "blank") : [])]) {
-    report(
-      "empty_text",
-      node,
-      `block ${block.index + 1} is ${block.kind === "empty" ? "empty text" : "blank, and the API rejected that"}`,
-    );
-    surgery.dropBlock(node, block, "empty_text");
+  const kinds = rejectedFor === "empty_text" ? (["empty", "blank"] as const) : (["empty"] as const);
+  for (const [node, block] of blocksIn(resumed.live, ...kinds)) {
+    const message = `block ${block.index + 1} is ${block.kind === "empty" ? "empty text" : "blank, and the API rejected that"}`;
+    // No release mends a prompt that is an empty string, and every one mends a reply that has nothing else.
+    const isMendedByClient =
+      node.role === "user"
+        ? release.dropsEmptyBlocks && node.blockCount > 0
+        : release.dropsEmptyBlocks || node.blockCount < 2;
+    report({ code: "empty_text", node, message, isMendedByClient });
+    drop([node, block], "empty_text", content);
   }
 }
 
-function badBytes({ live, surgery, report }: Content): void {
-  for (const node of live) {
+function badBytes({ resumed, release, surgery, report }: Content): void {
+  for (const node of resumed.live) {
     for (const block of node.blocks) {
       if (!block.badImages) continue;
-      report("bad_image", node, `block ${block.index + 1} has an image that is empty, or of no known format`);
+      const message = `block ${block.index + 1} has an image that is empty, or of no known format`;
+      report({ code: "bad_image", node, message, isMendedByClient: release.survivesBadImages });
       surgery.replaceImages(node, block, "bad_image");
     }
-    if (!node.halfCharacters) continue;
-    report("lone_surrogate", node, "its text holds half of a Unicode character");
+    if (!node.halfCharacters || surgery.isRemoved(node)) continue;
+    const message = "its text holds half of a Unicode character";
+    report({ code: "lone_surrogate", node, message, isMendedByClient: release.mendsHalfCharacters });
     surgery.replaceHalfCharacters(node, "lone_surrogate");
   }
-}
-
-function stalePreserved({ graph, walk, surgery, report, gone }: Content): void {
-  const missing = graph.preservedBy(walk).filter((uuid) => !graph.byUuid.has(uuid));
-  const boundary = walk.nodes.find(({ compaction }) => compaction);
-  if (!boundary || missing.length === 0) return;
-  report(
-    "stale_preserved",
-    boundary,
-    `${missing.length} of the messages that the compaction keeps are not in the file`,
-    { isUnfixed: true },
-  );
-  gone.push(
-    ...missing.filter((uuid) => !surgery.dropped.has(uuid)).map((uuid) => `the preserved message ${excerpt(uuid, 40)}`),
-  );
 }
 
 /** Those that drop blocks come first, so that no later one edits what is gone. */
@@ -165,5 +210,4 @@ export const CONTENT_RULES = [
   badBytes,
   unansweredCalls,
   badCalls,
-  stalePreserved,
 ];

@@ -1,74 +1,125 @@
-import { fieldsOf, itemsOf } from "@ledger/findings";
-import type { Node } from "./node.js";
+import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
+import type { Node, Records } from "./node.js";
+import type { Release } from "./release.js";
 
-export interface Walk {
-  /** From the leaf back. */
-  nodes: Node[];
-  end: "root" | "missing" | "cycle";
+/** The messages from before a compaction that it means to keep. */
+export interface Kept {
+  boundary: Node;
+  /** Oldest first. Some may not be in the file. */
+  uuids: string[];
+  /** They are put after this record. */
+  anchor: string | undefined;
+  isListed: boolean;
 }
 
-/** The parent links of one Claude Code transcript, followed as the vendor's reader follows them. */
+/** The records of one Claude Code transcript and their parents, as one release of the client has them in memory. */
 export class Graph {
-  /** Of several records with one uuid, the last counts. */
+  /** Of several records with one uuid, the last counts, in the place of the first. */
   readonly byUuid = new Map<string, Node>();
+  readonly kept: Kept | undefined;
+  /** Where a compaction overrules the parent in the file. */
+  readonly moved = new Map<Node, string>();
+  /** What is in the file, but before a compaction that did not keep it. */
+  readonly forgotten = new Set<string | null>();
   /** A subagent's own file has nothing but its sidechain. */
   private readonly mainIsSidechain: boolean;
 
-  constructor(public nodes: Node[]) {
+  constructor({ nodes, isLarge }: Records, release: Release) {
     this.mainIsSidechain =
       nodes.every(({ isSidechain, role }) => isSidechain || !role) && nodes.some(({ role }) => role);
-    this.reindex();
-  }
+    const boundaries = nodes.filter((node) => node.compaction && this.isMain(node));
+    const keepsSome = ({ compaction }: Node) => compaction?.preservedMessages || compaction?.preservedSegment;
+    const cut = isLarge && release.cutsWhenLarge ? boundaries.findLast((node) => !keepsSome(node)) : undefined;
+    for (const node of nodes) {
+      if (cut && node.order < cut.order) this.forgotten.add(node.uuid);
+      else this.byUuid.set(node.uuid, node);
+    }
 
-  reindex(): void {
-    this.byUuid.clear();
-    for (const node of this.nodes) this.byUuid.set(node.uuid, node);
+    const last = boundaries.at(-1);
+    if (!last || !release.keepsSegment || !boundaries.some(keepsSome)) return;
+    this.kept = this.keptBy(last, release);
+    // One kept message that is missing, and the client keeps none.
+    if (this.kept?.uuids.every((uuid) => this.byUuid.has(uuid)) !== false) this.compact(last);
   }
 
   isMain(node: Node): boolean {
     return node.isSidechain === this.mainIsSidechain;
   }
 
-  walk(from = this.nodes.findLast((node) => node.role && this.isMain(node))): Walk {
-    const seen = new Set<Node>();
-    for (let node = from; node; ) {
-      seen.add(node);
-      if (node.parent === null) break;
-      node = this.byUuid.get(node.parent);
-      if (!node || seen.has(node)) return { nodes: [...seen], end: node ? "cycle" : "missing" };
+  parentUuidOf(node: Node): string | null {
+    return this.moved.get(node) ?? node.parent;
+  }
+
+  parentOf(node: Node): Node | undefined {
+    const uuid = this.parentUuidOf(node);
+    return uuid === null ? undefined : this.byUuid.get(uuid);
+  }
+
+  /** The first of `from` and its ancestors that is wanted. */
+  climb(from: Node | undefined, isWanted: (node: Node) => unknown): Node | undefined {
+    // No line is longer than the file, unless it is a loop.
+    for (let [node, left] = [from, this.byUuid.size]; node && left > 0; left--) {
+      if (isWanted(node)) return node;
+      node = this.parentOf(node);
     }
-    return { nodes: [...seen], end: "root" };
+    return undefined;
   }
 
-  countMessages({ nodes }: Walk): number {
-    return nodes.filter((node) => node.role && !node.isMeta && this.isMain(node)).length;
-  }
-
-  /** What resume sends: the walk, the other lines of its responses, their results, and what a compaction preserved. */
-  liveSet(walk: Walk): Node[] {
-    const live = new Set([...walk.nodes, ...this.preservedBy(walk).flatMap((uuid) => this.byUuid.get(uuid) ?? [])]);
-    const responses = new Set<string | undefined>();
-    for (const { responseId } of live) if (responseId !== undefined) responses.add(responseId);
-    if (live.size === this.nodes.length) return [...this.nodes];
-    const current = this.nodes.filter((node) => live.has(node) || (node.role && this.byUuid.get(node.uuid) === node));
-    const calls = new Set<string | undefined>();
-    for (const node of current) {
-      if (node.role === "assistant" && responses.has(node.responseId) && this.isMain(node)) live.add(node);
-      if (live.has(node)) for (const { kind, id } of node.blocks) if (kind === "call") calls.add(id);
+  /** Gives every node a value made from its parent's, in one pass, wherever in the file the parent is. */
+  inherit<T>(
+    derive: (node: Node, above: T | undefined) => T | undefined,
+    isCutOff?: (node: Node) => boolean,
+  ): Map<Node, T | undefined> {
+    const values = new Map<Node, T | undefined>();
+    const line: Node[] = [];
+    for (const start of this.byUuid.values()) {
+      let node: Node | undefined = start;
+      for (; node && !values.has(node); node = isCutOff?.(node) ? undefined : this.parentOf(node)) {
+        values.set(node, undefined);
+        line.push(node);
+      }
+      let above = node && values.get(node);
+      for (let next = line.pop(); next; next = line.pop()) {
+        above = derive(next, above);
+        values.set(next, above);
+      }
     }
-    return current.filter(
-      (node) => live.has(node) || node.blocks.some(({ kind, id }) => kind === "result" && calls.has(id)),
-    );
+    return values;
   }
 
-  /** The uuids that the live compaction means to keep. Some may not be in the file. */
-  preservedBy({ nodes }: Walk): string[] {
-    const { preservedMessages, preservedSegment } = nodes.find(({ compaction }) => compaction)?.compaction ?? {};
-    const { headUuid: head, tailUuid: tail } = fieldsOf(preservedSegment);
-    if (preservedMessages || typeof head !== "string" || typeof tail !== "string")
-      return itemsOf(fieldsOf(preservedMessages).uuids).map(String);
-    const last = this.byUuid.get(tail);
-    const back = last ? this.walk(last).nodes.map(({ uuid }) => uuid) : [];
-    return back.includes(head) ? back.slice(0, back.indexOf(head) + 1) : [head, tail];
+  private keptBy(boundary: Node, release: Release): Kept | undefined {
+    const { preservedMessages, preservedSegment } = boundary.compaction ?? {};
+    if (preservedMessages && release.keepsListed) {
+      const { uuids, anchorUuid } = fieldsOf(preservedMessages);
+      return { boundary, uuids: itemsOf(uuids).map(String), anchor: stringOf(anchorUuid), isListed: true };
+    }
+    const { headUuid: head, tailUuid: tail, anchorUuid } = fieldsOf(preservedSegment);
+    if (typeof head !== "string" || typeof tail !== "string") return undefined;
+    const uuids: string[] = [];
+    const isWhole = this.climb(this.byUuid.get(tail), ({ uuid }) => uuids.push(uuid) && uuid === head);
+    const lost = isWhole ? [] : [this.byUuid.get(uuids.at(-1) ?? "")?.parent ?? `${head}…${tail}`];
+    return { boundary, uuids: [...lost, ...uuids.reverse()], anchor: stringOf(anchorUuid), isListed: false };
+  }
+
+  /** Puts the kept messages after their anchor, forgets all else before the boundary, and closes the gaps. */
+  private compact(boundary: Node): void {
+    const { uuids = [], anchor } = this.kept ?? {};
+    const kept = new Set(uuids);
+    const { forgotten } = this;
+    for (const uuid of this.byUuid.keys()) {
+      if (uuid === boundary.uuid) break;
+      if (!kept.has(uuid)) forgotten.add(uuid);
+    }
+    const tail = uuids.at(-1);
+    for (const [at, uuid] of uuids.entries())
+      this.moved.set(this.byUuid.get(uuid) as Node, uuids[at - 1] ?? anchor ?? "");
+    for (const [uuid, node] of this.byUuid) {
+      if (forgotten.has(uuid)) this.byUuid.delete(uuid);
+      else if (
+        tail &&
+        ((node.parent === anchor && !kept.has(uuid)) || (node.role && forgotten.has(this.parentUuidOf(node))))
+      )
+        this.moved.set(node, tail);
+    }
   }
 }

@@ -1,5 +1,6 @@
 import { fieldsOf, itemsOf, type JsonObject, type JsonPath, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
+import { digestOfText } from "../digest.js";
 import { isTyped } from "../messages/claude.js";
 import { textOf } from "../messages/tools.js";
 import { isBadToolName } from "../tool-name.js";
@@ -17,21 +18,35 @@ export interface Block {
 /** One record of the graph, without its content. A repair changes these, and is then read off them. */
 export interface Node {
   row: RowRef;
-  /** In the file. An added node has a fraction. */
+  /** In the file. A node added within it has a fraction. */
   order: number;
   uuid: string;
   parent: string | null;
   role: "user" | "assistant" | undefined;
+  /** As it is written, which sorts. */
+  time: string | undefined;
   isSidechain: boolean;
   isMeta: boolean;
   isPrompt: boolean;
+  isProgress: boolean;
+  isSummary: boolean;
+  /** A reply that the client wrote itself. */
+  isSynthetic: boolean;
+  /** harn wrote it, to say which branch goes on. */
+  isChoice: boolean;
   /** Resume is meant to stop here: a compaction or a `/clear`. */
   isFreshStart: boolean;
   responseId: string | undefined;
-  /** The text of a failed request that was stored as a reply. */
+  /** The request that this line answers, where the client logs those. */
+  requestId: string | undefined;
+  /** The text of a failed request that was stored as a reply. Empty once a repair has removed the cause. */
   error: string | undefined;
   blocks: Block[];
   blockCount: number;
+  /** It has text, an image or any other block that needs no partner. */
+  hasPlainContent: boolean;
+  /** Of its content, to tell a repeated record from another with the same uuid. */
+  digest: number;
   /** Where in the line each escape of half a character starts. */
   halfCharacters: number[] | undefined;
   compaction: JsonObject | undefined;
@@ -39,7 +54,43 @@ export interface Node {
   envelope: JsonObject | undefined;
 }
 
+/** A `last-prompt` line, which says where the client stood when it wrote it. */
+export interface Pointer {
+  row: RowRef;
+  /** How many nodes come before it. */
+  order: number;
+  leaf: string;
+  /** The user went back there on purpose. */
+  isExplicit: boolean;
+}
+
+/** What one transcript holds, in file order. */
+export interface Records {
+  nodes: Node[];
+  pointers: Pointer[];
+  isLarge: boolean;
+}
+
+/** What a user would count: a prompt, a part of a reply, a call or a result. */
+export function isMessage({ role, isMeta, isSynthetic, error }: Node): boolean {
+  return role !== undefined && !isMeta && !isSynthetic && error === undefined;
+}
+
+/** The same for all lines of one response. */
+export function responseOf(node: Node): string {
+  return node.responseId ?? node.uuid;
+}
+
+/**
+ * What harn says of a record, in its member `harn`: that it is meant to have no parent, that it ends the conversation
+ * or the branch which was chosen, or that the cause of its error was removed.
+ */
+export function markFor(is: "root" | "end" | "choice" | "cleared"): JsonObject {
+  return { version: 1, is };
+}
+
 const NO_BLOCKS: Block[] = [];
+const ILL_FORMED = -1;
 /** PNG, JPEG, GIF and WebP, as base64 starts them. */
 const IMAGE_SIGNATURE = /^(?:iVBORw0KGg|\/9j\/|R0lGOD[dl]h|UklGR.{6}[BFJNRVZdhlptx159]XRUJQ)/;
 
@@ -47,7 +98,7 @@ export function nodeOf({ line, start, text, value }: Row, order: number): Node |
   const { uuid, type, message } = value;
   if (typeof uuid !== "string") return undefined;
   const role = type === "user" || type === "assistant" ? type : undefined;
-  const { id, content } = fieldsOf(role && message);
+  const { id, content, model } = fieldsOf(role && message);
   const blocks = Array.isArray(content)
     ? blocksOf(content)
     : content === ""
@@ -60,26 +111,44 @@ export function nodeOf({ line, start, text, value }: Row, order: number): Node |
     typed?.includes("<command-name>/clear<") ||
     (!role && fieldsOf(value.data ?? value.attachment).hookName === "SessionStart:clear");
   const { cwd, sessionId, version, timestamp, gitBranch, agentId } = value;
+  const mark = value.harn && fieldsOf(value.harn).is;
+  const digest = digestOf(content, 0);
   return {
     row: { line, start },
     order,
     uuid,
     parent: stringOf(value.parentUuid) ?? null,
     role,
+    time: stringOf(timestamp),
     isSidechain: value.isSidechain === true,
     isMeta: value.isMeta === true,
     isPrompt: typed !== undefined && !value.isMeta && isTyped(typed),
-    isFreshStart: isBoundary || isClear || value.isCompactSummary === true,
+    isProgress: type === "progress",
+    isSummary: value.isCompactSummary === true,
+    isSynthetic: model === "<synthetic>",
+    isChoice: mark === "choice",
+    isFreshStart: isBoundary || isClear || mark === "root" || value.isCompactSummary === true,
     responseId: stringOf(id),
-    error: value.isApiErrorMessage === true ? Buffer.from(textOf(content).slice(0, 2000)).toString() : undefined,
+    requestId: stringOf(value.requestRef),
+    error: value.isApiErrorMessage === true ? errorIn(mark === "cleared" ? "" : content) : undefined,
     blocks,
     blockCount: itemsOf(content).length,
-    halfCharacters: isWellFormed(content) ? undefined : halfCharactersIn(text),
+    hasPlainContent:
+      typeof content === "string"
+        ? /\S/.test(content)
+        : itemsOf(content).length > blocks.length || blocks.some(({ kind }) => kind === "other"),
+    digest,
+    halfCharacters: digest === ILL_FORMED ? halfCharactersIn(text) : undefined,
     compaction: isBoundary ? fieldsOf(value.compactMetadata) : undefined,
     envelope: blocks.some(({ kind }) => kind === "call")
       ? { cwd, sessionId, version, timestamp, gitBranch, agentId }
       : undefined,
   };
+}
+
+// A copy, since a slice would keep all of a long text alive.
+function errorIn(content: unknown): string {
+  return Buffer.from(textOf(content).slice(0, 2000)).toString();
 }
 
 function blocksOf(content: unknown[]): Block[] {
@@ -90,7 +159,9 @@ function blocksOf(content: unknown[]): Block[] {
     const badImages = badImagesIn(block);
     if (kind === "other" && !badImages) continue;
     const id = stringOf(block.tool_use_id ?? block.id);
-    blocks = [...blocks, { index, kind, id, hasBadName: kind === "call" && isBadToolName(block.name), badImages }];
+    const found = { index, kind, id, hasBadName: kind === "call" && isBadToolName(block.name), badImages };
+    if (blocks === NO_BLOCKS) blocks = [found];
+    else blocks.push(found);
   }
   return blocks;
 }
@@ -123,11 +194,16 @@ function badImagesIn(block: JsonObject): JsonPath[] | undefined {
   return nested.length > 0 ? nested : undefined;
 }
 
-function isWellFormed(value: unknown): boolean {
-  if (typeof value === "string") return value.isWellFormed();
-  if (typeof value !== "object" || value === null) return true;
-  for (const key in value) if (!isWellFormed((value as JsonObject)[key])) return false;
-  return true;
+/** One walk over the content also finds half a character. */
+function digestOf(value: unknown, seed: number): number {
+  if (typeof value === "string") return value.isWellFormed() ? digestOfText(value, seed) : ILL_FORMED;
+  let digest = seed;
+  if (typeof value !== "object" || value === null) return digest;
+  for (const key in value) {
+    digest = digestOf((value as JsonObject)[key], digest);
+    if (digest === ILL_FORMED) break;
+  }
+  return digest;
 }
 
 function halfCharactersIn(text: string): number[] {

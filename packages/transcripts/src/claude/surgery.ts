@@ -1,138 +1,205 @@
 import type { JsonObject, JsonPath } from "@ledger/findings";
-import type { FileProblem, Fix } from "@ledger/repair-engine";
+import type { FileProblem, Fix, RowRef } from "@ledger/repair-engine";
 import type { Code } from "../defects.js";
-import type { Graph } from "./graph.js";
-import type { Block, Node } from "./node.js";
+import { derivedUuid } from "./derived-uuid.js";
+import { type Block, markFor, type Node, nodeOf, type Records } from "./node.js";
 
 interface Change {
   codes: Set<Code>;
-  original: Pick<Node, "uuid" | "parent">;
+  original: Node;
   fixes: Fix[];
-  isRemoved: boolean;
+}
+
+/** A line that is added after a line of the file. */
+interface Addition {
+  code: Code;
+  after: RowRef;
+  record: JsonObject;
+  node?: Node;
 }
 
 const CONTENT = ["message", "content"];
 const NO_RESULT = "No result was recorded for this call, so its outcome is unknown.";
 const NO_IMAGE = "[An unreadable image was removed.]";
+const NO_CONTENT = "[This message was removed in a repair.]";
+const GOES_ON = "harn: the conversation goes on from here.";
 
-/** Changes the graph in memory, and then says which edits of the file would give the same. */
+/** Changes the nodes in memory, and then says which edits of the file would give the same. */
 export class Surgery {
   private readonly changes = new Map<Node, Change>();
-  /** Each added line, with the recorded line that it follows. */
-  private readonly added = new Map<Node, { after: Node; record: JsonObject }>();
-  readonly dropped = new Set<string>();
+  private additions: Addition[] = [];
+  private readonly removed = new Map<string | null, { node: Node; code: Code }>();
+  private leaf: string | undefined;
+  /** Those that lost a block on purpose. */
+  readonly cut = new Set<Node>();
 
-  constructor(private readonly graph: Graph) {}
+  constructor(
+    private readonly file: Records,
+    /** The last line of the file, and what a record that is added there has in common with the others. */
+    private readonly end: { row: RowRef; envelope: JsonObject },
+  ) {}
+
+  /** The file as it will be. */
+  get records(): Records {
+    const { nodes, pointers, isLarge } = this.file;
+    if (this.additions.length + this.removed.size === 0) return this.file;
+    const kept = nodes.filter((node) => this.removed.get(node.uuid)?.node !== node);
+    const all = [...kept, ...this.additions.flatMap(({ node }) => node ?? [])].sort((a, b) => a.order - b.order);
+    const pointer = this.leaf && { row: this.end.row, order: Infinity, leaf: this.leaf, isExplicit: false };
+    return { nodes: all, pointers: pointer ? [...pointers, pointer] : pointers, isLarge };
+  }
+
+  /** Takes every change back. */
+  reset(): void {
+    for (const [node, { original }] of this.changes) Object.assign(node, original);
+    this.changes.clear();
+    this.removed.clear();
+    this.cut.clear();
+    this.additions = [];
+    this.leaf = undefined;
+  }
 
   relink(node: Node, parent: string | null, code: Code): void {
     this.changeOf(node, code);
     node.parent = parent;
   }
 
-  /** Its children are those that come after it. */
-  rename(node: Node, code: Code): void {
-    const [old, uuid] = [node.uuid, derivedUuid(`${node.uuid} ${node.order}`)];
-    this.changeOf(node, code);
-    node.uuid = uuid;
-    for (const later of this.graph.nodes)
-      if (later.order > node.order && later.parent === old) this.relink(later, uuid, code);
-    this.graph.reindex();
+  uproot(node: Node, code: Code): void {
+    this.relink(node, null, code);
+    this.set(node, ["harn"], markFor("root"), code);
+    node.isFreshStart = true;
   }
 
-  dropBlock(node: Node, block: Block, code: Code): void {
-    const change = this.changeOf(node, code);
+  rename(node: Node, code: Code): void {
+    this.changeOf(node, code);
+    node.uuid = derivedUuid(`${node.uuid} ${node.order}`);
+  }
+
+  /** Tells a later check that this failed request will not come back. */
+  clearError(node: Node, code: Code): void {
+    this.set(node, ["harn"], markFor("cleared"), code);
+    node.error = "";
+  }
+
+  /** Strikes from a compaction's list of kept messages those that are not in the file. */
+  keepOnly(boundary: Node, uuids: string[], code: Code): void {
+    const preservedMessages = { ...(boundary.compaction?.preservedMessages as JsonObject), uuids };
+    this.set(boundary, ["compactMetadata", "preservedMessages", "uuids"], uuids, code);
+    boundary.compaction = { ...boundary.compaction, preservedMessages };
+  }
+
+  /** A line that other lines name by its uuid `isNeeded`, and keeps a few words where it would be left empty. */
+  dropBlock(node: Node, block: Block, code: Code, isNeeded: boolean): void {
+    const { fixes } = this.changeOf(node, code);
+    this.cut.add(node);
     node.blocks = node.blocks.filter((other) => other !== block);
-    change.fixes.push({ op: "delete", path: [...CONTENT, block.index] });
-    if (--node.blockCount > 0) return;
-    change.isRemoved = true;
-    this.dropped.add(node.uuid);
-    this.graph.nodes = this.graph.nodes.filter((other) => other !== node);
-    for (const child of this.graph.nodes) if (child.parent === node.uuid) this.relink(child, node.parent, code);
-    this.graph.reindex();
+    if (--node.blockCount > 0) fixes.push({ op: "delete", path: [...CONTENT, block.index] });
+    else if (!isNeeded) this.removed.set(node.uuid, { node, code });
+    else {
+      fixes.splice(0, fixes.length, { op: "set", path: CONTENT, value: [{ type: "text", text: NO_CONTENT }] });
+      Object.assign(node, { hasPlainContent: true, halfCharacters: undefined });
+    }
+  }
+
+  isRemoved(node: Node): boolean {
+    return this.removed.get(node.uuid)?.node === node;
+  }
+
+  /** Hangs the children of removed lines from what is left above them. */
+  closeGaps(): void {
+    if (this.removed.size === 0) return;
+    for (const node of [...this.file.nodes, ...this.additions.flatMap(({ node }) => node ?? [])]) {
+      let gone = this.removed.get(node.parent);
+      for (let left = this.removed.size; gone && left > 0; left--) {
+        this.relink(node, gone.node.parent, gone.code);
+        gone = this.removed.get(node.parent);
+      }
+    }
   }
 
   replaceImages(node: Node, block: Block, code: Code): void {
-    const fixFor = (path: JsonPath): Fix => ({
-      op: "set",
-      path: [...CONTENT, block.index, ...path],
-      value: { type: "text", text: NO_IMAGE },
-    });
-    this.changeOf(node, code).fixes.push(...(block.badImages ?? []).map(fixFor));
-    block.badImages = undefined;
+    for (const path of block.badImages ?? [])
+      this.set(node, [...CONTENT, block.index, ...path], { type: "text", text: NO_IMAGE }, code);
   }
 
   replaceHalfCharacters(node: Node, code: Code): void {
     const fixFor = (start: number): Fix => ({ op: "splice", start, end: start + 6, text: "\\ufffd" });
     this.changeOf(node, code).fixes.push(...(node.halfCharacters ?? []).map(fixFor));
-    node.halfCharacters = undefined;
   }
 
   /** Puts an error result for a call into the chain, between `after` and its child there. */
-  answer(call: Node, id: string, after: Node, child: Node | undefined, code: Code): void {
-    const uuid = derivedUuid(`${call.uuid} ${id}`);
-    const result: Block = { index: 0, kind: "result", id, hasBadName: false, badImages: undefined };
-    const order = (after.order + Math.floor(after.order) + 1) / 2;
-    const node: Node = {
-      ...call,
-      row: after.row,
-      order,
-      uuid,
-      parent: after.uuid,
-      role: "user",
-      responseId: undefined,
-      error: undefined,
-      blocks: [result],
-      blockCount: 1,
-      halfCharacters: undefined,
-    };
-    const message = {
-      role: "user",
-      content: [{ type: "tool_result", tool_use_id: id, is_error: true, content: NO_RESULT }],
-    };
-    const anchor = this.added.get(after)?.after ?? after;
-    this.added.set(node, {
-      after: anchor,
-      record: { isSidechain: call.isSidechain, ...call.envelope, type: "user", uuid, message },
+  answer(call: Node, id: string, after: Node, child: Node, code: Code): Node {
+    const content = [{ type: "tool_result", tool_use_id: id, is_error: true, content: NO_RESULT }];
+    const node = this.add(code, after.row, (after.order + Math.floor(after.order) + 1) / 2, {
+      parentUuid: after.uuid,
+      isSidechain: call.isSidechain,
+      ...call.envelope,
+      type: "user",
+      uuid: derivedUuid(`${call.uuid} ${id}`),
+      message: { role: "user", content },
     });
-    this.changeOf(anchor, code);
-    this.graph.nodes.splice(this.graph.nodes.indexOf(after) + 1, 0, node);
-    this.graph.byUuid.set(uuid, node);
-    if (child) this.relink(child, uuid, code);
+    this.relink(child, node.uuid, code);
+    return node;
+  }
+
+  /**
+   * Makes resume start at `tip`, in every release: a line of the client's own kind below it is the last in the file,
+   * the latest by its time, and what a new `last-prompt` names. `isSpoken` is for the releases that heed only messages.
+   */
+  resumeAt(tip: Node, code: Code, isSpoken: boolean): void {
+    const { nodes } = this.file;
+    const latest = Date.parse(nodes.reduce((most, { time = "" }) => (time > most ? time : most), ""));
+    const body = isSpoken
+      ? { type: "user", isMeta: true, message: { role: "user", content: GOES_ON } }
+      : { type: "system", subtype: "informational", level: "info", content: GOES_ON };
+    const { uuid } = this.add(code, this.end.row, nodes.length + this.additions.length, {
+      parentUuid: tip.uuid,
+      isSidechain: tip.isSidechain,
+      ...body,
+      uuid: derivedUuid(`${tip.uuid} ${nodes.length}`),
+      timestamp: Number.isNaN(latest) ? undefined : new Date(latest + 1).toISOString(),
+      ...this.end.envelope,
+      harn: markFor(code === "stale_branch" ? "choice" : "end"),
+    });
+    this.leaf = uuid;
+    const record = { type: "last-prompt", leafUuid: uuid, sessionId: this.end.envelope.sessionId };
+    this.additions.push({ code, after: this.end.row, record });
   }
 
   problems(): FileProblem<Code>[] {
-    return [...this.changes].flatMap(([node, { codes, original, fixes, isRemoved }]) => {
-      if (this.added.has(node)) return [];
-      const inserts = [...this.added].filter(([, { after }]) => after === node);
+    const added = new Set(this.additions.map(({ node }) => node));
+    const edits = [...this.changes].flatMap(([node, { codes, original, fixes }]) => {
+      if (added.has(node)) return [];
       const all: Fix[] = [
-        ...(isRemoved ? [{ op: "removeLine" } as const] : fixes),
+        ...(this.isRemoved(node) ? [{ op: "removeLine" } as const] : fixes),
         ...(node.parent === original.parent ? [] : [{ op: "set", path: ["parentUuid"], value: node.parent } as Fix]),
         ...(node.uuid === original.uuid ? [] : [{ op: "set", path: ["uuid"], value: node.uuid } as Fix]),
-        ...inserts.map(
-          ([{ parent }, { record }]): Fix => ({ op: "insertAfter", value: { parentUuid: parent, ...record } }),
-        ),
       ];
       return [...codes].map((code, at) => ({ code, row: node.row, fix: at === 0 ? all : [] }));
     });
+    // A result belongs before the lines that end the file.
+    const inOrder = this.additions.toSorted((a, b) => (a.node?.order ?? Infinity) - (b.node?.order ?? Infinity) || 0);
+    const inserts = inOrder.map(({ code, after, record, node }) => {
+      const value = node ? { ...record, parentUuid: node.parent } : record;
+      return { code, row: after, fix: [{ op: "insertAfter", value } as const] };
+    });
+    return [...edits, ...inserts];
+  }
+
+  private add(code: Code, after: RowRef, order: number, record: JsonObject): Node {
+    const node = nodeOf({ ...after, end: after.start, text: "", value: record }, order) as Node;
+    this.additions.push({ code, after, record, node });
+    return node;
+  }
+
+  private set(node: Node, path: JsonPath, value: JsonObject | string[], code: Code): void {
+    this.changeOf(node, code).fixes.push({ op: "set", path, value });
   }
 
   private changeOf(node: Node, code: Code): Change {
-    const change = this.changes.get(node) ?? {
-      codes: new Set(),
-      original: { uuid: node.uuid, parent: node.parent },
-      fixes: [],
-      isRemoved: false,
-    };
+    const change = this.changes.get(node) ?? { codes: new Set(), original: { ...node }, fixes: [] };
     this.changes.set(node, change);
     change.codes.add(code);
     return change;
   }
-}
-
-/** The same in the preview and in the repair. */
-function derivedUuid(seed: string): string {
-  const hex = process.getBuiltinModule("node:crypto").hash("sha256", seed, "hex");
-  return [hex.slice(0, 8), hex.slice(8, 12), `4${hex.slice(13, 16)}`, `8${hex.slice(17, 20)}`, hex.slice(20, 32)].join(
-    "-",
-  );
 }

@@ -1,93 +1,117 @@
-import { excerpt, fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { excerpt, fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
-import type { Inspector, Issue, Outcome } from "../inspector.js";
-import { isBadToolName } from "../tool-name.js";
+import { digestOfText } from "../digest.js";
+import type { Circumstances, Inspector, Issue, Outcome } from "../inspector.js";
+import { textOf } from "../messages/tools.js";
+import { compactionOf, type Entry, historyOf, type Item, itemOf, messagesIn, type Turn } from "./history.js";
+import { callIssues, lostMessages, repeatedItems, type Shown } from "./rules.js";
 
-const CALL = /^(?:function|custom_tool|local_shell)_call$/;
-const OUTPUT = /^(?:function|custom_tool|local_shell)_call_output$/;
-
-interface Item {
-  row: RowRef;
-  id: string;
-  isCall: boolean;
-  hasBadName: boolean;
-  turn: { isComplete: boolean };
-}
+const SHOWN: Record<string, Shown["kind"]> = {
+  user_message: "prompt",
+  UserMessage: "prompt",
+  agent_message: "reply",
+  AgentMessage: "reply",
+};
 
 export class CodexInspector implements Inspector {
   readonly agent = "codex";
   sessionId: string | undefined;
   version: string | undefined;
   lastTimestamp: unknown;
-  private readonly found: (Issue & { row: RowRef })[] = [];
-  /** The calls and outputs since the last compaction. */
-  private items: Item[] = [];
-  private readonly calls = new Set<unknown>();
-  private readonly outputs = new Set<unknown>();
-  private turn = { isComplete: false };
+  private readonly entries: Entry[] = [];
+  /** Of the whole line of each item that has an id. */
+  private readonly fingerprints = new Map<Item, number>();
+  /** Since the last compaction. */
+  private shown: Shown[] = [];
+  private readonly issues: Issue[] = [];
+  private turn: Turn = { isComplete: false };
+  private header: RowRef | undefined;
   private last: RowRef | undefined;
   private isPaginated = false;
   private ordinal = Number.NEGATIVE_INFINITY;
+  /** It builds on another file, or turns were taken back, so its own items are not the count. */
+  private isPartial = false;
 
-  visit({ line, start, value }: Row): void {
+  visit({ line, start, text, value }: Row): void {
     const row = { line, start };
     const payload = fieldsOf(value.payload);
     if (!this.last) this.readHeader(row, value, payload);
     this.last = row;
     this.lastTimestamp = value.timestamp;
-    if (this.isPaginated) this.checkOrdinal(row, value.ordinal);
-    if (value.type === "compacted") {
-      this.items = [];
-      for (const kept of itemsOf(payload.replacement_history)) this.calls.add(fieldsOf(kept).call_id);
-    } else if (value.type === "response_item") this.addItem(row, payload);
-    else if (payload.type === "task_complete") this.turn.isComplete = true;
-    if (value.type === "event_msg" && /^(task_started|task_complete|turn_aborted)$/.test(String(payload.type)))
-      this.turn = { isComplete: false };
+    if (this.isPaginated) this.checkOrdinal(line, value.ordinal);
+    if (value.type === "event_msg") this.readEvent(row, payload);
+    else if (value.type === "compacted") {
+      this.entries.push(compactionOf(row, payload));
+      this.shown = [];
+    } else if (value.type === "response_item") {
+      const item = itemOf(row, payload, this.turn);
+      this.entries.push(item);
+      if (item.id) this.fingerprints.set(item, digestOfText(text.trim()));
+    }
   }
 
-  finish(): Outcome {
-    for (const { row, id, isCall, hasBadName, turn } of this.items) {
-      if (hasBadName)
-        this.report(row, "bad_tool_name", `the name of call ${excerpt(id, 60)} is too long, or has control characters`);
-      if (!turn.isComplete || (isCall ? this.outputs : this.calls).has(id)) continue;
-      const message = isCall
-        ? "has no output; Codex fills the gap in memory"
-        : "has an output only; Codex drops that in memory";
-      this.report(row, isCall ? "unanswered_call" : "orphan_result", `call ${excerpt(id, 60)} ${message}`, "warn");
-    }
-    const blocking = this.found.find(({ code, row }) => code === "ordinal_missing" && row === this.last);
+  finish({ damage }: Circumstances): Outcome {
+    const skipped = new Set(damage.map(({ line }) => line));
+    const isRead = ({ row }: Entry) => !skipped.has(row.line);
+    const whole = historyOf(this.entries);
+    const now = messagesIn(damage.length === 0 ? whole : historyOf(this.entries.filter(isRead)));
+    const repeats = repeatedItems(whole, (first, later) => {
+      const fingerprint = this.fingerprints.get(first);
+      return fingerprint !== undefined && fingerprint === this.fingerprints.get(later);
+    });
+    const removed = new Set(repeats.problems.map(({ row }) => row));
+    const after = messagesIn(whole).filter(({ row }) => !removed.has(row));
+
+    // A compaction that is skipped costs nothing: the model gets all that it stood for.
+    const had = new Set(now);
+    const isCompaction = new Set(this.entries.flatMap(({ kind, row }) => (kind === "compaction" ? [row] : [])));
+    const lost = after.filter((item) => !had.has(item) && !isCompaction.has(item.row));
+    const rows = [...lost.map(({ row }) => row), this.header];
+    const harmfulLines = new Set(rows.flatMap((row) => (row && skipped.has(row.line) ? row.line : [])));
+    const blocking = this.issues.find(({ code, line }) => code === "ordinal_missing" && line === this.last?.line);
     if (blocking) blocking.severity = "alert";
-    const problems = this.found.map(({ code, message, row }) => ({ code, message, row }));
+    const opens = this.header !== undefined && !harmfulLines.has(this.header.line) && !blocking;
     return {
-      issues: this.found.map(({ row: _row, ...issue }) => issue),
-      problems,
+      issues: [...this.issues, ...callIssues(whole), ...repeats.issues, ...lostMessages(this.shown, whole)],
+      harmfulLines,
+      problems: repeats.problems,
+      reachable: this.isPartial
+        ? undefined
+        : { now: opens ? now.length : 0, after_repair: this.header && !blocking ? after.length : 0 },
+      forgotten: lost.length,
       gone: [],
       isPaginated: this.isPaginated,
     };
   }
 
   private readHeader(row: RowRef, { type, ordinal }: JsonObject, payload: JsonObject): void {
-    if (type !== "session_meta")
-      this.report(row, "no_header", `the first record is ${excerpt(String(type), 40)}, not session_meta`);
-    else [this.sessionId, this.version] = [stringOf(payload.id), stringOf(payload.cli_version)];
+    if (type === "session_meta") {
+      [this.header, this.sessionId, this.version] = [row, stringOf(payload.id), stringOf(payload.cli_version)];
+      this.isPartial = Boolean(payload.history_base);
+    } else {
+      const message = `the first record is ${excerpt(String(type), 40)}, not session_meta`;
+      this.issues.push({ code: "no_header", line: row.line, message });
+    }
     // Without its header, only the ordinals show the mode.
     this.isPaginated = payload.history_mode === "paginated" || ordinal !== undefined;
   }
 
-  private checkOrdinal(row: RowRef, ordinal: unknown): void {
-    if (typeof ordinal !== "number") this.report(row, "ordinal_missing", "the record has no ordinal");
-    else if (ordinal <= this.ordinal) this.report(row, "ordinal_repeat", `ordinal ${ordinal} follows ${this.ordinal}`);
+  private readEvent(row: RowRef, { type, message, item }: JsonObject): void {
+    const { turn } = this;
+    const kind = SHOWN[String(type === "item_completed" ? fieldsOf(item).type : type)];
+    const text = kind && (stringOf(message) ?? textOf(fieldsOf(item).content)).trim();
+    if (kind && text) this.shown.push({ row, kind, digest: digestOfText(text), turn });
+    if (type === "thread_rolled_back") this.isPartial = true;
+    if (type === "task_complete") turn.isComplete = true;
+    if (type === "task_started" || type === "task_complete" || type === "turn_aborted")
+      this.turn = { isComplete: false };
+  }
+
+  private checkOrdinal(line: number, ordinal: unknown): void {
+    if (typeof ordinal !== "number")
+      this.issues.push({ code: "ordinal_missing", line, message: "the record has no ordinal" });
+    else if (ordinal <= this.ordinal)
+      this.issues.push({ code: "ordinal_repeat", line, message: `ordinal ${ordinal} follows ${this.ordinal}` });
     if (typeof ordinal === "number") this.ordinal = ordinal;
-  }
-
-  private addItem(row: RowRef, { type, call_id: id, name }: JsonObject): void {
-    const isCall = CALL.test(String(type));
-    if (typeof id !== "string" || !(isCall || OUTPUT.test(String(type)))) return;
-    (isCall ? this.calls : this.outputs).add(id);
-    this.items.push({ row, id, isCall, hasBadName: isCall && isBadToolName(name), turn: this.turn });
-  }
-
-  private report(row: RowRef, code: Issue["code"], message: string, severity?: Issue["severity"]): void {
-    this.found.push({ code, line: row.line, row, message, severity, fix: "none" });
   }
 }

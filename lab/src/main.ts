@@ -1,0 +1,122 @@
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { markdownTable } from "markdown-table";
+import { type ClientName, exactVersion, install, PINNED } from "./install.js";
+import { isolate } from "./isolate.js";
+import { keepDisagreements, type Row, runFixed, runRandom } from "./run.js";
+
+const USAGE = `Usage: pnpm lab [options] [WORDS…]
+
+Runs the real clients on damaged sessions and on harn's hooks, and compares what they do with what harn says.
+WORDS choose the scenarios whose names hold them all.
+
+  --client NAME                    only claude-code, or only codex
+  --client-version [NAME@]VERSION  another release, or a tag such as latest; may be repeated
+  --random COUNT                   this many random cases in place of the fixed ones
+  --seed NUMBER                    for the random cases (default: 1)
+  --keep FOLDER                    save the damaged file of each disagreement there
+
+Exit codes: 0 all agree, 1 a disagreement, 2 the lab could not run.`;
+
+const NAMES = Object.keys(PINNED) as ClientName[];
+
+function fail(message: string): never {
+  console.error(message);
+  process.exit(2);
+}
+
+function readArguments() {
+  const text = { type: "string" } as const;
+  try {
+    return parseArgs({
+      allowPositionals: true,
+      options: {
+        client: text,
+        "client-version": { ...text, multiple: true },
+        random: text,
+        seed: { ...text, default: "1" },
+        keep: text,
+        help: { type: "boolean", short: "h" },
+      },
+    });
+  } catch (error) {
+    return fail(`${(error as Error).message}\n\n${USAGE}`);
+  }
+}
+
+function nameOf(word: string): ClientName {
+  return (
+    NAMES.find((name) => word !== "" && name.startsWith(word)) ??
+    fail(`The clients are ${NAMES.join(" and ")}, not "${word}".`)
+  );
+}
+
+/** A bare version is Codex's if it starts with 0, and a bare tag is every client's. */
+function releasesFor(client: string | undefined, versions: string[] | undefined): [ClientName, string][] {
+  const names = client === undefined ? NAMES : [nameOf(client)];
+  if (!versions) return names.map((name) => [name, PINNED[name]]);
+  return versions.flatMap((given): [ClientName, string][] => {
+    const [version = "", name] = given.split("@").reverse();
+    if (name) return [[nameOf(name), version]];
+    return /^\d/.test(version)
+      ? [[version.startsWith("0") ? "codex" : "claude-code", version]]
+      : names.map((each) => [each, version]);
+  });
+}
+
+function print(rows: Row[], isRandom: boolean): void {
+  const shown = isRandom ? rows.filter(({ disagreements }) => disagreements.length > 0) : rows;
+  const cells = shown.map(({ installed, name, client, harn, disagreements }) => [
+    `${installed.name} ${installed.version}`,
+    name,
+    client,
+    harn,
+    disagreements.length === 0 ? "yes" : `NO: ${disagreements.join("; ").replace(/\s+/g, " ")}`,
+  ]);
+  const head = ["Client", "Scenario", "The client", "harn", "Agree"];
+  const legend = "A number is of the messages that resume sends. An arrow is a repair.";
+  if (cells.length > 0) console.log(`${markdownTable([head, ...cells], { delimiterEnd: false })}\n\n${legend}`);
+  for (const installed of new Set(rows.map((row) => row.installed))) {
+    const own = rows.filter((row) => row.installed === installed);
+    const agreeing = own.filter(({ disagreements }) => disagreements.length === 0).length;
+    const harmful = own.filter(({ disagreements }) => disagreements.some((text) => text.startsWith("HARM"))).length;
+    console.log(
+      `${installed.name} ${installed.version}: ${agreeing} of ${own.length} agree, and ${harmful} repairs did harm`,
+    );
+  }
+}
+
+const { values, positionals: words } = readArguments();
+if (values.help) {
+  console.log(USAGE);
+  process.exit(0);
+}
+const [count, seed] = [Number(values.random ?? 1), Number(values.seed)];
+if (![count, seed].every(Number.isSafeInteger) || count < 1) fail("--random and --seed take whole numbers.");
+
+const clients = releasesFor(values.client, values["client-version"]).map(([name, version]) => {
+  try {
+    return install(name, exactVersion(name, version));
+  } catch {
+    return fail(`${name} ${version} could not be installed from npm.`);
+  }
+});
+const keep = values.keep && resolve(process.env.INIT_CWD ?? ".", values.keep);
+const isIsolated = isolate([
+  ...clients.flatMap(({ name, version }) => ["--client-version", `${name}@${version}`]),
+  ...Object.entries({ random: values.random, seed, keep }).flatMap(([flag, value]) =>
+    value === undefined ? [] : `--${flag}=${value}`,
+  ),
+  ...words,
+]);
+if (!isIsolated)
+  console.error("This system has no network namespaces, so only their settings keep the clients off the network.");
+
+const isWanted = (name: string) => words.every((word) => name.includes(word));
+const rows = values.random
+  ? await runRandom(clients, count, seed)
+  : (await Promise.all(clients.map((installed) => runFixed(installed, isWanted)))).flat();
+if (rows.length === 0) fail("No scenario has these words in its name.");
+print(rows, values.random !== undefined);
+if (keep) keepDisagreements(rows, keep);
+process.exitCode = rows.some(({ disagreements }) => disagreements.length > 0) ? 1 : 0;

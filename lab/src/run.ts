@@ -1,0 +1,101 @@
+// Spreads the cases over sandboxes, two at a time.
+import fs from "node:fs";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { withClient } from "./clients/index.js";
+import { Bench, type Comparison } from "./compare.js";
+import { NoSuchPlace } from "./damage.js";
+import { HOOK_TRIALS } from "./hooks.js";
+import type { Installed } from "./install.js";
+import { Dice } from "./random.js";
+import { SCENARIOS, type Scenario } from "./scenarios.js";
+import { writeSession } from "./script.js";
+import type { Result } from "./trial.js";
+
+export interface Row extends Result, Partial<Pick<Comparison, "text" | "seen">> {
+  installed: Installed;
+  name: string;
+}
+
+const CASES_PER_SESSION = 10;
+const limit = pLimit(2);
+
+/** A case that cannot be run is a disagreement, never a silence. */
+function failed(error: unknown): Result {
+  return {
+    client: "?",
+    harn: "?",
+    disagreements: [`could not be run: ${error instanceof Error ? error.message : error}`],
+  };
+}
+
+export async function runFixed(installed: Installed, isWanted: (name: string) => boolean): Promise<Row[]> {
+  const scenarios = SCENARIOS[installed.name].filter(({ name }) => isWanted(name));
+  const sessionOf = ({ script, pace }: Scenario) => JSON.stringify([script, pace]);
+  const results = new Map<string, Result | undefined>();
+  const sessions = [...new Set(scenarios.map(sessionOf))].map((session) => {
+    const group = scenarios.filter((scenario) => sessionOf(scenario) === session);
+    const { script, pace = "slow" } = group[0] as Scenario;
+    return limit(() =>
+      withClient(installed, async (client) => {
+        const bench = await Bench.for(client, await writeSession(client, script), pace);
+        // An old release may write no line of the kind that a scenario damages.
+        for (const scenario of group)
+          results.set(
+            scenario.name,
+            await bench.compare(scenario).catch((error) => (error instanceof NoSuchPlace ? undefined : failed(error))),
+          );
+      }),
+    ).catch((error) => {
+      for (const { name } of group) results.set(name, failed(error));
+    });
+  });
+  const trials = HOOK_TRIALS.filter(({ client, name }) => client === installed.name && isWanted(name));
+  const hooks = trials.map(async ({ name, run }) => {
+    results.set(name, await limit(() => withClient(installed, run)).catch(failed));
+  });
+  await Promise.all([...sessions, ...hooks]);
+  return [...scenarios, ...trials].flatMap(({ name }) => {
+    const result = results.get(name);
+    return result ? { installed, name, ...result } : [];
+  });
+}
+
+/** Two of three sessions are the first client's: Claude Code has links to damage, and Codex has none. */
+export async function runRandom(clients: Installed[], count: number, seed: number): Promise<Row[]> {
+  const sessions = Array.from({ length: Math.ceil(count / CASES_PER_SESSION) }, (_, at) => {
+    const sessionSeed = seed + at;
+    const installed = (sessionSeed % 3 === 0 ? clients.at(-1) : clients[0]) as Installed;
+    const dice = new Dice(sessionSeed);
+    const { script, pace } = dice.session(installed.name);
+    const cases = Math.min(CASES_PER_SESSION, count - at * CASES_PER_SESSION);
+    return limit(() =>
+      withClient(installed, async (client) => {
+        const bench = await Bench.for(client, await writeSession(client, script), pace);
+        const rows: Row[] = [];
+        while (rows.length < cases) {
+          const { name, damage } = dice.damage(bench.session.lines);
+          rows.push({
+            installed,
+            name: `seed ${sessionSeed}, ${pace}: ${name}`,
+            ...(await bench.compare({ damage }).catch(failed)),
+          });
+        }
+        if (process.stderr.isTTY) process.stderr.write(".");
+        return rows;
+      }),
+    ).catch((error): Row[] => [{ installed, name: `seed ${sessionSeed}`, ...failed(error) }]);
+  });
+  return (await Promise.all(sessions)).flat();
+}
+
+/** For a closer look. These hold the vendors' prompts, so they must not be committed. */
+export function keepDisagreements(rows: Row[], folder: string): void {
+  fs.mkdirSync(folder, { recursive: true });
+  for (const { installed, name, text, seen, disagreements } of rows) {
+    if (disagreements.length === 0 || text === undefined) continue;
+    const path = join(folder, `${installed.name} ${name}`.replace(/\W+/g, "-"));
+    fs.writeFileSync(`${path}.jsonl`, text);
+    fs.writeFileSync(`${path}.txt`, JSON.stringify({ disagreements, seen }));
+  }
+}

@@ -1,0 +1,157 @@
+// The fixed scenarios. None says what should happen: the client does.
+import type { Harm } from "./compare.js";
+import {
+  byteOrderMark,
+  cut,
+  cutOff,
+  drop,
+  edit,
+  enlarge,
+  glue,
+  glueToFragment,
+  type Pace,
+  pointAt,
+  relink,
+  repeat,
+  reuseUuid,
+  swap,
+  windowsLineEnds,
+  zero,
+  zerosBefore,
+} from "./damage.js";
+import type { ClientName } from "./install.js";
+import type { Script } from "./script.js";
+
+export interface Scenario extends Harm {
+  name: string;
+  script: Script;
+  /** By default `slow`, at which Claude Code bridges no gap. */
+  pace?: Pace;
+}
+
+const CHAT: Script = { turns: ["chat", "chat", "chat", "chat"] };
+const TOOLS: Script = { turns: ["chat", "tool", "parallel calls", "chat"] };
+const SEARCH: Script = { turns: ["chat", "search", "chat"] };
+const COMPACTED: Script = { turns: ["chat", "chat", "tool", "compaction", "chat", "chat"] };
+const RESTARTED: Script = { turns: ["chat", "chat", "restart", "chat", "chat"] };
+const twoTerminals = (terminals: string): Script => ({ turns: ["chat", "chat"], terminals });
+const legacy = (script: Script): Script => ({ ...script, isLegacy: true });
+const ofSecondPrompt = (text: string) => edit(["prompt", 2], /"content":"(prompt-\d+)"/, `"content":${text}`);
+const IMAGE = '{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}';
+const LONG_NAME = `"name":"${"x".repeat(300)}"`;
+
+const CLAUDE_CODE: Scenario[] = [
+  { name: "sound: tools and parallel calls", script: TOOLS },
+  { name: "sound: a subagent", script: { turns: ["chat", "subagent", "chat"] } },
+  { name: "sound: a compaction", script: COMPACTED },
+  {
+    name: "sound: two compactions",
+    script: { turns: ["chat", "chat", "compaction", "tool", "chat", "compaction", "chat"] },
+  },
+  { name: "sound: a byte order mark and CRLF", script: CHAT, damage: [byteOrderMark, windowsLineEnds] },
+  { name: "a missing parent", script: CHAT, damage: [relink(["prompt", 3], "missing")] },
+  {
+    name: "a missing parent, within five seconds",
+    script: CHAT,
+    pace: "fast",
+    damage: [relink(["prompt", 3], "missing")],
+  },
+  { name: "a record that is its own parent", script: CHAT, damage: [relink(["prompt", 3], ["prompt", 3])] },
+  { name: "a loop of three records", script: CHAT, damage: [relink(["prompt", 2], ["prompt", 3])] },
+  { name: "a null parent in the middle", script: CHAT, pace: "fast", damage: [relink(["prompt", 3], "nothing")] },
+  { name: "a reply that skips a turn", script: CHAT, damage: [relink(["reply", 3], ["prompt", 2])] },
+  {
+    name: "a break after the last last-prompt",
+    script: RESTARTED,
+    damage: [drop(["pointer", -1]), drop(["prompt", 4])],
+  },
+  { name: "a last-prompt that is out of date", script: CHAT, damage: [pointAt(["reply", 2])] },
+  {
+    name: "an old record repeated at the end",
+    script: RESTARTED,
+    damage: [drop(["pointer", -1]), repeat(["reply", 2], ["line", -1])],
+  },
+  { name: "a record repeated at once", script: TOOLS, damage: [repeat(["call", 1])] },
+  {
+    name: "a repeat with another parent",
+    script: CHAT,
+    damage: [repeat(["prompt", 2], ["reply", 3]), relink(["prompt", 4], ["reply", 3])],
+  },
+  { name: "two records with one uuid", script: CHAT, damage: [reuseUuid(["prompt", 4], ["prompt", 2])] },
+  { name: "two records swapped", script: CHAT, damage: [swap(["reply", 2])] },
+  { name: "a torn tail", script: CHAT, damage: [cutOff(["reply", -1])] },
+  {
+    name: "a torn tail, and a turn written after it",
+    script: CHAT,
+    damage: [cutOff(["reply", -1])],
+    isTriedFirst: true,
+  },
+  { name: "a torn line", script: CHAT, damage: [cut(["reply", 2])] },
+  { name: "two records on a line", script: TOOLS, damage: [glue(["thinking", 1])] },
+  { name: "a record behind a fragment", script: CHAT, pace: "fast", damage: [glueToFragment(["prompt", 3])] },
+  { name: "zeros over a record", script: CHAT, damage: [zero(["prompt", 3])] },
+  { name: "zeros before a record", script: CHAT, damage: [zerosBefore(["prompt", 3])] },
+  { name: "zeros before a record, in a large file", script: CHAT, damage: [zerosBefore(["prompt", 3]), enlarge] },
+  { name: "a call without a result", script: TOOLS, pace: "fast", damage: [drop(["result", 1])] },
+  { name: "a parallel call without a result", script: TOOLS, damage: [drop(["result", 2])] },
+  { name: "a result without a call", script: TOOLS, damage: [drop(["call", 1])] },
+  { name: "a session that ends on a call", script: TOOLS, damage: [cutOff(["result", 1], 0.01)] },
+  {
+    name: "an empty text block",
+    script: CHAT,
+    damage: [ofSecondPrompt('[{"type":"text","text":""},{"type":"text","text":"$1"}]')],
+  },
+  { name: "half a character", script: CHAT, damage: [ofSecondPrompt('"$1\\ud83d"')] },
+  { name: "an unreadable image", script: CHAT, damage: [ofSecondPrompt(`[{"type":"text","text":"$1"},${IMAGE}]`)] },
+  { name: "a tool's name of 300 letters", script: TOOLS, damage: [edit(["call", 1], '"name":"Bash"', LONG_NAME)] },
+  { name: "stuck on an empty prompt", script: CHAT, damage: [ofSecondPrompt('""')], isTriedFirst: true },
+  { name: "stuck on a server tool's result", script: SEARCH, damage: [drop(["call", 1])], isTriedFirst: true },
+  { name: "a break before a compaction", script: COMPACTED, damage: [drop(["prompt", 2])] },
+  { name: "a break after a compaction", script: COMPACTED, damage: [drop(["prompt", -1])] },
+  { name: "a compaction's marker lost", script: COMPACTED, damage: [drop(["compaction", 1])] },
+  { name: "a compaction's marker behind a fragment", script: COMPACTED, damage: [glueToFragment(["compaction", 1])] },
+  { name: "a compaction's summary lost", script: COMPACTED, damage: [drop(["summary", 1])] },
+  { name: "two terminals, the shorter closed last", script: twoTerminals("ABAA") },
+  { name: "two terminals, the longer closed last", script: twoTerminals("ABABB") },
+  { name: "two terminals and a break", script: twoTerminals("ABABAB"), damage: [drop(["prompt", 6])] },
+  {
+    name: "two terminals and a break, within five seconds",
+    script: twoTerminals("ABABAB"),
+    pace: "fast",
+    damage: [drop(["prompt", 6])],
+  },
+  { name: "two terminals, and one's first prompt lost", script: twoTerminals("ABABB"), damage: [drop(["prompt", 4])] },
+];
+
+const ROLLOUTS: Scenario[] = [
+  { name: "sound: tools and parallel calls", script: TOOLS },
+  { name: "sound: a compaction", script: COMPACTED },
+  { name: "a torn tail", script: CHAT, damage: [cutOff(["reply", -1])] },
+  {
+    name: "a torn tail, and a turn written after it",
+    script: CHAT,
+    damage: [cutOff(["reply", -1])],
+    isTriedFirst: true,
+  },
+  { name: "zeros at the tail", script: CHAT, damage: [zero(["line", -1])] },
+  { name: "a torn line of usage", script: CHAT, damage: [cut(["usage", 2])] },
+  { name: "two records on a line", script: CHAT, damage: [glue(["prompt", 2])] },
+  { name: "zeros before a record", script: CHAT, damage: [zerosBefore(["prompt", 2])] },
+  { name: "zeros over a prompt", script: CHAT, damage: [zero(["prompt", 2])] },
+  { name: "a call without an output", script: TOOLS, damage: [drop(["result", 1])] },
+  { name: "an output without a call", script: TOOLS, damage: [drop(["call", 1])] },
+  { name: "a reply repeated", script: CHAT, damage: [repeat(["reply", 2])] },
+  { name: "a compaction behind a fragment", script: COMPACTED, damage: [glueToFragment(["compaction", 1])] },
+  { name: "a byte order mark", script: CHAT, damage: [byteOrderMark] },
+  { name: "no header", script: CHAT, damage: [drop(0)] },
+];
+
+const CODEX: Scenario[] = [
+  ...ROLLOUTS,
+  { name: "an ordinal repeated", script: CHAT, damage: [repeat(["usage", 2])] },
+  { name: "an ordinal missing", script: CHAT, damage: [edit(["prompt", 2], /"ordinal":\d+,/, "")] },
+  { name: "the last ordinal missing", script: CHAT, damage: [edit(["line", -1], /"ordinal":\d+,/, "")] },
+  ...ROLLOUTS.map((scenario) => ({ ...scenario, name: `legacy, ${scenario.name}`, script: legacy(scenario.script) })),
+];
+
+export const SCENARIOS: Record<ClientName, Scenario[]> = { "claude-code": CLAUDE_CODE, codex: CODEX };

@@ -1,0 +1,55 @@
+/** What Claude Code does on resume, and the first release that was seen to do it. The lab's scenarios hold each. */
+const SINCE = {
+  /** Of a line with more on it, it reads the first record. */
+  readsFirstOnLine: 61,
+  /** In a file over `LARGE_FILE_BYTES`, it reads a record behind zero bytes. */
+  skipsZerosWhenLarge: 77,
+  /** In such a file, it reads nothing before a compaction that keeps no messages. */
+  cutsWhenLarge: 77,
+  skipsProgress: 80,
+  /** It starts from the end of a branch, and not from whichever record has the latest time. */
+  startsFromLeaf: 101,
+  /** It goes by place in the file, and not by time, to choose a branch. */
+  startsFromLastWritten: 101,
+  followsPointer: 120,
+  survivesLoops: 30,
+  /** Where a parent is missing, it takes a record of the five seconds before. */
+  bridgesGaps: 91,
+  bridgesLoops: 108,
+  /** It sends the lines of a response, and their results, that are off the chain. */
+  recoversSiblings: 80,
+  findsResultsById: 281,
+  keepsSegment: 76,
+  /** Its own compactions keep the latest messages. */
+  keepsByDefault: 300,
+  keepsListed: 141,
+  /** It sends the open calls of a last turn, with results of its own. */
+  answersOpenCalls: 281,
+  dropsOrphanResults: 21,
+  fillsMissingResults: 0,
+  dropsRepeatedCalls: 88,
+  dropsLoneServerCalls: 77,
+  dropsEmptyBlocks: 152,
+  mendsToolNames: 281,
+  mendsHalfCharacters: 132,
+  survivesBadImages: 142,
+  survivesBadThinking: 169,
+} as const;
+
+export const LARGE_FILE_BYTES = 5 * 1024 * 1024;
+/** Later releases are taken to behave as this one. */
+export const LATEST_TESTED = "2.1.358";
+
+export type Habit = keyof typeof SINCE;
+export type Release = Record<Habit, boolean>;
+
+export function compareVersions(a: string, b: string): number {
+  return a.localeCompare(b, "en", { numeric: true });
+}
+
+export function releaseOf(version: string): Release {
+  const [major = 0, minor = 0, patch = 0] = version.split(".").map((part) => Number.parseInt(part, 10));
+  const step = major - 2 || minor - 1;
+  const habits = Object.entries(SINCE).map(([habit, since]) => [habit, (step || patch - since) >= 0]);
+  return Object.fromEntries(habits);
+}

@@ -1,0 +1,71 @@
+// Which record Claude Code walks back from.
+import type { Graph } from "./graph.js";
+import { type Node, type Pointer, type Records, responseOf } from "./node.js";
+import type { Release } from "./release.js";
+
+export interface Start {
+  node: Node | undefined;
+  /** The user went back to it on purpose. */
+  isChosen: boolean;
+}
+
+export function startOf(graph: Graph, records: Records, release: Release): Start {
+  const isEligible = (node: Node) => graph.isMain(node) && !(node.isProgress && release.skipsProgress);
+  const messageAt = (node: Node | undefined) => graph.climb(node, ({ role }) => role);
+  const candidates = () => [...graph.byUuid.values()].filter(isEligible);
+  if (!release.startsFromLeaf) return { node: newestOf(candidates()), isChosen: false };
+
+  const last = records.nodes.findLast(isEligible);
+  const pointer = release.followsPointer ? pointerIn(records, graph) : undefined;
+  const pointed = pointer && graph.byUuid.get(pointer.leaf);
+  const isChosen = pointer?.isExplicit === true && pointer.order > (last?.order ?? 0);
+  let node: Node | undefined;
+  if (pointed && isEligible(pointed)) node = !isChosen && goesOnFrom(graph, last, pointed) ? last : pointed;
+  else if (last && release.startsFromLastWritten) node = records.isLarge ? last : newestBelow(graph, last, isEligible);
+  if (node && graph.byUuid.has(node.uuid) && messageAt(node)) return { node, isChosen };
+
+  const nodes = candidates();
+  const parents = new Set(nodes.map((each) => graph.climb(graph.parentOf(each), isEligible)));
+  const nearest = graph.inherit<Node>((each, above) => (each.role ? each : above));
+  const ends = new Map(nodes.flatMap((each) => (parents.has(each) ? [] : [[nearest.get(each), each] as const])));
+  const newest = newestOf(nodes.filter((each) => ends.has(each)));
+  return { node: newest && ends.get(newest), isChosen: false };
+}
+
+/** The latest, unless a compaction came after it. */
+function pointerIn({ pointers, nodes }: Records, graph: Graph): Pointer | undefined {
+  const pointer = pointers.at(-1);
+  if (!pointer) return undefined;
+  const since = nodes.findLast((node) => node.order < pointer.order || (node.compaction && graph.isMain(node)));
+  if (since && since.order >= pointer.order) return undefined;
+  const run = pointers.slice(pointers.findLastIndex(({ leaf }) => leaf !== pointer.leaf) + 1);
+  return run.findLast(({ isExplicit }) => isExplicit) ?? pointer;
+}
+
+/** The results of parallel calls are on several branches, and the conversation goes on from any one of them. */
+function goesOnFrom(graph: Graph, last: Node | undefined, pointed: Node): boolean {
+  if (graph.climb(last, (node) => node === pointed)) return true;
+  const responseBehind = (node: Node) => {
+    const isResult = node.blocks.some(({ kind }) => kind === "result");
+    const call = isResult ? graph.parentOf(node) : undefined;
+    return call && responseOf(call);
+  };
+  const message = graph.climb(pointed, ({ role }) => role);
+  const response = message && responseBehind(message);
+  return response !== undefined && graph.climb(last, (node) => responseBehind(node) === response) !== undefined;
+}
+
+/** A record that was written again, or out of turn, does not cut off what follows it. */
+function newestBelow(graph: Graph, last: Node, isEligible: (node: Node) => boolean): Node {
+  const nodes = [...graph.byUuid.values()];
+  if (!nodes.some((node) => graph.parentUuidOf(node) === last.uuid)) return last;
+  const isBelow = graph.inherit<boolean>((node, above) => above || node === last);
+  return newestOf(nodes.filter((node) => isBelow.get(node) && isEligible(node)).reverse()) ?? last;
+}
+
+/** The first of equals. */
+function newestOf(nodes: Node[]): Node | undefined {
+  // Without times, which the client always writes, only the order is left.
+  if (nodes.every(({ time }) => time === undefined)) return nodes.at(-1);
+  return nodes.reduce((newest, node) => ((node.time ?? "") > (newest.time ?? "") ? node : newest));
+}

@@ -1,0 +1,66 @@
+import { excerpt } from "@ledger/findings";
+import type { FileProblem } from "@ledger/repair-engine";
+import type { Code } from "../defects.js";
+import type { Issue } from "../inspector.js";
+import type { Item, Turn } from "./history.js";
+
+/** A prompt or a reply as the user is shown it. The model's copy is a record of its own. */
+export interface Shown extends Pick<Item, "row" | "digest" | "turn"> {
+  kind: "prompt" | "reply";
+}
+
+export function callIssues(history: Item[]): Issue[] {
+  const idsOf = (wanted: Item["kind"]) =>
+    new Set(history.flatMap(({ kind, callId }) => (kind === wanted ? [callId] : [])));
+  const [calls, outputs] = [idsOf("call"), idsOf("output")];
+  return history.flatMap(({ row: { line }, kind, callId, hasBadName, turn }): Issue[] => {
+    if (kind !== "call" && kind !== "output") return [];
+    const issue = (code: Code, text: string, severity: Issue["severity"]): Issue[] => [
+      { code, line, message: `call ${excerpt(callId ?? "without an id", 60)} ${text}`, severity, fix: "none" },
+    ];
+    if (hasBadName)
+      return issue("bad_tool_name", "has a name that is too long, or holds control characters", undefined);
+    if (!turn.isComplete || (kind === "call" ? outputs : calls).has(callId)) return [];
+    return kind === "call"
+      ? issue("unanswered_call", "has no output; Codex fills the gap by itself", "note")
+      : issue("orphan_result", "has only an output; Codex leaves that out by itself", "note");
+  });
+}
+
+/** The later of two items with one id. Only an exact repeat can go without loss. */
+export function repeatedItems(history: Item[], isExact: (first: Item, later: Item) => boolean) {
+  const firsts = new Map<string, Item>();
+  const issues: Issue[] = [];
+  const problems: FileProblem<Code>[] = [];
+  for (const item of history) {
+    const { id, row } = item;
+    const first = id === undefined ? undefined : firsts.get(id);
+    if (id === undefined || id.includes("REDACTED")) continue;
+    if (!first) firsts.set(id, item);
+    else if (first.row !== row) {
+      const isRepeat = isExact(first, item);
+      const message = `the item ${excerpt(id, 60)} is also on line ${first.row.line}`;
+      issues.push({ code: "duplicate_item", line: row.line, message, fix: isRepeat ? undefined : "none" });
+      if (isRepeat) problems.push({ code: "duplicate_item", row, fix: [{ op: "removeLine" }] });
+    }
+  }
+  return { issues, problems };
+}
+
+/** Codex words some messages differently for the model, so one is lost only if its turn is also short of them. */
+export function lostMessages(shown: Shown[], history: Item[]): Issue[] {
+  const keyOf = ({ kind, digest }: Pick<Item, "kind" | "digest">) => `${kind} ${digest}`;
+  const sent = new Set(history.map(keyOf));
+  const unmatched = shown.filter((each) => each.turn.isComplete && !sent.has(keyOf(each)));
+  if (unmatched.length === 0) return [];
+  const seen = new Set(shown.map(keyOf));
+  const spare = new Map<Turn, string[]>();
+  for (const item of history)
+    if (!seen.has(keyOf(item))) spare.get(item.turn)?.push(item.kind) ?? spare.set(item.turn, [item.kind]);
+  return unmatched.flatMap(({ row: { line }, kind, turn }): Issue[] => {
+    if (spare.get(turn)?.includes(kind)) return [];
+    return [
+      { code: "message_lost", line, message: `Codex shows this ${kind}, but the model's copy is not in the file` },
+    ];
+  });
+}
