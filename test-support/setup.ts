@@ -6,7 +6,7 @@ import { afterAll } from "vitest";
 
 // No test, and no process that one starts, may see this machine's agents, settings or repository.
 for (const name of Object.keys(process.env)) {
-  if (/^(CLAUDE|CODEX|CURSOR|GEMINI|PI_|SO_|GIT_|XDG_|HARN|VAULT_|NO_COLOR|FORCE_COLOR|NODE_EXTRA)/.test(name)) {
+  if (/^(CI$|CLAUDE|CODEX|CURSOR|GEMINI|PI_|SO_|GIT_|XDG_|HARN|VAULT_|NO_COLOR|FORCE_COLOR|NODE_EXTRA)/.test(name)) {
     delete process.env[name];
   }
 }

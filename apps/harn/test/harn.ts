@@ -37,8 +37,8 @@ export function script(name, args, options) {
 
 export const HOOK = join(APP, "bin/harn-hook.cjs");
 
-/** A payload that is a string is sent as it is. */
+/** A payload that is a string is sent as it is. `agent` may be followed by flags. */
 export function hook(agent, payload, options) {
   const input = typeof payload === "string" ? payload : JSON.stringify(payload);
-  return execute(process.execPath, [HOOK, agent], { ...options, input });
+  return execute(process.execPath, [HOOK, ...agent.split(" ")], { ...options, input });
 }

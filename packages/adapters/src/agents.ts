@@ -5,6 +5,17 @@ export type AgentName = (typeof AGENT_NAMES)[number];
 export type Moment =
   "start" | "end" | "prompt" | "beforeTool" | "afterTool" | "toolFailed" | "stop" | "subagentStart" | "subagentStop";
 
+/** Whose settings name a hook: one project's, or the user's, which hold in every project. */
+export type HookLevel = "project" | "user";
+
+/** Every command that we install has this, so a settings file without it need not be parsed. */
+export const HOOK_MARK = "harn_hook=";
+
+/** Whether the text of a settings file has a project's hook of ours. It parses nothing, so that a hook can ask. */
+export function hasProjectHook(settings: string): boolean {
+  return settings.includes(`${HOOK_MARK}$(command -v harn-hook) ||`);
+}
+
 export interface Agent {
   title: string;
   /** From the project's root. */

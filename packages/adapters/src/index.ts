@@ -4,9 +4,11 @@ export {
   type AgentName,
   type Caller,
   callersIn,
+  type HookLevel,
+  hasProjectHook,
   isAgentName,
   type Moment,
   nativeSessionId,
 } from "./agents.js";
-export { type HookEvent, readHookEvent, type ToolAction } from "./payload.js";
+export { type HookEvent, readHookEvent, senderOfUnreadable, type ToolAction } from "./payload.js";
 export { type Answer, replyTo } from "./reply.js";

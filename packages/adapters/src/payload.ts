@@ -1,4 +1,4 @@
-import { fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
 import { AGENT_NAMES, AGENTS, type AgentName, type Moment, nativeSessionId } from "./agents.js";
 
 export type ToolAction =
@@ -13,6 +13,8 @@ export interface HookEvent {
   moment: Moment | undefined;
   sessionId: string | undefined;
   cwd: string | undefined;
+  /** The folders that Cursor has open. Most of its events have no `cwd`. */
+  workspaces?: string[];
   model: string | undefined;
   transcriptPath: string | undefined;
   /** Why a session starts or ends. */
@@ -41,6 +43,7 @@ export function readHookEvent(hooked: AgentName, payload: JsonObject): HookEvent
     moment: moment === "toolFailed" ? "afterTool" : moment,
     sessionId: id && nativeSessionId(agent, id),
     cwd: stringOf(payload.cwd),
+    workspaces: itemsOf(payload.workspace_roots).flatMap((root) => stringOf(root) ?? []),
     model: stringOf(payload.model),
     transcriptPath: stringOf(payload.transcript_path),
     cause: stringOf(payload.source) ?? stringOf(payload.reason),
@@ -51,6 +54,15 @@ export function readHookEvent(hooked: AgentName, payload: JsonObject): HookEvent
     action: actionOf(toolName ?? "", isShellOnly ? payload : fieldsOf(payload.tool_input)),
     failed: moment === "toolFailed" || Boolean(response.error) || response.success === false,
   };
+}
+
+/** Who sent input that is no JSON object. Cursor runs Claude Code's hooks, and needs its answer even then. */
+export function senderOfUnreadable(
+  hooked: AgentName,
+  input: string,
+  env: Readonly<Record<string, string | undefined>>,
+): AgentName {
+  return hooked === "claude-code" && (env.CURSOR_VERSION || input.includes('"cursor_version"')) ? "cursor" : hooked;
 }
 
 function momentOf(

@@ -13,7 +13,7 @@ export interface Answer {
 /** Below the smallest limit, which is Codex's 2,500 tokens. */
 const MAX_CONTEXT_CHARS = 6000;
 
-/** What to print, in the wire format of the agent whose settings named the hook. */
+/** What to print, in the wire format of the agent that sent the event. */
 export function replyTo(agent: AgentName, moment: Moment | undefined, { denial, context, warning }: Answer): string {
   const additionalContext = context?.slice(0, MAX_CONTEXT_CHARS);
   if (agent === "cursor") return JSON.stringify(cursorReply(moment, denial, additionalContext));
@@ -30,6 +30,6 @@ export function replyTo(agent: AgentName, moment: Moment | undefined, { denial, 
 // Silence has been reported to block every tool, and "ask" is not enforced here. That leaves "allow".
 function cursorReply(moment: Moment | undefined, denial: string | undefined, context: string | undefined): object {
   if (denial !== undefined) return { permission: "deny", user_message: denial, agent_message: denial };
-  if (moment === "beforeTool" || moment === undefined) return { permission: "allow" };
+  if (moment === "beforeTool" || moment === "subagentStart" || moment === undefined) return { permission: "allow" };
   return moment === "prompt" ? { continue: true } : { additional_context: context };
 }

@@ -5,6 +5,7 @@ export { explainSession, type SessionExplanation } from "./explain.js";
 export { type CheckpointList, type ListedCheckpoint, type ListedLink, listCheckpoints } from "./list.js";
 export { type SessionLog, sessionLog } from "./log.js";
 export { type GitHookChange, installGitHook, uninstallGitHook } from "./record/git-hook.js";
+export { type GitHookFault, gitHookFault } from "./record/git-hook-fault.js";
 export { type RecordResult, recordCheckpoint } from "./record/record.js";
 export { KEEP_REASONS } from "./repair/choose.js";
 export { type CheckpointRepair, repairCheckpoints } from "./repair/repair.js";

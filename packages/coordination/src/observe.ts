@@ -1,41 +1,59 @@
 import fs from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { HookEvent } from "@ledger/adapters";
+import type { AgentName, HookEvent, HookLevel } from "@ledger/adapters";
 import { itemsOf } from "@ledger/findings";
 import { ancestorsOf, type Context, firstSet, inMainCheckout, isWithin, realPlaceOf } from "@ledger/project";
 import { readCache } from "./cache.js";
 import { sha256 } from "./ids.js";
-import { produce } from "./own/producer.js";
-import { pendingRecovery } from "./own/verify.js";
-import { findPlaces, isHarnerys, type Places } from "./places.js";
+import { produceOnce } from "./own/producer.js";
+import type { SessionSignal } from "./own/signal.js";
+import type { Places } from "./places.js";
 import { agentProcess } from "./processes.js";
+import { placesForHooks } from "./setup.js";
 
 export interface HookContext extends Context {
   now: Date;
   parentPid: number;
   /** What the tool call edits, as the agent names it. */
   editedPaths: string[];
+  /** Whose settings named the hook. By default the sender's project settings. */
+  hook?: { agent: AgentName; level: HookLevel };
+}
+
+export interface Recording {
+  /** `repeat` when another hook has reported the same event, and `skipped` when it is not worth a row. */
+  outcome: "taken" | "repeat" | "skipped" | "not_set_up";
+  /** The ledger cannot take it, so it waits in the spool. */
+  warning?: string;
 }
 
 /** A working session's tool calls are recorded at most this often. That keeps it listed, and keeps the hook fast. */
 const HEARTBEAT_MS = 60_000;
+const UNUSABLE =
+  "The coordination ledger cannot be used, so this session's events wait in a spool. Ask the user before recovering it. This says what is wrong: harn ledger-v3 status";
 
 /** Records what a hook saw, if the project has a ledger of ours. Returns a warning if that cannot take it. */
 export async function observeHook(event: HookEvent, context: HookContext): Promise<string | undefined> {
+  return (await recordHook(event, context)).warning;
+}
+
+/** The same, and says what became of the event. */
+export async function recordHook(event: HookEvent, context: HookContext): Promise<Recording> {
   const { moment, sessionId, agent } = event;
+  const { hook = { agent, level: "project" } } = context;
   const cwd = resolve(context.cwd, event.cwd ?? ".");
-  const places = findPlaces({ ...context, cwd });
-  if (!moment || !sessionId || !places || isHarnerys(places)) return undefined;
-  if (![places.epoch, places.snapshot].some(fs.existsSync) && !pendingRecovery(places)) return undefined;
+  const places = placesForHooks({ ...context, cwd }, hook.level);
+  if (!places) return { outcome: "not_set_up" };
+  if (!moment || !sessionId) return { outcome: "skipped" };
 
   const edited = context.editedPaths.map((path) => realPlaceOf(resolve(cwd, path)));
   const here = worktreeOf(realPlaceOf(cwd), places);
   const worktree = edited[0] === undefined ? here : (checkoutOf(edited[0], places) ?? here);
   const paths = edited.filter((path) => isWithin(worktree, path)).map((path) => relative(worktree, path));
-  if (moment === "afterTool" && paths.length === 0) return undefined;
-  if (moment === "beforeTool" && isOldNews(places, sessionId, paths, context.now)) return undefined;
+  if (moment === "afterTool" && paths.length === 0) return { outcome: "skipped" };
+  if (moment === "beforeTool" && isOldNews(places, sessionId, paths, context.now)) return { outcome: "skipped" };
 
-  const produced = await produce(places, {
+  const signal: SessionSignal = {
     moment,
     time: context.now.toISOString(),
     agent,
@@ -51,9 +69,11 @@ export async function observeHook(event: HookEvent, context: HookContext): Promi
     promptDigest: moment === "prompt" && event.prompt ? sha256(event.prompt).slice(0, 16) : undefined,
     subagentId: event.subagentId,
     paths,
-  });
-  if (produced.outcome === "recorded" || produced.why === "locked") return undefined;
-  return "The coordination ledger cannot be used, so this session's events wait in a spool. Ask the user before recovering it. This says what is wrong: harn ledger-v3 status";
+  };
+  const produced = await produceOnce(places, signal, `${hook.agent} ${hook.level}`);
+  if (!produced) return { outcome: "repeat" };
+  if (produced.outcome === "recorded" || produced.why === "locked") return { outcome: "taken" };
+  return { outcome: "taken", warning: UNUSABLE };
 }
 
 function isOldNews(places: Places, sessionId: string, paths: string[], now: Date): boolean {

@@ -23,7 +23,10 @@ export function placesIn(root: string) {
     archives: `${epoch}-archives`,
     recoveries: `${epoch}-recoveries`,
     harnery: join(home, "ledgers/v3"),
-    /** These three are disposable. */
+    /** There from "harn init" until "harn uninit". */
+    setup: join(home, "harn-setup.json"),
+    /** These four are disposable. */
+    deliveries: join(home, "harn-deliveries.json"),
     snapshot: join(home, "harn-snapshot.json"),
     cache: join(home, "active"),
     pidMap: join(home, "pid-map"),

@@ -22,6 +22,7 @@ export interface Flags {
   qualityMinNarrativeChars?: string;
   noCommit?: boolean;
   agent?: string;
+  user?: boolean;
   owner?: string;
   adapter?: string;
   pid?: string;

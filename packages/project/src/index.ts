@@ -9,7 +9,8 @@ export {
   rootForWriting,
   sessionLedgerPath,
 } from "./metrics.js";
+export { findOnPath, isExecutable } from "./programs.js";
 export { findProjectRoot } from "./root.js";
 export { resolveVault, vaultContaining } from "./vault.js";
 export { projectName, requireExpectedVault } from "./vault-identity.js";
-export { inMainCheckout, repositoryOfWorktree } from "./worktree.js";
+export { checkoutAround, inMainCheckout, repositoryOfWorktree } from "./worktree.js";

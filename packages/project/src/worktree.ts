@@ -4,12 +4,14 @@ import { ancestorsOf } from "./context.js";
 
 /** The same folder in the main checkout, whose ledgers a linked worktree shares. Any other folder maps to itself. */
 export function inMainCheckout(folder: string): string {
-  for (const top of ancestorsOf(folder)) {
-    if (!fs.existsSync(join(top, ".git"))) continue;
-    const main = mainCheckoutOf(top);
-    return main === undefined ? folder : join(main, relative(top, folder));
-  }
-  return folder;
+  const top = checkoutAround(folder);
+  const main = top && mainCheckoutOf(top);
+  return top && main ? join(main, relative(top, folder)) : folder;
+}
+
+/** The top of the checkout or linked worktree that holds a folder. */
+export function checkoutAround(folder: string): string | undefined {
+  return [...ancestorsOf(folder)].find((top) => fs.existsSync(join(top, ".git")));
 }
 
 function mainCheckoutOf(top: string): string | undefined {

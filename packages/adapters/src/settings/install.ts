@@ -1,10 +1,12 @@
-import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { explainSystemError, fieldsOf, HarnError, isJsonObject, itemsOf } from "@ledger/findings";
 import { replaceFile } from "@ledger/jsonl";
-import { AGENTS, type AgentName, type Moment } from "../agents.js";
-import { entryFor, hooksOf, isOurs } from "./entries.js";
+import type { Context } from "@ledger/project";
+import { AGENTS, type AgentName, HOOK_MARK, type Moment } from "../agents.js";
+import { commandFor, levelOf, renewedCommand } from "./command.js";
+import { entryFor, hooksOf, ourHooksIn } from "./entries.js";
+import { projectSettings, readSettings, type SettingsFile, userSettings } from "./files.js";
 import { JsonText } from "./json-text.js";
 
 export interface SettingsChange {
@@ -17,20 +19,54 @@ interface Options {
   dryRun?: boolean | undefined;
 }
 
+interface UserOptions extends Options {
+  /** The path of the `harn-hook` to try before the one on PATH. */
+  ownBin?: string | undefined;
+}
+
 /** Merges our hooks into one agent's project settings. Everything else in the file keeps its bytes. */
 export function installHooks(root: string, agent: AgentName, { dryRun }: Options = {}): SettingsChange {
-  const path = join(root, AGENTS[agent].settingsFile);
+  return install(projectSettings(root, agent), { dryRun });
+}
+
+/** Takes our hooks out again, with the lists, the file and the folder that were made only for them. */
+export function uninstallHooks(root: string, agent: AgentName, options: Options = {}): SettingsChange {
+  return uninstall(projectSettings(root, agent), options);
+}
+
+/** The same for the user's own settings, which hold in every project. */
+export function installUserHooks(context: Context, agent: AgentName, options: UserOptions = {}): SettingsChange {
+  return install(requireUserSettings(context, agent), options);
+}
+
+export function uninstallUserHooks(context: Context, agent: AgentName, options: Options = {}): SettingsChange {
+  return uninstall(requireUserSettings(context, agent), options);
+}
+
+function requireUserSettings(context: Context, agent: AgentName): SettingsFile {
+  const file = userSettings(context, agent);
+  if (!file) throw new HarnError("not_found", `cannot find your settings of ${AGENTS[agent].title}: HOME is not set`);
+  return file;
+}
+
+function install(file: SettingsFile, { dryRun, ownBin = "" }: UserOptions): SettingsChange {
+  const { agent, level, path } = file;
   const before = readSettings(path);
   const json = new JsonText(before?.trim() ? before : "{\n}\n", path);
   if (agent === "cursor" && json.value(["version"]) === undefined) json.append([], "version", 1);
-  for (const [moment, event] of Object.entries(AGENTS[agent].events)) {
-    const entry = entryFor(agent, moment as Moment);
+  for (const [moment, event] of Object.entries(AGENTS[agent].events) as [Moment, string][]) {
     const hooks = json.value(["hooks"]);
     const entries = json.value(["hooks", event]);
     if ((hooks !== undefined && !isJsonObject(hooks)) || (entries !== undefined && !Array.isArray(entries)))
       throw new HarnError("bad_target", `${path} was left alone: "hooks" is not an object of lists`);
-    // One of ours that the user has tuned stays as it is.
-    if (itemsOf(entries).flatMap(hooksOf).some(isOurs)) continue;
+    // One of ours that the user has tuned stays as it is, but for a command that is out of date.
+    const present = ourHooksIn(entries, level);
+    for (const { command, at } of present) {
+      const renewed = renewedCommand(command, agent, moment, ownBin);
+      if (renewed !== command) json.replace(["hooks", event, ...at, "command"], renewed);
+    }
+    if (present.length > 0) continue;
+    const entry = entryFor(agent, moment, commandFor(agent, moment, level, ownBin));
     if (hooks === undefined) json.append([], "hooks", { [event]: [entry] });
     else if (entries === undefined) json.append(["hooks"], event, [entry]);
     else json.append(["hooks", event], undefined, entry);
@@ -40,20 +76,21 @@ export function installHooks(root: string, agent: AgentName, { dryRun }: Options
   return { agent, path, action: before === undefined ? "created" : "updated" };
 }
 
-/** Takes our hooks out again, with the lists, the file and the folder that were made only for them. */
-export function uninstallHooks(root: string, agent: AgentName, { dryRun }: Options = {}): SettingsChange {
-  const path = join(root, AGENTS[agent].settingsFile);
+function uninstall(file: SettingsFile, { dryRun }: Options): SettingsChange {
+  const { agent, level, path } = file;
   const before = readSettings(path);
-  if (!before?.includes("harn_hook=")) return { agent, path, action: "unchanged" };
+  if (!before?.includes(HOOK_MARK)) return { agent, path, action: "unchanged" };
+  // Where home is a project too, one file holds both levels.
+  const isWanted = (hook: unknown) => levelOf(String(fieldsOf(hook).command)) === level;
   const json = new JsonText(before, path);
   for (const [event, entries] of Object.entries(fieldsOf(json.value(["hooks"]))).reverse()) {
     for (const [index, entry] of [...itemsOf(entries).entries()].reverse()) {
       const hooks = hooksOf(entry);
-      if (!hooks.some(isOurs)) continue;
-      if (hooks.every(isOurs)) json.remove(["hooks", event, index]);
+      if (!hooks.some(isWanted)) continue;
+      if (hooks.every(isWanted)) json.remove(["hooks", event, index]);
       else
         for (const [at, hook] of [...hooks.entries()].reverse())
-          if (isOurs(hook)) json.remove(["hooks", event, index, "hooks", at]);
+          if (isWanted(hook)) json.remove(["hooks", event, index, "hooks", at]);
       if (json.isHusk(["hooks", event])) json.remove(["hooks", event]);
     }
   }
@@ -62,49 +99,8 @@ export function uninstallHooks(root: string, agent: AgentName, { dryRun }: Optio
 
   const wasOnlyOurs =
     json.text === (agent === "cursor" ? '{\n  "version": 1\n}\n' : "{\n}\n") && !fs.lstatSync(path).isSymbolicLink();
-  if (!dryRun) wasOnlyOurs ? discard(path) : save(path, json.text);
+  if (!dryRun) wasOnlyOurs ? discard(file) : save(path, json.text);
   return { agent, path, action: wasOnlyOurs ? "removed" : "updated" };
-}
-
-export interface InstalledHooks {
-  agent: AgentName;
-  path: string;
-  /** The agent's events that lack our hook. */
-  missing: string[];
-  /** The project's settings turn all hooks off. */
-  isDisabled: boolean;
-}
-
-/** Undefined when the agent's settings have none of our hooks. */
-export function installedHooks(root: string, agent: AgentName): InstalledHooks | undefined {
-  const path = join(root, AGENTS[agent].settingsFile);
-  const text = readSettings(path);
-  if (!text?.includes("harn_hook=")) return undefined;
-  const json = new JsonText(text, path);
-  const isHooked = (event: string) =>
-    itemsOf(json.value(["hooks", event]))
-      .flatMap(hooksOf)
-      .some(isOurs);
-  const isDisabled =
-    json.value(["disableAllHooks"]) === true ||
-    (agent === "claude-code" &&
-      /"disableAllHooks"\s*:\s*true/.test(readSettings(join(root, ".claude/settings.local.json")) ?? "")) ||
-    (agent === "codex" &&
-      /^\[features\][^[]*^hooks\s*=\s*false/m.test(readSettings(join(root, ".codex/config.toml")) ?? "")) ||
-    json.value(["hooksConfig", "enabled"]) === false;
-  return { agent, path, missing: Object.values(AGENTS[agent].events).filter((event) => !isHooked(event)), isDisabled };
-}
-
-function readSettings(path: string): string | undefined {
-  if (!fs.existsSync(dirname(path))) return undefined;
-  try {
-    if (!fs.lstatSync(path, { throwIfNoEntry: false })) return undefined;
-    const bytes = fs.readFileSync(path);
-    if (isUtf8(bytes)) return bytes.toString();
-  } catch (error) {
-    throw explainSystemError(error, `read ${path}`);
-  }
-  throw new HarnError("bad_target", `${path} was left alone: it is not saved as UTF-8`);
 }
 
 // Through a symlink, which stays one.
@@ -112,11 +108,12 @@ function save(path: string, text: string): void {
   replaceFile(fs.existsSync(path) ? fs.realpathSync(path) : path, text, { durable: true });
 }
 
-function discard(path: string): void {
+function discard({ path, isFolderNamed }: SettingsFile): void {
+  const folder = dirname(path);
   try {
     fs.rmSync(path);
-    if (fs.readdirSync(dirname(path)).length === 0 && fs.lstatSync(dirname(path)).isDirectory())
-      fs.rmdirSync(dirname(path));
+    if (!isFolderNamed && fs.readdirSync(folder).length === 0 && fs.lstatSync(folder).isDirectory())
+      fs.rmdirSync(folder);
   } catch (error) {
     throw explainSystemError(error, `remove ${path}`);
   }

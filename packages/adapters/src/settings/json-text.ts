@@ -36,6 +36,12 @@ export class JsonText {
     this.root = this.parse();
   }
 
+  replace(path: JsonPath, value: string): void {
+    const node = this.nodeAt(path) as Node;
+    this.splice(node.offset, endOf(node), JSON.stringify(value));
+    this.root = this.parse();
+  }
+
   remove(path: JsonPath): void {
     const value = this.nodeAt(path) as Node;
     const node = value.parent?.type === "property" ? value.parent : value;

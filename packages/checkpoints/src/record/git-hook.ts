@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
-import { explainSystemError, HarnError, shellCommand } from "@ledger/findings";
+import { explainSystemError, HarnError } from "@ledger/findings";
 import { replaceFile } from "@ledger/jsonl";
-import { type Context, isWithin, runGit } from "@ledger/project";
+import { type Context, runGit } from "@ledger/project";
+import { BIN_SETTING, BLOCK, blockFor, canFindHarn, type HookPlace, locateGitHook, textOf } from "./git-hook-place.js";
 
 export interface GitHookChange {
   path: string;
@@ -10,7 +11,6 @@ export interface GitHookChange {
   action: "created" | "updated" | "removed" | "unchanged" | "shared" | "no-git";
 }
 
-const BLOCK = /^# >>> harn v1.*\n(?:.*\n)*?# <<< harn\n/m;
 const SHELL_SCRIPT = /^#!.*\b(?:ba|da|z|k)?sh\b.*\n/;
 const SHEBANG = "#!/bin/sh\n";
 /** An existing hook that is no shell script gets this name, and is called from ours. */
@@ -26,80 +26,95 @@ function callSetAside(text = ""): string {
   return `if [ -x "$0${SET_ASIDE}" ]; then exec ${command} "$@"; fi\n`;
 }
 
-/** `ownBin` is tried first, since Harnery's bin has the same name. */
-function blockFor(ownBin: string | undefined): string {
-  const places = [...(ownBin ? [shellCommand(ownBin)] : []), "./node_modules/.bin/harn", '"$(command -v harn)"'];
-  return `# >>> harn v1: notes which agent sessions made this commit. "harn uninit" removes it.
-for harn_bin in ${places.join(" ")}; do
-  if [ -x "$harn_bin" ]; then "$harn_bin" checkpoints record >/dev/null </dev/null || :; break; fi
-done
-# <<< harn
-`;
-}
+type Action = GitHookChange["action"];
 
-function locate(context: Context): { path: string; isPrivate: boolean } | undefined {
-  const { ok, output } = runGit(["rev-parse", "--git-path", "hooks/post-commit", "--git-common-dir"], context);
-  const [path = "", gitDir = ""] = output.split("\n").map((line) => resolve(context.cwd, line));
-  // `core.hooksPath=/dev/null` is how hooks are turned off.
-  return ok && !path.startsWith("/dev/null/") ? { path, isPrivate: isWithin(gitDir, path) } : undefined;
-}
-
-function change(
-  context: Context,
-  work: (path: string, text: string | undefined, isPrivate: boolean) => GitHookChange["action"],
-): GitHookChange {
-  const place = locate(context);
-  if (!place) return { path: resolve(context.cwd, ".git"), action: "no-git" };
-  const { path, isPrivate } = place;
+function change(context: Context, work: (place: HookPlace) => GitHookChange): GitHookChange {
+  const place = locateGitHook(context);
+  if (!place || place.isOff) return { path: resolve(context.cwd, ".git"), action: "no-git" };
   try {
-    return { path, action: work(path, fs.existsSync(path) ? fs.readFileSync(path, "utf8") : undefined, isPrivate) };
+    return work(place);
   } catch (error) {
-    throw explainSystemError(error, `change ${path}`);
+    throw explainSystemError(error, `change ${place.path}`);
   }
 }
 
-/** Adds our lines to the post-commit hook, wherever `core.hooksPath` puts it. What is there keeps running. */
+/**
+ * Adds our lines to the post-commit hook, wherever `core.hooksPath` puts it, or under husky to the script that husky
+ * leaves alone. What is there keeps running.
+ */
 export function installGitHook(
   context: Context,
   { dryRun = false, ownBin }: { dryRun?: boolean; ownBin?: string } = {},
 ): GitHookChange {
-  return change(context, (path, text, isPrivate) => {
-    if (text !== undefined && BLOCK.test(text)) return "unchanged";
-    const stats = fs.lstatSync(path, { throwIfNoEntry: false });
-    // A hook outside .git may be committed, and must then name no path of this machine.
-    const block = blockFor(isPrivate ? ownBin : undefined);
-    const canHoldOurs =
-      stats?.isFile() && (stats.mode & 0o100) !== 0 && SHELL_SCRIPT.test(text ?? "") && !text?.includes("\ufffd");
-    if (stats && !canHoldOurs && fs.existsSync(path + SET_ASIDE))
-      throw new HarnError("bad_target", `${path} was left alone: ${path}${SET_ASIDE} is in the way`);
-    if (dryRun) return stats ? "updated" : "created";
-    // At the top, because the script may end with exit or exec.
-    if (canHoldOurs)
-      replaceFile(
-        path,
-        String(text).replace(SHELL_SCRIPT, (shebang) => shebang + block),
-        { durable: true },
-      );
-    else {
-      if (stats) fs.renameSync(path, path + SET_ASIDE);
-      replaceFile(path, SHEBANG + block + callSetAside(text), { mode: 0o755, durable: true });
-    }
-    return stats ? "updated" : "created";
+  return change(context, (place) => {
+    const { path, huskyStub, isPrivate } = place;
+    // A hook outside .git may be committed, so the path of this machine goes into the repository's own config.
+    const lacksSetting =
+      !isPrivate && ownBin !== undefined && runGit(["config", BIN_SETTING], context).output !== ownBin;
+    if (lacksSetting && !dryRun) configure(context, BIN_SETTING, ownBin);
+    const action = addBlock(place, blockFor(isPrivate, ownBin), context, dryRun);
+    const wasInStub = huskyStub !== undefined && removeBlock(huskyStub, dryRun) !== "unchanged";
+    return { path, action: action === "unchanged" && (lacksSetting || wasInStub) ? "updated" : action };
   });
 }
 
 export function uninstallGitHook(context: Context, { dryRun = false } = {}): GitHookChange {
-  return change(context, (path, text) => {
-    if (text === undefined || !BLOCK.test(text)) return "unchanged";
-    const scope = runGit(["config", "--show-scope", "core.hooksPath"], context).output;
-    if (/^(?:global|system)\s+[/~]/.test(scope)) return "shared";
-    const rest = text.replace(BLOCK, "");
-    const hasSetAside = fs.readdirSync(dirname(path)).includes(`post-commit${SET_ASIDE}`);
-    const wasOurs = ONLY_OURS.test(rest);
-    if (dryRun) return wasOurs && !hasSetAside ? "removed" : "updated";
-    if (!wasOurs) replaceFile(path, rest, { durable: true });
-    else if (hasSetAside) fs.renameSync(path + SET_ASIDE, path);
-    else fs.rmSync(path);
-    return wasOurs && !hasSetAside ? "removed" : "updated";
+  return change(context, ({ path, huskyStub, usualPath }) => {
+    const hasSetting = runGit(["config", "--local", BIN_SETTING], context).ok;
+    if (hasSetting && !dryRun) configure(context, "--unset-all", BIN_SETTING);
+    const isShared = /^(?:global|system)\s+[/~]/.test(
+      runGit(["config", "--show-scope", "core.hooksPath"], context).output,
+    );
+    // Our lines may also be where git looked before `core.hooksPath` was set.
+    const changes = [...new Set([path, huskyStub ?? path, usualPath])].map((each): GitHookChange => {
+      const isLeft = isShared && each !== usualPath && BLOCK.test(textOf(each) ?? "");
+      return { path: each, action: isLeft ? "shared" : removeBlock(each, dryRun) };
+    });
+    return changes.find(({ action }) => action !== "unchanged") ?? { path, action: "unchanged" };
   });
+}
+
+function configure(context: Context, ...words: string[]): void {
+  const { ok, output } = runGit(["config", "--local", ...words], context);
+  if (!ok) throw new HarnError("io_error", `cannot change git's ${BIN_SETTING}: ${output}`);
+}
+
+function addBlock(place: HookPlace, block: string, context: Context, dryRun: boolean): Action {
+  const { path, huskyStub } = place;
+  const text = textOf(path);
+  const present = BLOCK.exec(text ?? "")?.[0];
+  if (present === block || (present && canFindHarn(present, place, context))) return "unchanged";
+  const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+  const isPlainText = stats?.isFile() && !text?.includes("\ufffd");
+  // Husky hands its scripts to sh, whatever their mode and first line.
+  const isShell = huskyStub !== undefined || (((stats?.mode ?? 0) & 0o100) !== 0 && SHELL_SCRIPT.test(text ?? ""));
+  const canHoldOurs = isPlainText && (isShell || present !== undefined);
+  if (stats && !canHoldOurs && (present || huskyStub))
+    throw new HarnError("bad_target", `${path} was left alone: it is a link, or not saved as UTF-8`);
+  if (stats && !canHoldOurs && fs.existsSync(path + SET_ASIDE))
+    throw new HarnError("bad_target", `${path} was left alone: ${path}${SET_ASIDE} is in the way`);
+  if (dryRun) return stats ? "updated" : "created";
+  if (canHoldOurs) {
+    // At the top, because the script may end with exit or exec.
+    const changed = String(text).replace(present ?? /^(?:#!.*\n)?/, (found) => (present ? block : found + block));
+    replaceFile(path, changed, { durable: true });
+  } else if (huskyStub) replaceFile(path, block, { durable: true });
+  else {
+    if (stats) fs.renameSync(path, path + SET_ASIDE);
+    replaceFile(path, SHEBANG + block + callSetAside(text), { mode: 0o755, durable: true });
+  }
+  return stats ? "updated" : "created";
+}
+
+function removeBlock(path: string, dryRun: boolean): Action {
+  const text = textOf(path);
+  if (text === undefined || !BLOCK.test(text)) return "unchanged";
+  const rest = text.replace(BLOCK, "");
+  const hasSetAside = fs.readdirSync(dirname(path)).includes(`post-commit${SET_ASIDE}`);
+  const wasOurs = rest === "" || ONLY_OURS.test(rest);
+  if (dryRun) return wasOurs && !hasSetAside ? "removed" : "updated";
+  if (!wasOurs) replaceFile(path, rest, { durable: true });
+  else if (hasSetAside) fs.renameSync(path + SET_ASIDE, path);
+  else fs.rmSync(path);
+  return wasOurs && !hasSetAside ? "removed" : "updated";
 }

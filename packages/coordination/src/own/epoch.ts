@@ -17,6 +17,7 @@ export interface EpochChange {
   action: "created" | "removed" | "unchanged" | "kept" | "harnery" | "invalid";
 }
 
+const WITHOUT_HISTORY = [".gitignore", "ledgers", "harn-snapshot.json", "harn-setup.json", "harn-deliveries.json"];
 const IGNORE_ALL = "# Runtime state of coding agents on this machine, written by harn.\n*\n";
 
 /** Writes a whole epoch beside its place, from where a rename makes it appear at once. */
@@ -69,7 +70,7 @@ export async function removeUnusedEpoch(root: string, { dryRun = false } = {}): 
   const isAllOurs =
     namesIn(dirname(places.epoch)).length === 1 &&
     readIfPresent(join(places.home, ".gitignore")) === IGNORE_ALL &&
-    namesIn(places.home).every((name) => [".gitignore", "ledgers", "harn-snapshot.json"].includes(name));
+    namesIn(places.home).every((name) => WITHOUT_HISTORY.includes(name));
   if (state !== "active" || events > 1 || !isAllOurs) return { path: places.ledger, action: "kept" };
   if (!dryRun) fs.rmSync(places.home, { recursive: true });
   return { path: places.ledger, action: "removed" };

@@ -7,7 +7,8 @@ import { keepPidMap } from "../pid-map.js";
 import type { Places } from "../places.js";
 import type { Projection } from "../projection.js";
 import { appendToChain } from "./chain.js";
-import { eventOf, eventsFor, type Signal } from "./signal.js";
+import { arrivalOf } from "./deliveries.js";
+import { eventOf, eventsFor, type SessionSignal, type Signal } from "./signal.js";
 import { type Known, loadState, saveState } from "./snapshot.js";
 import { dropFromSpool, readSpool, spool } from "./spool.js";
 
@@ -23,13 +24,28 @@ export function withLedgerLock<T>(places: Places, work: () => Promise<T>, lockTi
 }
 
 /** The one way in. When it returns, the signal is on disk: in the ledger, or in the spool if that cannot take it. */
-export async function produce(places: Places, signal: Signal): Promise<Produced> {
-  const work = async (): Promise<Produced> => {
-    const known = await loadState(places);
-    if (known) return { outcome: "recorded", projection: commit(places, known, [signal], signal.time).projection };
-    spool(places, signal);
-    return { outcome: "spooled", why: "invalid" };
-  };
+export function produce(places: Places, signal: Signal): Promise<Produced> {
+  return lockedOrSpooled(places, signal, () => take(places, signal));
+}
+
+/** The same for what a hook reports, unless another hook has reported it already. */
+export function produceOnce(places: Places, signal: SessionSignal, hook: string): Promise<Produced | undefined> {
+  return lockedOrSpooled(places, signal, async () => {
+    const arrival = arrivalOf(places, signal, hook);
+    const produced = arrival.isRepeat ? undefined : await take(places, signal);
+    arrival.note();
+    return produced;
+  });
+}
+
+async function take(places: Places, signal: Signal): Promise<Produced> {
+  const known = await loadState(places);
+  if (known) return { outcome: "recorded", projection: commit(places, known, [signal], signal.time).projection };
+  spool(places, signal);
+  return { outcome: "spooled", why: "invalid" };
+}
+
+async function lockedOrSpooled<T>(places: Places, signal: Signal, work: () => Promise<T>): Promise<T | Produced> {
   try {
     return await withLedgerLock(places, work, signal.moment === "end" ? LOCK_WAIT_AT_END_MS : LOCK_WAIT_MS);
   } catch (error) {

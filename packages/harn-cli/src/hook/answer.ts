@@ -1,17 +1,21 @@
 import { resolve } from "node:path";
-import type { Answer, HookEvent } from "@ledger/adapters";
-import { observeHook } from "@ledger/coordination";
+import type { AgentName, Answer, HookEvent, HookLevel } from "@ledger/adapters";
+import { recordHook } from "@ledger/coordination";
 import { type Edit, editsInPatch, judgeCommand, judgeEdits } from "@ledger/guard";
-import { type Context, findProjectRoot } from "@ledger/project";
+import { type Context, findProjectRoot, isWithin, realPlaceOf } from "@ledger/project";
+import { projectAround } from "../doctor/discover.js";
 
 export interface HookHost extends Context {
+  /** Whose settings named this hook. The user's run in every project, set up or not. */
+  hook: { agent: AgentName; level: HookLevel };
   scripts: string;
   now: Date;
   parentPid: number;
 }
 
 /** The guard, the banner and the ledger. None of them can keep another from its work. */
-export async function answerHook(event: HookEvent, host: HookHost): Promise<Answer> {
+export async function answerHook(sent: HookEvent, host: HookHost): Promise<Answer> {
+  const event = { ...sent, cwd: sent.cwd ?? workspaceOf(sent, host) };
   const warnings: string[] = [];
   const attempt = <T>(what: string, work: () => Promise<T>) =>
     work().catch((error: unknown) => {
@@ -19,16 +23,26 @@ export async function answerHook(event: HookEvent, host: HookHost): Promise<Answ
       return undefined;
     });
 
+  // Every hook judges, even beside another of ours: in Cursor one's "allow" could outrank the other's denial.
   const denial =
     event.moment === "beforeTool" ? await attempt("the ledger guard", () => denialOf(event, host)) : undefined;
   const editedPaths = denial ? [] : editsOf(event).map(({ path }) => path);
-  const damage = await attempt("recording the session", () => observeHook(event, { ...host, editedPaths }));
+  const recording = await attempt("recording the session", () => recordHook(event, { ...host, editedPaths }));
+  const damage = recording?.warning;
   if (damage && (event.moment === "start" || event.moment === "prompt")) warnings.push(`harn-hook: ${damage}`);
   else if (damage) host.onWarning?.(damage);
+  const greets = host.hook.level === "user" ? recording?.outcome === "taken" : recording?.outcome !== "repeat";
   const banner =
-    event.moment === "start" ? await attempt("the session ledger check", () => bannerFor(event, host)) : undefined;
+    event.moment === "start" && greets
+      ? await attempt("the session ledger check", () => bannerFor(event, host))
+      : undefined;
   const context = event.moment === "start" ? [banner, damage].filter(Boolean).join("\n") : "";
   return { denial, context: context || undefined, warning: warnings.join("\n") || undefined };
+}
+
+/** Cursor runs the user's hooks in its own folder, and not in the project. */
+function workspaceOf({ workspaces = [] }: HookEvent, { cwd }: HookHost): string | undefined {
+  return workspaces.some((folder) => isWithin(realPlaceOf(resolve(folder)), cwd)) ? undefined : workspaces[0];
 }
 
 function editsOf({ action }: HookEvent): Edit[] {
@@ -48,9 +62,11 @@ async function denialOf(event: HookEvent, { cwd, env, scripts }: HookHost): Prom
   return verdict === "deny" ? reason : undefined;
 }
 
-async function bannerFor(event: HookEvent, { cwd, env }: HookHost): Promise<string | undefined> {
+async function bannerFor(event: HookEvent, { cwd, env, hook }: HookHost): Promise<string | undefined> {
   // Loaded late: a hook before a tool call has no time for it.
   const { sessionBanner } = await import("@ledger/repair-engine");
-  const repoRoot = findProjectRoot({ cwd: resolve(cwd, event.cwd ?? "."), env });
+  const context = { cwd: resolve(cwd, event.cwd ?? "."), env };
+  // Claude Code calls the folder that it was started in the project, and the user's hook runs in subfolders too.
+  const repoRoot = hook.level === "user" ? projectAround(context) : findProjectRoot(context);
   return (await sessionBanner({ repoRoot }))?.message;
 }

@@ -1,73 +1,46 @@
-import fs from "node:fs";
-import { delimiter, join } from "node:path";
-import { AGENT_NAMES, AGENTS, type AgentName } from "@ledger/adapters";
-import { HOOK_BIN, installedHooks } from "@ledger/adapters/settings";
-import { type DefectTable, excerpt, type Finding, HarnError, shellCommand } from "@ledger/findings";
-import type { Context } from "@ledger/project";
+import { AGENT_NAMES, AGENTS } from "@ledger/adapters";
+import type { Finding } from "@ledger/findings";
+import { type Context, checkoutAround, isWithin, realPlaceOf } from "@ledger/project";
+import { type AgentHooks, examineAgent } from "./hooks/agent.js";
+import { HOOK_DEFECTS, type Problem } from "./hooks/defects.js";
+import { examineRecording } from "./hooks/recording.js";
 import type { Store } from "./store.js";
 
-const HOOK_DEFECTS = {
-  hook_cannot_run: {
-    severity: "warn",
-    fix: "none",
-    meaning: "An agent's settings have harn's hooks, but they cannot run here, so nothing guards the ledger.",
-    remedy: "Install harn globally or in the project, mend the settings file, or remove the hooks with harn uninit.",
-  },
-  hook_incomplete: {
-    severity: "warn",
-    fix: "safe",
-    meaning: "An agent's settings have only some of harn's hooks.",
-    remedy: "harn init adds those that are missing.",
-  },
-} as const satisfies DefectTable;
-
-function isExecutable(path: string): boolean {
-  try {
-    fs.accessSync(path, fs.constants.X_OK);
-    return fs.statSync(path).isFile();
-  } catch {
-    return false;
-  }
+/** Where an agent would be started: where the user is, if that is in this checkout of the project. */
+function startingPoint(root: string, { cwd }: Context): string {
+  const [here, realRoot] = [realPlaceOf(cwd), realPlaceOf(root)];
+  const isBelow = here !== realRoot && isWithin(realRoot, here) && checkoutAround(here) === checkoutAround(realRoot);
+  return isBelow ? here : root;
 }
 
-/** Looks where the installed command looks. */
-export function whyHookCannotRun(root: string, env: Context["env"]): string | undefined {
-  const onPath = (name: string) =>
-    (env.PATH ?? "")
-      .split(delimiter)
-      .map((folder) => join(folder, name))
-      .find(isExecutable);
-  const global = onPath(HOOK_BIN);
-  if (!global && !isExecutable(join(root, "node_modules/.bin", HOOK_BIN)))
-    return `${HOOK_BIN} is neither on PATH nor in the project's node_modules/.bin; install harn globally or in the project`;
-  // One inside the project is not tried: looking at a project must not run its code.
-  if (!global) return onPath("node") ? undefined : "node is not on PATH";
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const { status, stderr } = spawnSync(global, ["--version"], { env, encoding: "utf8", timeout: 10_000 });
-  return status === 0
-    ? undefined
-    : `${global} fails to start: ${excerpt(/^.*(?:Error|No such).*/m.exec(stderr)?.[0] ?? `exit ${status}`, 200)}`;
-}
-
-function findingsFor(root: string, agent: AgentName, obstacle: () => string | undefined): Finding[] | undefined {
-  const finding = (code: keyof typeof HOOK_DEFECTS, message: string | false | undefined): Finding[] => {
-    const { severity, fix } = HOOK_DEFECTS[code];
-    return message
-      ? [{ code, severity, path: join(root, AGENTS[agent].settingsFile), subject: agent, message, fix }]
-      : [];
+function findingOf({ code, path, subject, cause, command, isNote }: Problem): Finding {
+  const { severity, fix } = HOOK_DEFECTS[code];
+  return {
+    ...{ code, severity: isNote ? "note" : severity, path, ...(subject && { subject }) },
+    message: `${cause}; run: ${command}`,
+    // What a plain "harn init" does not mend has no preview.
+    fix: command.startsWith("harn init --repo-root") ? fix : "none",
   };
-  try {
-    const installed = installedHooks(root, agent);
-    if (!installed) return undefined;
-    const { missing, isDisabled } = installed;
-    return [
-      ...finding("hook_cannot_run", isDisabled ? "the settings turn all hooks off" : obstacle()),
-      ...finding("hook_incomplete", missing.length > 0 && `there is no hook for ${missing.join(", ")}`),
-    ];
-  } catch (error) {
-    if (!(error instanceof HarnError)) throw error;
-    return finding("hook_cannot_run", error.message.replace(" was left alone", ""));
+}
+
+function summaryOf(hooked: AgentHooks[], recording: Problem[]): string {
+  const titles = hooked.map(({ agent, problems }) => {
+    const label = problems.find((problem) => problem.label)?.label;
+    return `${AGENTS[agent].title}${label ? ` (${label})` : ""}`;
+  });
+  return [`installed for ${titles.join(", ") || "no agent"}`, ...recording.flatMap(({ label }) => label ?? [])].join(
+    "; ",
+  );
+}
+
+/** Commands that differ only in their agents become one. */
+function nextSteps(problems: Problem[]): string[] {
+  const agentsBy = new Map<string, Set<string>>();
+  for (const { command } of problems.filter(({ isIdle }) => !isIdle)) {
+    const [, start = command, agents] = /^(harn init .* --agent )([\w,-]+)$/s.exec(command) ?? [];
+    agentsBy.set(start, new Set([...(agentsBy.get(start) ?? []), ...(agents?.split(",") ?? [])]));
   }
+  return [...agentsBy].map(([start, agents]) => start + [...agents].join(","));
 }
 
 export const hooksStore: Store = {
@@ -75,30 +48,21 @@ export const hooksStore: Store = {
   defects: { Hooks: HOOK_DEFECTS },
   pathIn: (root) => root,
   previewOf: () => "harn init --dry-run",
-  async examine(root, { env }) {
-    let tried: { why: string | undefined } | undefined;
-    const obstacle = () => {
-      tried ??= { why: whyHookCannotRun(root, env) };
-      return tried.why;
-    };
-    const hooked = AGENT_NAMES.flatMap((agent) => {
-      const findings = findingsFor(root, agent, obstacle);
-      return findings ? { agent, findings } : [];
-    });
-    if (hooked.length === 0) return undefined;
-    const findings = hooked.flatMap((entry) => entry.findings);
-    const incomplete = findings.flatMap(({ code, subject }) => (code === "hook_incomplete" ? (subject ?? []) : []));
-    const next = [
-      ...(incomplete.length < findings.length ? ["harn explain hook_cannot_run"] : []),
-      ...(incomplete.length > 0
-        ? [shellCommand("harn", "init", "--repo-root", root, "--agent", incomplete.join(","))]
-        : []),
-    ];
+  async examine(root, options) {
+    const context = { cwd: startingPoint(root, options), env: options.env };
+    const hooked = AGENT_NAMES.map((agent) => examineAgent(root, agent, context)).filter(
+      ({ sources }) => sources.length > 0,
+    );
+    const recording = examineRecording(root, hooked, context);
+    if (hooked.length + recording.length === 0) return undefined;
+    const problems = [...recording, ...hooked.flatMap((ofAgent) => ofAgent.problems)];
+    // A switch that turns all hooks off is found once for each level.
+    const findings = new Map(problems.map(findingOf).map((found) => [`${found.subject} ${found.message}`, found]));
     return {
       path: root,
-      summary: `installed for ${hooked.map(({ agent }) => AGENTS[agent].title).join(", ")}`,
-      findings,
-      next,
+      summary: summaryOf(hooked, recording),
+      findings: [...findings.values()],
+      next: nextSteps(problems),
     };
   },
   buildDemo: async () => [["guard", "explain", "sed -i 1d .orchestrator/metrics/sessions.jsonl"]],

@@ -1,0 +1,55 @@
+import { isUtf8 } from "node:buffer";
+import fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { explainSystemError, HarnError } from "@ledger/findings";
+import { type Context, expandHome, firstSet } from "@ledger/project";
+import { AGENTS, type AgentName, type HookLevel } from "../agents.js";
+
+export interface SettingsFile {
+  agent: AgentName;
+  level: HookLevel;
+  path: string;
+  /** A variable names its folder, which the agent then expects to exist. */
+  isFolderNamed?: boolean;
+}
+
+const FOLDER_VARIABLES: Partial<Record<AgentName, string>> = {
+  "claude-code": "CLAUDE_CONFIG_DIR",
+  codex: "CODEX_HOME",
+};
+
+export function projectSettings(root: string, agent: AgentName): SettingsFile {
+  return { agent, level: "project", path: join(root, AGENTS[agent].settingsFile) };
+}
+
+/** Undefined when the environment names no home. */
+export function userSettings(context: Context, agent: AgentName): SettingsFile | undefined {
+  const { settingsFile } = AGENTS[agent];
+  const folder = firstSet(context, FOLDER_VARIABLES[agent] ?? "");
+  const home = firstSet(context, ...(agent === "gemini" ? ["GEMINI_CLI_HOME"] : []), "HOME");
+  const path = folder ? join(expandHome(folder, context), basename(settingsFile)) : home && join(home, settingsFile);
+  return path ? { agent, level: "user", path: resolve(context.cwd, path), isFolderNamed: Boolean(folder) } : undefined;
+}
+
+/** Undefined when there is no such file. */
+export function readSettings(path: string): string | undefined {
+  if (!fs.existsSync(dirname(path))) return undefined;
+  try {
+    if (!fs.lstatSync(path, { throwIfNoEntry: false })) return undefined;
+    const bytes = fs.readFileSync(path);
+    if (isUtf8(bytes)) return bytes.toString();
+  } catch (error) {
+    throw explainSystemError(error, `read ${path}`);
+  }
+  throw new HarnError("bad_target", `${path} was left alone: it is not saved as UTF-8`);
+}
+
+/** For a file that may have nothing to do with us: one that cannot be read says nothing. */
+export function glanceAt(path: string): string {
+  try {
+    return readSettings(path) ?? "";
+  } catch (error) {
+    if (error instanceof HarnError) return "";
+    throw error;
+  }
+}

@@ -1,0 +1,159 @@
+// Which of our hooks an agent would run, told from its files alone.
+import fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { HarnError } from "@ledger/findings";
+import { type Context, checkoutAround, inMainCheckout, realPlaceOf } from "@ledger/project";
+import { AGENTS, type AgentName, HOOK_MARK, type HookLevel, type Moment } from "../agents.js";
+import { codexObstacle } from "./codex-trust.js";
+import { ownBinIn, renewedCommand } from "./command.js";
+import { ourHooksIn } from "./entries.js";
+import { glanceAt, projectSettings, readSettings, type SettingsFile, userSettings } from "./files.js";
+import { JsonText } from "./json-text.js";
+import { type Hooked, type Obstacle, whyIgnored } from "./obstacle.js";
+
+/** One settings file that has hooks of ours. */
+export interface HookSource {
+  level: HookLevel;
+  path: string;
+  /** The agent's events that lack our hook. */
+  missing: string[];
+  /** Undefined when the agent runs them. */
+  obstacle?: Obstacle | undefined;
+  /** The agent reads this file only when it is started at the root. */
+  isRootOnly?: boolean;
+  /** Installing again would renew a command. */
+  isOutdated?: boolean;
+  /** The program that a user's hooks try before the one on PATH. */
+  ownBin?: string | undefined;
+}
+
+export interface InstalledHooks {
+  agent: AgentName;
+  path: string;
+  /** The agent's events that lack our hook. */
+  missing: string[];
+  /** The project's settings turn all hooks off. */
+  isDisabled: boolean;
+}
+
+const CLAUDE_LOCAL_SETTINGS = ".claude/settings.local.json";
+
+/** Our hooks for an agent that is started in `context.cwd`, which is `root` or a folder below it. */
+export function hookSources(root: string, agent: AgentName, context: Context): HookSource[] {
+  const user = userSettings(context, agent);
+  const place = { root, top: checkoutAround(root) ?? root, codexHome: user && dirname(user.path) };
+  const obstacleTo = (hooked: Hooked) =>
+    agent === "codex" ? codexObstacle(hooked, place) : switchedOff(agent, settingsInForce(root, agent, context));
+  const own = user && glanceAt(user.path).includes(HOOK_MARK) ? sourceIn(user, obstacleTo) : undefined;
+  return [...projectSources(root, agent, context, obstacleTo), own].filter((source) => source !== undefined);
+}
+
+/** Undefined when the agent's project settings have none of our hooks. */
+export function installedHooks(root: string, agent: AgentName): InstalledHooks | undefined {
+  const hooked = readHooked(projectSettings(root, agent));
+  if (!hooked) return undefined;
+  const isDisabled =
+    agent === "codex"
+      ? /^\[features\][^[]*^hooks\s*=\s*false/m.test(glanceAt(join(root, ".codex/config.toml")))
+      : switchedOff(agent, settingsInForce(root, agent, { cwd: root, env: {} })) !== undefined;
+  return { agent, path: hooked.path, missing: missingIn(hooked), isDisabled };
+}
+
+/** Whether the agent has left anything in its folder, besides the file that we may have put there. */
+export function isAgentInUse(agent: AgentName, context: Context): boolean {
+  const path = userSettings(context, agent)?.path;
+  try {
+    return path !== undefined && fs.readdirSync(dirname(path)).some((name) => name !== basename(path));
+  } catch {
+    return false;
+  }
+}
+
+type ObstacleTo = (hooked: Hooked) => Obstacle | undefined;
+
+function projectSources(
+  root: string,
+  agent: AgentName,
+  { cwd }: Context,
+  obstacleTo: ObstacleTo,
+): (HookSource | undefined)[] {
+  const at = (folder: string, judge = obstacleTo) => sourceIn(projectSettings(folder, agent), judge);
+  if (agent === "cursor") return [at(root)];
+  if (agent === "codex") {
+    const main = inMainCheckout(root);
+    if (main === root) return [at(root)];
+    // A worktree needs the folder, and Codex then reads the main checkout's file in place of the one in it.
+    const shared = fs.existsSync(join(root, ".codex")) ? at(main) : undefined;
+    return [shared ?? at(root, () => ({ cause: "worktree", path: main }))];
+  }
+  const nearest = at(cwd);
+  const isBelow = realPlaceOf(cwd) !== realPlaceOf(root);
+  const source = nearest ?? (isBelow ? at(root, () => ({ cause: "subfolder", path: cwd })) : undefined);
+  const local = { agent, level: "project", path: claudeLocalSettings(root) } as const;
+  const isInLocal = agent === "claude-code" && glanceAt(local.path).includes(HOOK_MARK);
+  return [source && { ...source, isRootOnly: true }, isInLocal ? sourceIn(local, obstacleTo) : undefined];
+}
+
+/** Claude Code reads the main checkout's, wherever in the repository or its worktrees it is started. */
+function claudeLocalSettings(root: string): string {
+  return join(inMainCheckout(checkoutAround(root) ?? root), CLAUDE_LOCAL_SETTINGS);
+}
+
+function settingsInForce(root: string, agent: AgentName, context: Context): string[] {
+  const local = agent === "claude-code" ? [join(context.cwd, CLAUDE_LOCAL_SETTINGS), claudeLocalSettings(root)] : [];
+  const project = projectSettings(agent === "cursor" ? root : context.cwd, agent);
+  return [...local, project.path, userSettings(context, agent)?.path ?? []].flat();
+}
+
+/** One file is enough: Claude Code lets no project turn on again what the user has turned off. */
+function switchedOff(agent: AgentName, paths: string[]): Obstacle | undefined {
+  const path = paths.find((each) => {
+    const text = glanceAt(each);
+    try {
+      const json = new JsonText(text, each);
+      const isOff = json.value(["disableAllHooks"]) === true || json.value(["hooksConfig", "enabled"]) === false;
+      return isOff && !whyIgnored(agent, text);
+    } catch (error) {
+      if (error instanceof HarnError) return false;
+      throw error;
+    }
+  });
+  return path === undefined ? undefined : { cause: "turned_off", path };
+}
+
+function sourceIn(file: SettingsFile, obstacleTo: ObstacleTo): HookSource | undefined {
+  const { agent, level, path } = file;
+  try {
+    const hooked = readHooked(file);
+    if (!hooked) return undefined;
+    const detail = whyIgnored(agent, hooked.text);
+    const commands = (Object.entries(AGENTS[agent].events) as [Moment, string][]).flatMap(([moment, event]) =>
+      (hooked.hooks.get(event) ?? []).map(({ command }) => ({ moment, command })),
+    );
+    return {
+      ...{ level, path, missing: missingIn(hooked) },
+      obstacle: detail ? { cause: "unreadable", path, detail } : obstacleTo(hooked),
+      isOutdated: commands.some(({ moment, command }) => renewedCommand(command, agent, moment, "") !== command),
+      ownBin: ownBinIn(commands[0]?.command ?? ""),
+    };
+  } catch (error) {
+    if (!(error instanceof HarnError)) throw error;
+    const detail = error.message.replace(/^.*: /s, "");
+    return { level, path, missing: [], obstacle: { cause: "unreadable", path, detail } };
+  }
+}
+
+function readHooked(file: SettingsFile): Hooked | undefined {
+  const text = readSettings(file.path);
+  if (!text?.includes(HOOK_MARK)) return undefined;
+  const json = new JsonText(text, file.path);
+  const all = Object.values(AGENTS[file.agent].events).map(
+    (event) => [event, ourHooksIn(json.value(["hooks", event]), file.level)] as const,
+  );
+  const hooks = new Map(all.filter(([, ofEvent]) => ofEvent.length > 0));
+  return hooks.size > 0 ? { ...file, text, hooks } : undefined;
+}
+
+function missingIn({ agent, hooks }: Hooked): string[] {
+  return Object.values(AGENTS[agent].events).filter((event) => !hooks.has(event));
+}

@@ -1,0 +1,69 @@
+// Where our lines of the post-commit hook belong, and what they say.
+import fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { shellCommand } from "@ledger/findings";
+import { type Context, checkoutAround, findOnPath, isExecutable, isWithin, runGit } from "@ledger/project";
+
+export interface HookPlace {
+  path: string;
+  /** Where git looks without `core.hooksPath`. */
+  usualPath: string;
+  /** Under husky, the file that git runs. It calls `path`, and husky writes it anew at every install. */
+  huskyStub: string | undefined;
+  /** Git runs its hooks here. */
+  top: string;
+  /** Within .git, where nothing is committed. */
+  isPrivate: boolean;
+  /** `core.hooksPath=/dev/null` is how hooks are turned off. */
+  isOff: boolean;
+}
+
+export const BLOCK = /^# >>> harn v1.*\n(?:.*\n)*?# <<< harn\n/m;
+export const BIN_SETTING = "harn.bin";
+
+const FROM_SETTING = `"$(git config ${BIN_SETTING})"`;
+const IN_PROJECT = "./node_modules/.bin/harn";
+
+/** Undefined outside a repository. */
+export function locateGitHook(context: Context): HookPlace | undefined {
+  const { ok, output } = runGit(["rev-parse", "--git-path", "hooks/post-commit", "--git-common-dir"], context);
+  if (!ok) return undefined;
+  const [run = "", gitDir = ""] = output.split("\n").map((line) => resolve(context.cwd, line));
+  const folder = dirname(run);
+  const isHusky =
+    basename(folder) === "_" && (basename(dirname(folder)) === ".husky" || fs.existsSync(join(folder, "h")));
+  return {
+    path: isHusky ? join(dirname(folder), "post-commit") : run,
+    usualPath: join(gitDir, "hooks/post-commit"),
+    huskyStub: isHusky ? run : undefined,
+    top: checkoutAround(context.cwd) ?? context.cwd,
+    isPrivate: isWithin(gitDir, run),
+    isOff: run.startsWith("/dev/null/"),
+  };
+}
+
+/** The install that wrote it is tried first, since Harnery's bin has the same name. */
+export function blockFor(isPrivate: boolean, ownBin: string | undefined): string {
+  const own = isPrivate ? ownBin && shellCommand(ownBin) : FROM_SETTING;
+  const places = [...(own ? [own] : []), IN_PROJECT, '"$(command -v harn)"'];
+  return `# >>> harn v1: notes which agent sessions made this commit. "harn uninit" removes it.
+for harn_bin in ${places.join(" ")}; do
+  if [ -x "$harn_bin" ]; then "$harn_bin" checkpoints record >/dev/null </dev/null || :; break; fi
+done
+# <<< harn
+`;
+}
+
+/** Looks where these lines look, without running them. */
+export function canFindHarn(block: string, { top }: HookPlace, context: Context): boolean {
+  const [, bare, quoted] = /^for harn_bin in (?:(\/\S+)|'((?:'\\''|[^'])+)') /m.exec(block) ?? [];
+  const own = block.includes(FROM_SETTING)
+    ? runGit(["config", BIN_SETTING], context).output
+    : (bare ?? quoted?.replaceAll("'\\''", "'"));
+  return [own ?? "", join(top, IN_PROJECT)].some(isExecutable) || findOnPath("harn", context.env) !== undefined;
+}
+
+/** Undefined when there is no such file. */
+export function textOf(path: string): string | undefined {
+  return fs.existsSync(path) ? fs.readFileSync(path, "utf8") : undefined;
+}

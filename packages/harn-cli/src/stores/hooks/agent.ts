@@ -1,0 +1,150 @@
+// What keeps one agent's hooks from working in one folder.
+import { dirname, join } from "node:path";
+import { AGENTS, type AgentName } from "@ledger/adapters";
+import { type HookSource, hookSources, isAgentInUse, type Obstacle } from "@ledger/adapters/settings";
+import { shellCommand } from "@ledger/findings";
+import { type Context, findOnPath } from "@ledger/project";
+import type { Problem } from "./defects.js";
+import { programFault } from "./program.js";
+
+export interface AgentHooks {
+  agent: AgentName;
+  sources: HookSource[];
+  problems: Problem[];
+}
+
+interface Setting extends Context {
+  root: string;
+  agent: AgentName;
+}
+
+const PROGRAMS = { "claude-code": "claude", codex: "codex", cursor: "cursor", gemini: "gemini" };
+
+export function isOnThisMachine(agent: AgentName, context: Context): boolean {
+  return isAgentInUse(agent, context) || findOnPath(PROGRAMS[agent], context.env) !== undefined;
+}
+
+/** For the agent as started in `context.cwd`. */
+export function examineAgent(root: string, agent: AgentName, context: Context): AgentHooks {
+  const setting = { ...context, root, agent };
+  const sources = hookSources(root, agent, context);
+  const judged = sources.map((source) => ({ source, problems: problemsOf(source, setting) }));
+  const working = judged.filter(({ problems }) => problems.length === 0).map(({ source }) => source);
+  const hasUserHooks = sources.some(({ level }) => level === "user");
+  const isUserEnough = working.some(({ level }) => level === "user");
+
+  const faults = judged.flatMap(({ source, problems }) =>
+    problems
+      // Where the user's hooks are there already, their own problems say what to do.
+      .filter(({ command }) => source.level === "user" || !hasUserHooks || command !== initUser(agent))
+      .map((problem) => (working.length > 0 ? { ...problem, isNote: true, label: "" } : problem)),
+  );
+  const [first] = working;
+  const isRootOnly = first && !hasUserHooks && working.every((source) => source.isRootOnly);
+  const problems = [
+    ...(isUserEnough ? [] : faults),
+    ...(isRootOnly ? rootOnly(first, setting) : []),
+    ...sources.flatMap((source) => (source.isOutdated ? outdated(source, setting) : [])),
+  ];
+  return { agent, sources, problems: problems.map((problem) => ({ ...problem, subject: agent })) };
+}
+
+function problemsOf(source: HookSource, setting: Setting): Problem[] {
+  const { root, agent, env } = setting;
+  const { path, obstacle, missing } = source;
+  const fault = programFault(root, source, env);
+  const problems = obstacle ? obstacleProblems(obstacle, source, setting) : [];
+  if (fault) {
+    const { cause, command = initUser(agent) } = fault;
+    problems.unshift({ code: "hook_cannot_run", path, cause, command, label: "cannot run" });
+  }
+  if (missing.length > 0) {
+    const cause = `there is no hook for ${missing.join(", ")}`;
+    problems.push({ code: "hook_incomplete", path, cause, command: renewal(source, setting), label: "incomplete" });
+  }
+  return problems;
+}
+
+function obstacleProblems({ cause, path, detail }: Obstacle, source: HookSource, setting: Setting): Problem[] {
+  const { root, agent } = setting;
+  const { title } = AGENTS[agent];
+  const isIdle = agent !== "claude-code" && !isOnThisMachine(agent, setting);
+  const cannotRun = (why: string, command = edit(path)): Problem[] => [
+    { code: "hook_cannot_run", path, cause: why, command, label: "cannot run" },
+  ];
+  const notLoaded = (why: string, command: string): Problem[] => [
+    {
+      code: "hook_not_loaded",
+      path: source.path,
+      cause: why,
+      command,
+      label: "not loaded here",
+      isNote: isIdle,
+      isIdle,
+    },
+  ];
+  const skipped = (why: string, command = shellCommand("codex", "--cd", root)): Problem[] => {
+    const which = `${source.level === "user" ? "your own" : "the project's"} hooks${detail ? ` for ${detail}` : ""}`;
+    const label = "not approved in /hooks";
+    const problem = { path: source.path, cause: `Codex skips ${which}${why}`, command, label };
+    return [{ code: "hook_unapproved", ...problem, isNote: isIdle, isIdle }];
+  };
+  switch (cause) {
+    case "unreadable":
+      return cannotRun(`${title} cannot use ${path}: ${detail}`);
+    case "turned_off": {
+      const isCodexHome = agent === "codex" && path !== join(root, ".codex/config.toml");
+      return cannotRun(`${path} turns all hooks off`, isCodexHome ? "codex features enable hooks" : edit(path));
+    }
+    case "subfolder":
+      return notLoaded(`started in this subfolder, ${seen(agent)} is neither guarded nor recorded`, initUser(agent));
+    case "worktree":
+      return notLoaded("Codex reads the hooks of the main checkout, which has none", init(path, [agent]));
+    case "untrusted":
+      return skipped(" until you trust the project and approve them in /hooks");
+    case "distrusted":
+      return skipped(`, because ${path} calls the project untrusted; make its trust_level "trusted"`, edit(path));
+    case "unapproved":
+      return skipped(" until you approve them in /hooks");
+    case "changed":
+      return skipped(", which have changed, until you approve them again in /hooks");
+    case "disabled":
+      return skipped(" until you enable them again in /hooks");
+  }
+}
+
+function rootOnly({ path }: HookSource, setting: Setting): Problem[] {
+  const { agent } = setting;
+  if (agent !== "claude-code" && !isOnThisMachine(agent, setting)) return [];
+  const cause = `started in a subfolder, ${seen(agent)} would be neither guarded nor recorded`;
+  return [{ code: "hook_root_only", path, cause, command: initUser(agent), label: "at the root only" }];
+}
+
+function outdated(source: HookSource, setting: Setting): Problem {
+  const cause = "where harn is missing, these commands give Cursor no answer";
+  return { code: "hook_outdated", path: source.path, cause, command: renewal(source, setting) };
+}
+
+/** Only Claude Code and Codex have been run. */
+function seen(agent: AgentName): string {
+  return agent === "gemini" ? "Gemini CLI (by its documentation)" : AGENTS[agent].title;
+}
+
+/** The command that completes this very file. */
+function renewal({ level, path }: HookSource, { agent }: Setting): string {
+  if (level === "user") return initUser(agent);
+  const folder = dirname(dirname(path));
+  return path === join(folder, AGENTS[agent].settingsFile) ? init(folder, [agent]) : edit(path);
+}
+
+export function init(root: string, agents: AgentName[]): string {
+  return shellCommand("harn", "init", "--repo-root", root, ...(agents.length > 0 ? ["--agent", agents.join(",")] : []));
+}
+
+function initUser(agent: AgentName): string {
+  return `harn init --user --agent ${agent}`;
+}
+
+function edit(path: string): string {
+  return `\${EDITOR:-vi} ${shellCommand(path)}`;
+}

@@ -1,0 +1,80 @@
+import type { DefectTable } from "@ledger/findings";
+
+export const HOOK_DEFECTS = {
+  hook_cannot_run: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "An agent's settings have harn's hooks, but they cannot run here, so nothing guards the ledger. The program is missing, a setting turns hooks off, or the agent cannot read the file.",
+    remedy:
+      "Install harn globally or in the project, or run harn init --user, whose hooks name the install that wrote them. Otherwise mend the file that the finding names, or remove the hooks with harn uninit.",
+  },
+  hook_incomplete: {
+    severity: "warn",
+    fix: "safe",
+    meaning: "An agent's settings have only some of harn's hooks, or a project that was set up has none.",
+    remedy: "harn init adds those that are missing, and harn init --user does so in your own settings.",
+  },
+  hook_unapproved: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "Codex skips harn's hooks, so its writes land and its sessions are not recorded. It runs a hook only once you have approved its present text, and a project's only in a trusted project. This is a note on a machine with no sign of Codex.",
+    remedy: "Start Codex in the project, trust the project if it asks, type /hooks, and approve and enable harn's.",
+  },
+  hook_not_loaded: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "An agent that is started in this folder does not read the settings that have harn's hooks. Claude Code reads a project's only at its root, and Codex in a linked worktree reads the main checkout's.",
+    remedy:
+      "For a subfolder, harn init --user adds hooks that hold wherever the agent is started. For a worktree, run harn init in the main checkout.",
+  },
+  hook_root_only: {
+    severity: "note",
+    fix: "none",
+    meaning:
+      "The hooks work in an agent that is started at the project's root. One that is started in a subfolder is neither guarded nor recorded.",
+    remedy: "harn init --user adds hooks that hold wherever the agent is started.",
+  },
+  hook_not_recording: {
+    severity: "warn",
+    fix: "safe",
+    meaning:
+      "The hooks guard, but record no session and no commit, because harn init has not been run in this clone. This is a note where only your own hooks reach the project, and in CI with no agent installed.",
+    remedy: "harn init starts the coordination ledger and adds the git hook. Neither comes with a clone.",
+  },
+  hook_outdated: {
+    severity: "note",
+    fix: "safe",
+    meaning:
+      "Claude Code's hooks are those of an earlier harn. They work, but where harn is missing they give no answer to Cursor, which runs them too.",
+    remedy: "harn init renews their commands.",
+  },
+  git_hook_inactive: {
+    severity: "warn",
+    fix: "safe",
+    meaning:
+      "Git does not call harn after a commit, so commits are credited to no session. Another tool may have replaced the hook, or moved it with core.hooksPath. This is a note while harn's lines still sit in a file that husky will write anew.",
+    remedy:
+      "harn init puts the lines back, under husky where they last. If git's hooks are turned off, not executable or not yet generated, the finding names the command for that.",
+  },
+} as const satisfies DefectTable;
+
+export type HookCode = keyof typeof HOOK_DEFECTS;
+
+/** A finding in the making. */
+export interface Problem {
+  code: HookCode;
+  path: string;
+  subject?: string;
+  cause: string;
+  /** What mends it. */
+  command: string;
+  /** A few words for the row's summary. */
+  label?: string;
+  /** It does no harm here and now. */
+  isNote?: boolean;
+  /** Its command is no use on this machine, so it is not among the next steps. */
+  isIdle?: boolean;
+}

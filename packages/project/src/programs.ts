@@ -1,0 +1,20 @@
+import fs from "node:fs";
+import { delimiter, join } from "node:path";
+import type { Context } from "./context.js";
+
+export function isExecutable(path: string): boolean {
+  try {
+    fs.accessSync(path, fs.constants.X_OK);
+    return fs.statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The program that a shell with this environment would run. */
+export function findOnPath(name: string, env: Context["env"]): string | undefined {
+  return (env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(isExecutable);
+}
