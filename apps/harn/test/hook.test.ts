@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { git, project, read, repository, snapshot, tempDir, write } from "../../../test-support/files.js";
+import { git, project, read, repository, snapshot, write } from "../../../test-support/files.js";
 import { row } from "../../../test-support/records.js";
 import { APP, execute, HOOK, harn, hook } from "./harn.js";
+import { pathWith } from "./hooked.js";
 
 const LEDGER = ".orchestrator/metrics/sessions.jsonl";
 const claudeDenial = (reason) => ({
@@ -45,13 +46,6 @@ const AGENTS = [
   },
 ];
 
-function pathWith(programs) {
-  const folder = tempDir();
-  for (const [name, target] of Object.entries(programs)) fs.symlinkSync(target, join(folder, name));
-  return folder;
-}
-const SYSTEM = { sh: "/bin/sh", cat: "/bin/cat", git: "/usr/bin/git" };
-
 describe.each(AGENTS)("$agent", ({ agent, file, events: [start, before], tools, env, denial, silence = "" }) => {
   const payload = (name, fields) => ({
     [agent === "cursor" ? "conversation_id" : "session_id"]: "s-1",
@@ -92,7 +86,7 @@ describe.each(AGENTS)("$agent", ({ agent, file, events: [start, before], tools, 
       execute("/bin/sh", ["-c", entry.command ?? entry.hooks[0].command], {
         cwd,
         input,
-        env: { PATH: pathWith({ ...SYSTEM, ...programs }) },
+        env: { PATH: pathWith(programs) },
       });
     expect(await run({})).toMatchObject({ status: 0, stdout: silence, stderr: "" });
     expect((await run({ node: process.execPath, "harn-hook": HOOK })).stdout).toContain("deny");
@@ -174,7 +168,7 @@ test("doctor reports hooks that cannot run", async () => {
   const cwd = repository();
   await harn(["init", "--agent", "codex"], { cwd });
   const hooks = async (programs) =>
-    (await harn(["doctor", "--json"], { cwd, env: { PATH: pathWith({ ...SYSTEM, ...programs }) } })).json.stores.find(
+    (await harn(["doctor", "--json"], { cwd, env: { PATH: pathWith(programs) } })).json.stores.find(
       ({ kind }) => kind === "hooks",
     );
   expect(await hooks({ node: process.execPath, "harn-hook": HOOK })).toMatchObject({ status: "ok" });

@@ -53,7 +53,9 @@ function problemsOf(source: HookSource, setting: Setting): Problem[] {
   const { root, agent, env } = setting;
   const { path, obstacle, missing } = source;
   const fault = programFault(root, source, env);
-  const problems = obstacle ? obstacleProblems(obstacle, source, setting) : [];
+  const obstacles = obstacle ? obstacleProblems(obstacle, source, setting) : [];
+  // An aside about an agent that is not even here would only hide the fault.
+  const problems = obstacles.filter(({ isIdle }) => !(isIdle && fault));
   if (fault) {
     const { cause, command = initUser(agent) } = fault;
     problems.unshift({ code: "hook_cannot_run", path, cause, command, label: "cannot run" });
