@@ -27,6 +27,7 @@ const UNCREDITED = { ...ALL, credited: false };
 /** `trust` and `approve` do nothing for Claude Code. */
 const FOR_BOTH: Scenario[] = [
   { name: "project hooks, at the root", steps: [init, trust, approve], expected: ALL },
+  { name: "project hooks, in a linked worktree", steps: [init, trust, approve, inWorktree], expected: ALL },
   { name: "user hooks, in a subfolder", steps: [init, initUser, trust, approve], startIn: "src", expected: ALL },
   { name: "user and project hooks together", steps: [init, initUser, trust, approve], expected: ALL },
   { name: "user hooks, in a linked worktree", steps: [init, initUser, inWorktree, approve], expected: ALL },
@@ -55,7 +56,6 @@ const FOR_CLAUDE_CODE: Scenario[] = [
 
 const FOR_CODEX: Scenario[] = [
   { name: "project hooks, in a subfolder", steps: [initCodex, trust, approve], startIn: "src", expected: ALL },
-  { name: "project hooks, in a linked worktree", steps: [init, trust, approve, inWorktree], expected: ALL },
   { name: "an untrusted project", steps: [init], expected: NONE },
   { name: "unapproved hooks", steps: [init, trust], expected: NONE },
   { name: "approved hooks, in a project since distrusted", steps: [init, trust, approve, distrust], expected: NONE },

@@ -24,15 +24,15 @@ export function ledgerForHooks(where: Where, level: HookLevel): "harn" | "harner
   return places && isHarnerys(places) ? "harnery" : undefined;
 }
 
-/** Lets the user's hooks record in this project, or stops them. Returns whether that is a change. */
-export function markSetUp(root: string, isWanted: boolean, { dryRun = false } = {}): boolean {
+/** Lets the user's hooks record in this project, or stops them. Returns the file that says so, if it changes. */
+export function markSetUp(root: string, isWanted: boolean, { dryRun = false } = {}): string | undefined {
   const places = placesIn(inMainCheckout(root));
-  if (fs.existsSync(places.setup) === isWanted || (isWanted && isHarnerys(places))) return false;
-  if (dryRun) return true;
+  if (fs.existsSync(places.setup) === isWanted || (isWanted && isHarnerys(places))) return undefined;
+  if (dryRun) return places.setup;
   try {
     if (isWanted) replaceFile(places.setup, '{"version":1}\n', { durable: true });
     else fs.rmSync(places.setup);
-    return true;
+    return places.setup;
   } catch (error) {
     throw explainSystemError(error, `remove ${places.setup}`);
   }

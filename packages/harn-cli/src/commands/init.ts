@@ -125,7 +125,8 @@ async function initUser(invocation: Invocation, agents: AgentName[]): Promise<Ou
 
 async function startRecording(root: string, options: { dryRun: boolean; now: Date }): Promise<Omit<Change, "target">> {
   const change = await createEpoch(root, options);
-  return markSetUp(root, true, options) && change.action === "unchanged" ? { ...change, action: "updated" } : change;
+  const mark = markSetUp(root, true, options);
+  return mark && change.action === "unchanged" ? { path: mark, action: "created" } : change;
 }
 
 function stopRecording(root: string, options: { dryRun: boolean }): Promise<Omit<Change, "target">> {
