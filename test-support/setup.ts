@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import os from "node:os";
-import { join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import fc from "fast-check";
 import { afterAll } from "vitest";
 
@@ -15,6 +15,17 @@ for (const name of ["HOME", "SO_VAULT_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "
   process.env[name] = join(scratch, name.toLowerCase());
   fs.mkdirSync(process.env[name]);
 }
+// harn judges by the client that is on PATH, so a folder that holds one is replaced by links to all else in it.
+process.env.PATH = process.env.PATH.split(delimiter)
+  .map((folder) => {
+    const agents = ["claude", "codex", "cursor", "cursor-agent", "gemini"];
+    if (!agents.some((name) => fs.existsSync(join(folder, name)))) return folder;
+    const links = fs.mkdtempSync(join(scratch, "bin-"));
+    for (const name of fs.readdirSync(folder))
+      if (!agents.includes(name)) fs.symlinkSync(resolve(folder, name), join(links, name));
+    return links;
+  })
+  .join(delimiter);
 afterAll(() => {
   process.env.TMPDIR = join(scratch, "..");
   fs.rmSync(scratch, { recursive: true, force: true });

@@ -14,7 +14,7 @@ function keyOfBlock(block: JsonObject): string | undefined {
   if (type === "thinking") return `thinking ${markIn(block.thinking)}`;
   // The client makes up an error for a call that has no result. So does harn, in the file.
   if (String(type).endsWith("tool_result"))
-    return isError && !JSON.stringify(content).includes("outcome is unknown")
+    return isError && !JSON.stringify(content).includes("No result was recorded")
       ? undefined
       : `result ${markIn(call) ?? call}`;
   if (type !== "text" || String(text).startsWith("<system-reminder>")) return undefined;

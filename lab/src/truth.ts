@@ -10,8 +10,7 @@ export interface Resume {
   failure: string | undefined;
 }
 
-const withoutLinks = (text: string) =>
-  text.replace(/"(?:parentUuid|uuid|ordinal)":[^,}]*,?|[\da-f]{8}-[\da-f-]{27}/g, "");
+const withoutLinks = (text: string) => text.replace(/(?<="parentUuid":)null|"[\da-f-]{36}"|"ordinal":\d+,/g, "");
 
 export class Truth {
   /** For each of two terminals, the messages that only it has, in the order of the file. */
@@ -37,15 +36,16 @@ export class Truth {
     const newest = this.all.findLast((key) => present.has(key));
     const isOtherWanted =
       other.length > own.filter((key) => present.has(key)).length || other.some((key) => key === newest);
-    const shared = this.baseline.filter((key) => !this.threads.flat().includes(key));
+    const shared = this.baseline.filter((key) => !this.threads.flat().includes(key) && !key.includes("command"));
     return [...shared, ...own, ...(isOtherWanted ? other : [])].filter(
       (key) => present.has(key) && !sent.includes(key),
     );
   }
 
-  /** What a repair took from the client, apart from what the session's compaction had left behind anyway. */
+  /** What a repair took from the client. One that gives back a lost compaction may take what that had left behind. */
   takenBy(before: Resume, after: Resume): string[] {
-    const isMeant = (key: string) => this.baseline.includes(key) || this.threads.flat().includes(key);
+    const isRestored = after.sent.some((key) => !before.sent.includes(key));
+    const isMeant = (key: string) => !isRestored || this.baseline.includes(key) || this.threads.flat().includes(key);
     return before.sent.filter((key) => isMeant(key) && !after.sent.includes(key));
   }
 

@@ -14,7 +14,7 @@ const SIGNATURES: Record<string, string> = {
   "image/webp": "UklGR",
 };
 
-const signatureOf = (thinking: unknown) => btoa(`signed ${thinking}`);
+const signatureOf = (thinking: unknown) => Buffer.from(`signed ${thinking}`).toString("base64");
 const idsOf = (message: Message | undefined, type: string) =>
   message?.blocks.flatMap((block) => (block.type === type ? [block.tool_use_id ?? block.id] : [])) ?? [];
 

@@ -41,6 +41,7 @@ export interface FileSetting extends Pick<Context, "cwd" | "env"> {
 
 const NOTHING: Outcome = { issues: [], harmfulLines: new Set(), problems: [], forgotten: 0, gone: [] };
 const BY_STRUCTURE = /^(?:no_final_newline|expires_soon|chain_break|cycle|uncertain_link|stale_\w+)$/;
+export const BEING_WRITTEN = "the last record is still being written";
 const DAY_MS = 86_400_000;
 const WARNING_DAYS = 7;
 const FRAMING: Code[] = ["torn_tail", "glued", "nul"];
@@ -121,8 +122,13 @@ export async function examine(
       message: `Claude Code will delete it ${when}, as cleanupPeriodDays is ${days}`,
     });
   }
-  const isFrozen = outcome.isPaginated || reading.isCompressed || blindSpot !== undefined;
-  const findings = issues.map((issue) => findingOf(path, isFrozen ? { ...issue, fix: "none" } : issue));
+  const whyFrozen = whyUnrepairable(reading, outcome);
+  const isFrozen = whyFrozen !== undefined;
+  const findings = issues.map((issue) => {
+    const finding = findingOf(path, issue);
+    const isHeld = isFrozen && (finding.fix === "safe" || (finding.fix === "opt-in" && !outcome.obstacle));
+    return isHeld ? { ...finding, fix: "none" as const, message: `${finding.message}; ${whyFrozen}` } : finding;
+  });
   const { reachable } = outcome;
   // Codex does not open a file that starts with a byte order mark.
   if (reachable && reading.hasBom && inspector?.agent === "codex") reachable.now = 0;
@@ -144,10 +150,17 @@ export async function examine(
   return { report, reading, outcome, client };
 }
 
+function whyUnrepairable({ isCompressed, blindSpot }: Reading, { isPaginated, obstacle }: Outcome): string | undefined {
+  if (isPaginated) return "the rollout is paginated, so harn never resizes it";
+  if (isCompressed) return "the file is compressed, so harn never changes it";
+  if (blindSpot) return "harn never changes a file that it cannot read whole";
+  return obstacle && `harn makes no repair, since ${obstacle}`;
+}
+
 function framingIssues(
   path: string,
   { damage, hasBom, inspector }: Reading,
-  { isPaginated, harmfulLines }: Outcome,
+  { harmfulLines }: Outcome,
   setting: FileSetting,
 ): Issue[] {
   const isClaude = inspector?.agent === "claude-code";
@@ -158,15 +171,14 @@ function framingIssues(
       return {
         code,
         line,
-        message: `the last record is still being written: ${writer}`,
+        message: `${BEING_WRITTEN}: ${writer}`,
         severity: "note",
         fix: "none",
       };
-    const frozen = isPaginated ? "; the rollout is paginated, so harn never resizes it" : "";
     return {
       code,
       line,
-      message: message.replace(/; the record looks whole.*/, "") + frozen,
+      message: message.replace(/; the record looks whole.*/, ""),
       severity: harmfulLines.has(line) ? undefined : "note",
     };
   });

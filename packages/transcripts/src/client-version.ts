@@ -1,8 +1,8 @@
 // Which release of Claude Code will resume a file, as far as that can be known without running one.
 import fs from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { stringOf } from "@ledger/findings";
-import { ancestorsOf, type Context } from "@ledger/project";
+import { ancestorsOf, type Context, findOnPath } from "@ledger/project";
 import { compareVersions, LATEST_TESTED } from "./claude/release.js";
 import { claudeHome, settingsIn } from "./homes.js";
 
@@ -36,10 +36,7 @@ export function resumingVersion({ onPath, lastUsed }: Installations, writer: str
 
 /** npm's copy has a manifest above it. The native installer and Homebrew name a file or folder after the release. */
 function versionOnPath({ env }: Context): string | undefined {
-  const link = (env.PATH ?? "")
-    .split(delimiter)
-    .map((folder) => join(folder, "claude"))
-    .find(fs.existsSync);
+  const link = findOnPath("claude", env);
   if (!link) return undefined;
   const program = fs.realpathSync(link);
   const isNamed = /\/(?:claude\/versions|Caskroom\/claude-code[^/]*)\/(\d+\.\d+\.\d+)/.exec(program);

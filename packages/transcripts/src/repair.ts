@@ -3,7 +3,7 @@ import { type Finding, HarnError, plural } from "@ledger/findings";
 import { Fingerprinter } from "@ledger/jsonl";
 import { applyPlan, type ChangeDetail, planRepair, type RepairPlan } from "@ledger/repair-engine";
 import { settingFor, type TranscriptOptions } from "./check.js";
-import { examine, type FileSetting, type TranscriptReport } from "./check-file.js";
+import { BEING_WRITTEN, examine, type FileSetting, type TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
 import { findTranscripts } from "./find.js";
 import { liveWriterOf } from "./live-writer.js";
@@ -49,7 +49,6 @@ export async function repairTranscripts(options: TranscriptRepairOptions): Promi
     throw new HarnError("bad_argument", `the repairs on request are ${offered.join(", ")}, not "${unknown}"`);
   const { paths, repoRoot } = findTranscripts(options);
   const setting = settingFor(options, repoRoot);
-  const isWanted = ({ code, fix }: Finding) => fix === "safe" || (fix === "opt-in" && optIn.includes(code));
 
   const files: FileRepair[] = [];
   for (const { path, agent, judged_for, reachable, findings } of await checkAll(paths, setting, options.onProgress)) {
@@ -68,34 +67,32 @@ export async function repairTranscripts(options: TranscriptRepairOptions): Promi
       saved_branch: null,
       backup_path: null,
     };
-    const isBeingWritten = findings.find(
-      ({ code, fix, severity }) => code === "torn_tail" && fix === "none" && severity === "note",
-    );
+    const isBeingWritten = findings.find(({ message }) => message.startsWith(BEING_WRITTEN));
     if (isBeingWritten && apply) files.push({ ...untouched, action: "refused", reason: isBeingWritten.message });
-    else if (!findings.some(isWanted)) files.push(untouched);
+    else if (!findings.some((finding) => isWanted(finding, optIn))) files.push(untouched);
     else {
       const repaired = await repairFile(path, setting, options).catch((error: unknown): Partial<FileRepair> => {
         if (!(error instanceof HarnError)) throw error;
         return { action: "refused", reason: error.message };
       });
-      const left =
-        repaired.action === "repaired" || repaired.action === "would-repair"
-          ? remaining.filter((finding) => !isWanted(finding))
-          : remaining;
-      files.push({ ...untouched, ...repaired, remaining: left });
+      files.push({ ...untouched, ...repaired });
     }
   }
   return { mode: apply ? "apply" : "dry-run", files };
+}
+
+function isWanted({ code, fix }: Finding, optIn: readonly string[]): boolean {
+  return fix === "safe" || (fix === "opt-in" && optIn.includes(code));
 }
 
 /** Only what the repair needs is returned, so that the nodes are freed before the result is read to verify it. */
 async function decide(path: string, setting: FileSetting, optIn: readonly string[]) {
   const fingerprinter = new Fingerprinter();
   const control = { onChunk: (chunk: Buffer) => fingerprinter.add(chunk) };
-  const { reading, outcome, client } = await examine(path, setting, control, optIn);
+  const { report, reading, outcome, client } = await examine(path, setting, control, optIn);
   const { inspector, ...framing } = reading;
   const writer = liveWriterOf(path, inspector, setting);
-  return { ...framing, agent: inspector?.agent, outcome, client, writer, sha256: fingerprinter.finish().sha256 };
+  return { ...framing, report, outcome, client, writer, sha256: fingerprinter.finish().sha256 };
 }
 
 async function repairFile(
@@ -104,7 +101,7 @@ async function repairFile(
   options: TranscriptRepairOptions,
 ): Promise<Partial<FileRepair>> {
   const { optIn = [], apply, signal, onProgress } = options;
-  const { outcome, client, writer, ...reading } = await decide(path, setting, optIn);
+  const { report, outcome, client, writer, ...reading } = await decide(path, setting, optIn);
   const { copy, reachable } = outcome;
   if (outcome.obstacle) return { action: "unchanged", reason: `it was left alone, since ${outcome.obstacle}` };
   const changes: FileRepair["changes"] = [];
@@ -124,7 +121,7 @@ async function repairFile(
   });
   if (outcome.isPaginated || reading.blindSpot || reading.sha256 !== plan.base.sha256)
     throw new HarnError("file_changed", "it changed while it was being read");
-  if (reading.hasBom && reading.agent === "codex") {
+  if (reading.hasBom && report.agent === "codex") {
     plan.edits.unshift({ start: 0, end: BOM_BYTES, text: "" });
     changes.unshift({ line: 1, codes: ["bom"], fields: [], salvage: undefined });
   }
@@ -139,7 +136,8 @@ async function repairFile(
     ...outcome.gone,
   ];
   const saved = copy ? { session_id: copy.sessionId, path: pathOfCopy(path, copy) } : null;
-  const planned = { changes, gone, reachable, saved_branch: saved };
+  const remaining = report.findings.filter((finding) => finding.severity !== "note" && !isWanted(finding, optIn));
+  const planned = { changes, gone, remaining, reachable, saved_branch: saved };
   if (!apply) return { ...planned, action: "would-repair", reason: writer ?? null };
   if (writer) throw new HarnError("live_writer", `${writer}; close the session and try again`);
 

@@ -1,9 +1,9 @@
-import { bySeverity, plural } from "@ledger/findings";
+import { bySeverity, plural, shellCommand } from "@ledger/findings";
 import { checkTranscripts, type TranscriptOptions, type TranscriptReport } from "@ledger/transcripts";
 import type { Command, Invocation } from "../command.js";
 import { printByCode } from "../output/findings.js";
 import type { Terminal } from "../output/terminal.js";
-import { consequenceOf, nextAfter, summaryOf } from "../stores/transcripts.js";
+import { consequenceOf, nextAfter, releaseOf, summaryOf } from "../stores/transcripts.js";
 
 export const TARGETS = "[path|session-id…]";
 export const SELECTION_OPTIONS = {
@@ -38,9 +38,9 @@ export function selectionWords({ flags, args }: Invocation): string[] {
 export const transcriptsCheck: Command = {
   path: ["transcripts", "check"],
   argument: TARGETS,
-  summary: "predict what resuming a Claude Code or Codex session will forget",
+  summary: "say what resuming a Claude Code or Codex session will forget",
   description:
-    "Checks this project's Claude Code and Codex sessions, or the files, folders and session ids given. Says how much of each resume is predicted to see, which are stuck on an API error, and which are about to be deleted. Writes nothing.",
+    "Checks this project's Claude Code and Codex sessions, or the files, folders and session ids given. Says how much of each resume will see, which are stuck on an API error, and which are about to be deleted. Writes nothing.",
   options: SELECTION_OPTIONS,
   examples: ["harn transcripts check", "harn transcripts check --all --json"],
   exitCodes: {
@@ -55,15 +55,13 @@ export const transcriptsCheck: Command = {
     host.tuneForTwoThreads();
     const check = await checkTranscripts(selectionOf(invocation));
     const { files, compressed_elsewhere: compressed } = check;
-    const harm = ({ reachable }: TranscriptReport) => (reachable ? reachable.after_repair - reachable.now : 0);
+    const harm = ({ status, forgotten = 0 }: TranscriptReport) => (status === "ok" ? -1 : forgotten);
     const notable = files.filter(
       ({ status, stuck, findings }) => status !== "ok" || stuck || findings.some(({ fix }) => fix !== "none"),
     );
     for (const file of notable.sort((a, b) => harm(b) - harm(a))) printFile(terminal, file);
     printExpiring(terminal, files);
     terminal.line(["strong", summaryOf(check)]);
-    if (notable.some(({ agent }) => agent))
-      terminal.line(["faint", "What resume does is a prediction: no client was run."]);
     if (compressed > 0)
       terminal.line([
         "faint",
@@ -79,9 +77,15 @@ function printFile(terminal: Terminal, file: TranscriptReport): void {
   const { path, status, stuck, findings } = file;
   terminal.line([status, consequenceOf(file)]);
   terminal.line(["faint", `  ${path}`]);
+  if (file.judged_for) terminal.line(["faint", `  judged for ${releaseOf(file)}`]);
   if (stuck) terminal.line(`  stuck since line ${stuck.line} on: ${stuck.message}`);
   const shown = findings.filter(({ code }) => !/^(expires_soon|stuck_on_error|no_final_newline)$/.test(code));
   if (status !== "unchecked") printByCode(terminal, shown.toSorted(bySeverity));
+  // A rewind is only a note, so the next steps do not name it.
+  if (findings.some(({ code, severity, fix }) => code === "stale_branch" && severity === "note" && fix !== "none"))
+    terminal.line(
+      `  To resume that branch: ${shellCommand("harn", "transcripts", "repair", path, "--opt-in", "stale_branch")}`,
+    );
   terminal.line();
 }
 

@@ -3,6 +3,7 @@ import { type FileRepair, repairTranscripts, restoreTranscripts } from "@ledger/
 import type { Command, Invocation } from "../command.js";
 import { printByCode } from "../output/findings.js";
 import type { Terminal } from "../output/terminal.js";
+import { releaseOf } from "../stores/transcripts.js";
 import { WRITE_OPTIONS } from "./sessions-write.js";
 import { SELECTION_OPTIONS, selectionOf, selectionWords, TARGETS } from "./transcripts-check.js";
 
@@ -30,15 +31,16 @@ export const transcriptsRepair: Command = {
   argument: TARGETS,
   summary: "preview the repair of damaged transcripts, or make it with --apply",
   description:
-    "Makes the smallest byte edits that give resume its history back, after a backup, and verifies that all it could reach before is still in reach. Close the session first: a transcript that may still be written to is refused. A paginated Codex rollout is never changed.",
+    "Makes the smallest byte edits that give resume its history back, after a backup, and verifies that resume will send all that it sent before. Close the session first: a transcript that may still be written to is refused. A paginated Codex rollout is never changed.",
   options: {
     ...OPTIONS,
-    "--opt-in <codes>": "also drop content, for thinking_rejected or server_pair_split (with commas between)",
+    "--opt-in <codes>":
+      "also repair stale_branch, uncertain_link, thinking_rejected or server_pair_split (with commas between)",
   },
   examples: [
     "harn transcripts repair",
     "harn transcripts repair de300000 --apply",
-    "harn transcripts repair --opt-in thinking_rejected",
+    "harn transcripts repair --opt-in stale_branch",
   ],
   exitCodes: { ...EXIT_CODES, 4: "findings remain that were not repaired" },
   callerErrors: ["bad_argument", "not_found"],
@@ -71,10 +73,8 @@ export const transcriptsRepair: Command = {
   },
 };
 
-function printRepair(
-  terminal: Terminal,
-  { path, action, reason, reachable, changes, remaining, gone, backup_path: backup }: FileRepair,
-): void {
+function printRepair(terminal: Terminal, file: FileRepair): void {
+  const { path, action, reason, reachable, changes, remaining, gone, saved_branch: saved, backup_path: backup } = file;
   terminal.line(["strong", path]);
   for (const { line, codes, fields, salvage } of changes) {
     terminal.line(`  line ${line}  `, ["warn", codes.join(", ")]);
@@ -98,8 +98,15 @@ function printRepair(
       );
     }
   }
-  if (changes.length > 0 && reachable && reachable.after_repair > reachable.now)
-    terminal.line(`  Resume is predicted to see ${reachable.after_repair} messages instead of ${reachable.now}.`);
+  if (changes.length > 0 && reachable && reachable.after_repair !== reachable.now && action !== "rolled-back")
+    terminal.line(`  Resume will see ${plural(reachable.after_repair, "message")} instead of ${reachable.now}.`, [
+      "faint",
+      file.judged_for ? ` Judged for ${releaseOf(file)}.` : "",
+    ]);
+  if (saved)
+    terminal.line(
+      `  The branch that it loaded until now ${action === "repaired" ? "is" : "will be"} a session of its own: claude --resume ${saved.session_id}`,
+    );
   for (const loss of gone) terminal.line(`  Gone for good: ${loss}`);
   printByCode(terminal, remaining);
   if (reason)

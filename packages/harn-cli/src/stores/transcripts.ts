@@ -1,8 +1,18 @@
 import { dirname } from "node:path";
-import { plural, shellCommand } from "@ledger/findings";
+import { type FixKind, plural, shellCommand } from "@ledger/findings";
 import { checkTranscripts, TRANSCRIPT_DEFECTS, type TranscriptCheck, type TranscriptReport } from "@ledger/transcripts";
 import { writeDemoTranscript } from "../demo/transcripts.js";
 import type { Store } from "./store.js";
+
+/** These cost history. Any other defect above a note makes a request fail. */
+const LOSSES =
+  /^(?:torn_tail|bad_line|glued|nul|chain_break|duplicate_uuid|uncertain_link|stale_\w+|message_lost|unanswered_call)$/;
+const SOURCES = {
+  installed: "which is on PATH",
+  "latest-session": "which wrote this machine's latest session",
+  transcript: "which wrote the transcript",
+  assumed: "the latest that harn was tested with",
+};
 
 export const transcriptsStore: Store = {
   kind: "transcripts",
@@ -22,12 +32,14 @@ export const transcriptsStore: Store = {
     if (!first) return undefined;
     const findings = check.files.flatMap((file) => {
       const consequence = forgets(file) ? `${consequenceOf(file)}: ` : "";
+      const release = file.judged_for ? ` (judged for Claude Code ${file.judged_for.version})` : "";
       return file.findings.map((finding) => {
-        const isCause = /^(chain_break|cycle|duplicate_uuid|glued|nul)$/.test(finding.code);
+        const isCause =
+          finding.severity !== "note" && /^(chain_break|cycle|duplicate_uuid|stale_leaf|glued|nul)$/.test(finding.code);
         return {
           ...finding,
           subject: file.session_id ?? undefined,
-          message: (isCause ? consequence : "") + finding.message,
+          message: (isCause ? consequence : "") + finding.message + (finding.line ? release : ""),
         };
       });
     });
@@ -46,29 +58,39 @@ export const transcriptsStore: Store = {
   },
 };
 
-function forgets({ reachable }: TranscriptReport): boolean {
-  return reachable !== undefined && reachable.after_repair > reachable.now;
+function forgets({ forgotten = 0 }: TranscriptReport): boolean {
+  return forgotten > 0;
 }
 
 function isCopedWith({ status, findings }: TranscriptReport): boolean {
-  return status === "ok" && findings.some(({ fix }) => fix !== "none");
+  return status === "ok" && findings.some(({ code, fix }) => fix !== "none" && code !== "stale_branch");
+}
+
+function branches({ findings }: TranscriptReport): boolean {
+  return findings.some(({ code }) => code === "stale_branch");
 }
 
 export function consequenceOf(file: TranscriptReport): string {
-  const { reachable, stuck, status, findings } = file;
-  if (forgets(file)) return `resume will see ${reachable?.now} of ${plural(reachable?.after_repair ?? 0, "message")}`;
+  const { reachable, forgotten = 0, stuck, status, findings } = file;
+  const harms = findings.flatMap(({ code, severity }) => (severity === "note" ? [] : code));
+  if (harms.some((code) => /^(?:no_header|bom|ordinal_missing)$/.test(code))) return "Codex cannot open the session";
+  if (forgets(file))
+    return reachable
+      ? `resume will see ${reachable.now} of ${plural(reachable.now + forgotten, "message")}`
+      : `resume will forget ${plural(forgotten, "message")}`;
   if (stuck) return "the session is stuck on an API error";
   if (status === "unchecked")
     return `unchecked: ${findings.find(({ code }) => code === "transcript_unchecked")?.message}`;
-  if (status === "ok") return "the client that wrote it copes with its defects";
-  const isFraming = findings.every(
-    ({ code, severity }) => severity === "note" || /^(torn_tail|bad_line|glued|nul)$/.test(code),
-  );
-  return isFraming
-    ? "resume will skip what it cannot read"
-    : status === "alert"
-      ? "resume is likely to fail"
-      : "resume may go wrong";
+  if (harms.every((code) => code === "stale_branch") && branches(file)) return "resume leaves out another branch";
+  if (status === "ok") return "resume copes with its defects";
+  return harms.every((code) => LOSSES.test(code))
+    ? "resume will forget part of the session"
+    : "resume is likely to fail";
+}
+
+/** The release that the verdict is about, and why that one. */
+export function releaseOf({ judged_for: release }: Pick<TranscriptReport, "judged_for">): string | undefined {
+  return release && `Claude Code ${release.version}, ${SOURCES[release.source]}`;
 }
 
 export function summaryOf({ files }: TranscriptCheck): string {
@@ -79,8 +101,9 @@ export function summaryOf({ files }: TranscriptCheck): string {
   const trouble = [
     count(({ status }) => status === "warn" || status === "alert", "damaged"),
     count(forgets, "that resume will partly forget"),
+    count(branches, "with a branch that resume leaves out"),
     count(({ stuck }) => stuck, "stuck"),
-    count(isCopedWith, "with a defect that its client copes with"),
+    count(isCopedWith, "with a defect that resume copes with"),
     count(({ status }) => status === "unchecked", "unchecked"),
     count(({ findings }) => findings.some(({ code }) => code === "expires_soon"), "about to be deleted"),
   ].flat();
@@ -93,10 +116,16 @@ export function nextAfter({ files }: TranscriptCheck, selection: string[]): stri
   const findings = files
     .flatMap((file) => file.findings)
     .filter(({ severity, code }) => severity !== "note" || code === "stuck_on_error");
-  const preview = shellCommand("harn", "transcripts", "repair", ...selection);
-  const manual = new Set(findings.flatMap(({ code, fix }) => (fix === "safe" ? [] : `harn explain ${code}`)));
+  const codesWith = (wanted: FixKind) => [
+    ...new Set(findings.flatMap(({ code, fix }) => (fix === wanted ? code : []))),
+  ];
+  const repair = (...words: string[]) => shellCommand("harn", "transcripts", "repair", ...selection, ...words);
+  const onRequest = codesWith("opt-in");
+  // Where the table promises a repair that this file cannot have, the finding itself has said why.
+  const manual = codesWith("none").filter((code) => TRANSCRIPT_DEFECTS[code].fix === "none");
   return [
-    ...(findings.some(({ fix }) => fix === "safe") ? [preview, `${preview} --apply`] : []),
-    ...[...manual].slice(0, 2),
+    ...(codesWith("safe").length > 0 ? [repair(), repair("--apply")] : []),
+    ...(onRequest.length > 0 ? [repair("--opt-in", onRequest.join(","))] : []),
+    ...manual.slice(0, 2).map((code) => `harn explain ${code}`),
   ];
 }

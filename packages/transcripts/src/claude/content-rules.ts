@@ -46,7 +46,7 @@ function drop([node, block]: Found, code: Code, { surgery, named }: Content): vo
   surgery.dropBlock(node, block, code, named.has(node.uuid));
 }
 
-function unansweredCalls({ file, resumed, release, surgery, report, gone }: Content): void {
+function unansweredCalls({ file, resumed, surgery, report, gone }: Content): void {
   const answered = idsOf(blocksIn(file.nodes, "result"));
   const open = blocksIn(resumed.live, "call").filter(([, { id }]) => id !== undefined && !answered.has(id));
   if (open.length === 0) return;
@@ -71,7 +71,7 @@ function unansweredCalls({ file, resumed, release, surgery, report, gone }: Cont
     seen.add(block.id);
     const hasAnswer = call.blocks.some(({ kind, id }) => kind === "call" && answered.has(id));
     // The client leaves out the whole line, with any text on it.
-    const isMendedByClient = hasAnswer ? release.fillsMissingResults : !call.hasPlainContent;
+    const isMendedByClient = hasAnswer || !call.hasPlainContent;
     // A line added among those that a compaction keeps would not be on its list.
     const isUnfixed = end.some((node) => resumed.graph.moved.has(node));
     const message = `the call ${named(block)} has no result`;

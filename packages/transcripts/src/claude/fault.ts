@@ -8,8 +8,10 @@ export interface Fault {
   node: Node;
   message: string;
   mend(surgery: Surgery, code: Code): void;
-  /** The parent that the change gives `node`, where the client looks for one too. */
-  parent?: Node | undefined;
+  /** The parent that the change gives `node`. */
+  parent?: Node;
+  /** The client notices this kind of break, and may look for a parent by itself. */
+  isBridgeable?: boolean;
   /** The change may join two conversations, so it is made only on request. */
   isGuess?: boolean;
   /** The link may be as it was meant, so it is a fault only if this message is lost by it. */

@@ -39,7 +39,7 @@ export class Graph {
     if (!last || !release.keepsSegment || !boundaries.some(keepsSome)) return;
     this.kept = this.keptBy(last, release);
     // One kept message that is missing, and the client keeps none.
-    if (this.kept?.uuids.every((uuid) => this.byUuid.has(uuid)) !== false) this.compact(last);
+    if (this.kept?.uuids.every((uuid) => this.byUuid.has(uuid)) !== false) this.compact(last, release);
   }
 
   isMain(node: Node): boolean {
@@ -102,7 +102,7 @@ export class Graph {
   }
 
   /** Puts the kept messages after their anchor, forgets all else before the boundary, and closes the gaps. */
-  private compact(boundary: Node): void {
+  private compact(boundary: Node, { closesGapsAfterKept }: Release): void {
     const { uuids = [], anchor } = this.kept ?? {};
     const kept = new Set(uuids);
     const { forgotten } = this;
@@ -117,7 +117,8 @@ export class Graph {
       if (forgotten.has(uuid)) this.byUuid.delete(uuid);
       else if (
         tail &&
-        ((node.parent === anchor && !kept.has(uuid)) || (node.role && forgotten.has(this.parentUuidOf(node))))
+        ((node.parent === anchor && !kept.has(uuid)) ||
+          (closesGapsAfterKept && node.role && forgotten.has(this.parentUuidOf(node))))
       )
         this.moved.set(node, tail);
     }

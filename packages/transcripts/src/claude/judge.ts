@@ -1,13 +1,15 @@
 // The verdict on one transcript. The links come first: what a relink brings back must be fit to send too.
 import { excerpt } from "@ledger/findings";
 import { defectBehind } from "../client-errors.js";
+import { TRANSCRIPT_DEFECTS } from "../defects.js";
 import type { Issue, Outcome } from "../inspector.js";
 import type { Case } from "./case.js";
 import { CONTENT_RULES, type Flaw } from "./content-rules.js";
 import { derivedUuid } from "./derived-uuid.js";
 import type { Node } from "./node.js";
+import { takenFrom } from "./rehearsal.js";
 import { type Resumed, resume } from "./resume.js";
-import { mendStructure, missingFrom, type Structure } from "./structure.js";
+import { mendStructure, type Structure } from "./structure.js";
 import { rejectionIn } from "./stuck.js";
 
 export interface Evidence {
@@ -60,7 +62,7 @@ export function judge(examined: Case, evidence: Evidence): Outcome {
   ];
   const harmfulLines = harmfulLinesOf(examined, structure, evidence);
   if (structure.lost.size > 0 && harmfulLines.size === 0 && structure.issues.every(({ severity }) => severity))
-    for (const issue of structure.issues) if (issue.fix === "safe") issue.severity = undefined;
+    for (const issue of structure.issues) if (TRANSCRIPT_DEFECTS[issue.code].fix === "safe") issue.severity = undefined;
 
   const obstacle = obstacleTo(examined, structure, after, flaws.filter(isHarmful));
   return {
@@ -116,7 +118,7 @@ function obstacleTo(
   harmful: Flaw[],
 ): string | undefined {
   if (after === now) return undefined;
-  const [lost] = isTraded ? [] : missingFrom(after.sent, now.sent, after).filter((node) => !surgery.cut.has(node));
+  const [lost] = isTraded ? [] : takenFrom(now, after, after.sent).filter((node) => !surgery.cut.has(node));
   if (lost) return `resume would no longer send the message on line ${lost.row.line}`;
   const left = harmful.filter(({ isUnfixed, code }) => isUnfixed && code !== "unanswered_call");
   const live = new Set(left.length > 0 ? now.live : []);

@@ -56,7 +56,8 @@ export function linkFaults(
         node,
         message: `${message}; ${isGuess ? "it may follow" : "it follows"} line ${parent.row.line}`,
         mend: linkTo(parent.uuid),
-        parent: kind === "missing" || kind === "loop" ? parent : undefined,
+        parent,
+        isBridgeable: kind === "missing" || kind === "loop",
         isGuess,
         onlyIfLost: kind === "skip" ? nearest.get(parent) : undefined,
         gone:

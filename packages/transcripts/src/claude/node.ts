@@ -28,6 +28,8 @@ export interface Node {
   isSidechain: boolean;
   isMeta: boolean;
   isPrompt: boolean;
+  /** A slash command, its output or an interruption: sent, but no loss if it is not. */
+  isAside: boolean;
   isProgress: boolean;
   isSummary: boolean;
   /** A reply that the client wrote itself. */
@@ -90,6 +92,7 @@ export function markFor(is: "root" | "end" | "choice" | "cleared"): JsonObject {
 }
 
 const NO_BLOCKS: Block[] = [];
+const ASIDE = /^\s*(?:<command-(?:name|message)>|<local-command-|\[Request interrupted)/;
 const ILL_FORMED = -1;
 /** PNG, JPEG, GIF and WebP, as base64 starts them. */
 const IMAGE_SIGNATURE = /^(?:iVBORw0KGg|\/9j\/|R0lGOD[dl]h|UklGR.{6}[BFJNRVZdhlptx159]XRUJQ)/;
@@ -123,6 +126,7 @@ export function nodeOf({ line, start, text, value }: Row, order: number): Node |
     isSidechain: value.isSidechain === true,
     isMeta: value.isMeta === true,
     isPrompt: typed !== undefined && !value.isMeta && isTyped(typed),
+    isAside: typed !== undefined && ASIDE.test(typed),
     isProgress: type === "progress",
     isSummary: value.isCompactSummary === true,
     isSynthetic: model === "<synthetic>",

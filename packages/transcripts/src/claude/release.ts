@@ -1,17 +1,17 @@
 /** What Claude Code does on resume, and the first release that was seen to do it. The lab's scenarios hold each. */
 const SINCE = {
   /** Of a line with more on it, it reads the first record. */
-  readsFirstOnLine: 61,
+  readsFirstOnLine: 113,
   /** In a file over `LARGE_FILE_BYTES`, it reads a record behind zero bytes. */
-  skipsZerosWhenLarge: 77,
+  skipsZerosWhenLarge: 121,
   /** In such a file, it reads nothing before a compaction that keeps no messages. */
-  cutsWhenLarge: 77,
-  skipsProgress: 80,
-  /** It starts from the end of a branch, and not from whichever record has the latest time. */
-  startsFromLeaf: 101,
+  cutsWhenLarge: 90,
+  skipsProgress: 85,
   /** It goes by place in the file, and not by time, to choose a branch. */
   startsFromLastWritten: 101,
   followsPointer: 120,
+  /** A `last-prompt` that names the result of one parallel call leads on through the others. */
+  pointsPastSiblings: 286,
   survivesLoops: 30,
   /** Where a parent is missing, it takes a record of the five seconds before. */
   bridgesGaps: 91,
@@ -23,10 +23,11 @@ const SINCE = {
   /** Its own compactions keep the latest messages. */
   keepsByDefault: 300,
   keepsListed: 141,
+  /** A message whose parent a compaction left behind follows the kept ones. */
+  closesGapsAfterKept: 149,
   /** It sends the open calls of a last turn, with results of its own. */
   answersOpenCalls: 281,
   dropsOrphanResults: 21,
-  fillsMissingResults: 0,
   dropsRepeatedCalls: 88,
   dropsLoneServerCalls: 77,
   dropsEmptyBlocks: 152,

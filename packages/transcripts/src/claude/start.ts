@@ -13,15 +13,15 @@ export function startOf(graph: Graph, records: Records, release: Release): Start
   const isEligible = (node: Node) => graph.isMain(node) && !(node.isProgress && release.skipsProgress);
   const messageAt = (node: Node | undefined) => graph.climb(node, ({ role }) => role);
   const candidates = () => [...graph.byUuid.values()].filter(isEligible);
-  if (!release.startsFromLeaf) return { node: newestOf(candidates()), isChosen: false };
+  if (!release.startsFromLastWritten) return { node: newestOf(candidates()), isChosen: false };
 
   const last = records.nodes.findLast(isEligible);
   const pointer = release.followsPointer ? pointerIn(records, graph) : undefined;
   const pointed = pointer && graph.byUuid.get(pointer.leaf);
   const isChosen = pointer?.isExplicit === true && pointer.order > (last?.order ?? 0);
   let node: Node | undefined;
-  if (pointed && isEligible(pointed)) node = !isChosen && goesOnFrom(graph, last, pointed) ? last : pointed;
-  else if (last && release.startsFromLastWritten) node = records.isLarge ? last : newestBelow(graph, last, isEligible);
+  if (pointed && isEligible(pointed)) node = !isChosen && goesOnFrom(graph, last, pointed, release) ? last : pointed;
+  else if (last) node = records.isLarge ? last : newestBelow(graph, last, isEligible);
   if (node && graph.byUuid.has(node.uuid) && messageAt(node)) return { node, isChosen };
 
   const nodes = candidates();
@@ -43,8 +43,9 @@ function pointerIn({ pointers, nodes }: Records, graph: Graph): Pointer | undefi
 }
 
 /** The results of parallel calls are on several branches, and the conversation goes on from any one of them. */
-function goesOnFrom(graph: Graph, last: Node | undefined, pointed: Node): boolean {
+function goesOnFrom(graph: Graph, last: Node | undefined, pointed: Node, release: Release): boolean {
   if (graph.climb(last, (node) => node === pointed)) return true;
+  if (!release.pointsPastSiblings) return false;
   const responseBehind = (node: Node) => {
     const isResult = node.blocks.some(({ kind }) => kind === "result");
     const call = isResult ? graph.parentOf(node) : undefined;

@@ -144,18 +144,18 @@ export class Surgery {
 
   /**
    * Makes resume start at `tip`, in every release: a line of the client's own kind below it is the last in the file,
-   * the latest by its time, and what a new `last-prompt` names. `isSpoken` is for the releases that heed only messages.
+   * the latest by its time, and what a new `last-prompt` names.
    */
-  resumeAt(tip: Node, code: Code, isSpoken: boolean): void {
+  resumeAt(tip: Node, code: Code): void {
     const { nodes } = this.file;
     const latest = Date.parse(nodes.reduce((most, { time = "" }) => (time > most ? time : most), ""));
-    const body = isSpoken
-      ? { type: "user", isMeta: true, message: { role: "user", content: GOES_ON } }
-      : { type: "system", subtype: "informational", level: "info", content: GOES_ON };
     const { uuid } = this.add(code, this.end.row, nodes.length + this.additions.length, {
       parentUuid: tip.uuid,
       isSidechain: tip.isSidechain,
-      ...body,
+      type: "system",
+      subtype: "informational",
+      level: "info",
+      content: GOES_ON,
       uuid: derivedUuid(`${tip.uuid} ${nodes.length}`),
       timestamp: Number.isNaN(latest) ? undefined : new Date(latest + 1).toISOString(),
       ...this.end.envelope,

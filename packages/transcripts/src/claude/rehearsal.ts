@@ -1,0 +1,58 @@
+// Tries a choice of changes on the model of the client, in memory.
+import { rivalBranches } from "./branches.js";
+import type { Case } from "./case.js";
+import type { Fault } from "./fault.js";
+import type { Node } from "./node.js";
+import { type Resumed, resume } from "./resume.js";
+
+export interface Rehearsed extends Resumed {
+  /** The first message past the point where resume would have stopped, had its start not been moved. */
+  sequel?: Node | undefined;
+}
+
+/** The messages that `after` sends and `before` does not, apart from the client's own asides. */
+export function gained(before: Resumed, after: Resumed): Node[] {
+  if (before === after) return [];
+  const had = new Set(before.sent.map(({ uuid }) => uuid));
+  return after.sent.filter(({ uuid, isAside }) => !isAside && !had.has(uuid));
+}
+
+/** What `now` sends that is not among `kept`. A compaction or a `/clear` that comes back is meant to leave its past. */
+export function takenFrom(now: Resumed, after: Resumed, kept: Node[]): Node[] {
+  const uuids = new Set(kept.map(({ uuid }) => uuid));
+  const taken = now.sent.filter(({ uuid }) => !uuids.has(uuid));
+  const freshStart = after.live.slice(0, 2).find(({ isFreshStart }) => isFreshStart);
+  if (taken.length === 0 || !freshStart || gained(now, after).length === 0) return taken;
+  return taken.filter(({ order }) => order > freshStart.order);
+}
+
+export function keepsAll({ now }: Case, after: Resumed): boolean {
+  return after === now || takenFrom(now, after, after.live).length === 0;
+}
+
+/** Leaves the surgery with exactly these changes, and with one more if resume would then start in the wrong place. */
+export function rehearse(examined: Case, faults: Fault[]): Rehearsed {
+  const { surgery, release, now, damage } = examined;
+  const operate = () => {
+    surgery.reset();
+    for (const fault of faults) fault.mend(surgery, fault.code);
+  };
+  operate();
+  const mended = faults.length + damage.length === 0 ? now : resume(surgery.records, release);
+  if (mended.isChosen || faults.some(({ code }) => code === "stale_branch")) return mended;
+
+  const rivals = rivalBranches(mended);
+  const sequel = rivals.findLast(({ ownMessages }) => ownMessages.length === 0);
+  // A `last-prompt` that can be read again may name another branch than the one that resume has been loading.
+  const latest = keepsAll(examined, mended) ? undefined : now.sent.at(-1);
+  const former = latest && (rivals.find(({ last }) => last === latest)?.tip ?? latest);
+  for (const tip of [former, sequel?.tip]) {
+    if (!tip) continue;
+    surgery.resumeAt(tip, "stale_leaf");
+    const moved = resume(surgery.records, release);
+    if (keepsAll(examined, moved) && tip === former) return moved;
+    if (keepsAll(examined, moved) && gained(mended, moved).length > 0) return { ...moved, sequel: sequel?.first };
+    operate();
+  }
+  return mended;
+}
