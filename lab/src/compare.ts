@@ -10,7 +10,7 @@ import { type Resume, Truth } from "./truth.js";
 
 export interface Harm {
   damage?: Damage[];
-  /** The client is first made to fail on the file, so that this ends on the API's error. */
+  /** The client first gets one more prompt, so that the file ends on its turn or on the API's error. */
   isTriedFirst?: boolean;
 }
 
@@ -18,6 +18,10 @@ export interface Comparison extends Result {
   /** The damaged file, and what the client made of it. */
   text: string;
   seen: Resume & { lost: string[] };
+  /** Before the repair and after each: how many messages the client sent, or null if it failed, and if it lost any. */
+  steps: { sent: number | null; loses: boolean }[];
+  /** The session to replay the case from. The sound one will do, unless the client has written to the damaged one. */
+  source: { lines: string[]; isDamaged: boolean };
 }
 
 /** A session that a client wrote, ready to be damaged any number of times. */
@@ -39,7 +43,7 @@ export class Bench {
     const { client, session, truth } = this;
     return client.sandbox.tentatively(async () => {
       fs.writeFileSync(session.path, textOf(damage.reduce((lines, harm) => harm(lines), session.lines)));
-      if (isTriedFirst) await this.fail();
+      if (isTriedFirst) await client.ask(client.model.prompt(), { resume: session.id });
       const text = fs.readFileSync(session.path, "utf8");
       const disagreements: string[] = [];
       const first = await this.observe(text, "", disagreements);
@@ -72,13 +76,13 @@ export class Bench {
         disagreements,
         text,
         seen: { ...first.resume, lost: truth.lostBy(first.resume, text) },
+        steps: steps.map(({ resume }) => ({
+          sent: resume.failure ? null : resume.sent.length,
+          loses: truth.lostBy(resume, text).length > 0,
+        })),
+        source: { lines: isTriedFirst ? text.trimEnd().split("\n") : session.lines, isDamaged: isTriedFirst === true },
       };
     });
-  }
-
-  private async fail(): Promise<void> {
-    const { client, session } = this;
-    await client.ask(client.model.prompt(), { resume: session.id });
   }
 
   private async observe(text: string, when: string, disagreements: string[]) {
@@ -120,6 +124,7 @@ export class Bench {
   }
 
   private async harn<T>(verb: string, ...flags: string[]): Promise<T> {
+    // harn takes a file that was written a moment ago for one that is still open.
     const dayAgo = new Date(Date.now() - 86_400_000);
     fs.utimesSync(this.session.path, dayAgo, dayAgo);
     const { stdout, stderr } = await this.client.sandbox.harn([

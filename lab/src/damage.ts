@@ -122,6 +122,10 @@ export function atPace(lines: string[], pace: Pace): string[] {
     if (isRecord && pace === "slow") added += 20_000;
     if (isRecord && pace === "human")
       added += KINDS.prompt(line) ? 20_000 : line.includes('"role":"assistant"') ? 2000 : 0;
-    return line.replace(/(?<="timestamp":")[^"]+/, (time) => new Date(Date.parse(time) + added).toISOString());
+    const time = String(fieldsOf(JSON.parse(line)).timestamp);
+    return line.replaceAll(
+      `"timestamp":"${time}"`,
+      () => `"timestamp":"${new Date(Date.parse(time) + added).toISOString()}"`,
+    );
   });
 }

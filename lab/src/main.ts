@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { markdownTable } from "markdown-table";
 import { type ClientName, exactVersion, install, PINNED } from "./install.js";
 import { isolate } from "./isolate.js";
+import { record } from "./record.js";
 import { keepDisagreements, type Row, runFixed, runRandom } from "./run.js";
 
 const USAGE = `Usage: pnpm lab [options] [WORDS…]
@@ -15,6 +16,7 @@ WORDS choose the scenarios whose names hold them all.
   --random COUNT                   this many random cases in place of the fixed ones
   --seed NUMBER                    for the random cases (default: 1)
   --keep FOLDER                    save the damaged file of each disagreement there
+  --record                         rewrite the tests' fixtures for these releases, if all scenarios agree
 
 Exit codes: 0 all agree, 1 a disagreement, 2 the lab could not run.`;
 
@@ -36,6 +38,7 @@ function readArguments() {
         random: text,
         seed: { ...text, default: "1" },
         keep: text,
+        record: { type: "boolean" },
         help: { type: "boolean", short: "h" },
       },
     });
@@ -93,6 +96,7 @@ if (values.help) {
 }
 const [count, seed] = [Number(values.random ?? 1), Number(values.seed)];
 if (![count, seed].every(Number.isSafeInteger) || count < 1) fail("--random and --seed take whole numbers.");
+if (values.record && (values.random || words.length > 0)) fail("--record needs all of the fixed scenarios.");
 
 const clients = releasesFor(values.client, values["client-version"]).map(([name, version]) => {
   try {
@@ -107,6 +111,7 @@ const isIsolated = isolate([
   ...Object.entries({ random: values.random, seed, keep }).flatMap(([flag, value]) =>
     value === undefined ? [] : `--${flag}=${value}`,
   ),
+  ...(values.record ? ["--record"] : []),
   ...words,
 ]);
 if (!isIsolated)
@@ -119,4 +124,10 @@ const rows = values.random
 if (rows.length === 0) fail("No scenario has these words in its name.");
 print(rows, values.random !== undefined);
 if (keep) keepDisagreements(rows, keep);
-process.exitCode = rows.some(({ disagreements }) => disagreements.length > 0) ? 1 : 0;
+const isAgreed = rows.every(({ disagreements }) => disagreements.length === 0);
+for (const each of values.record && isAgreed ? clients : [])
+  record(
+    each,
+    rows.filter(({ installed }) => installed === each),
+  );
+process.exitCode = isAgreed ? 0 : 1;

@@ -12,7 +12,7 @@ import { SCENARIOS, type Scenario } from "./scenarios.js";
 import { writeSession } from "./script.js";
 import type { Result } from "./trial.js";
 
-export interface Row extends Result, Partial<Pick<Comparison, "text" | "seen">> {
+export interface Row extends Result, Partial<Omit<Comparison, keyof Result>> {
   installed: Installed;
   name: string;
 }

@@ -23,8 +23,7 @@ export class Truth {
     private readonly baseline: string[],
   ) {
     this.all = session.lines.flatMap((line) => keysInLine(line));
-    // Each of their prompts got one reply, and so the next mark.
-    const replyTo = (prompt: string) => `mark-${String(Number(prompt.slice(-4)) + 1).padStart(4, "0")}`;
+    const replyTo = (prompt: string) => this.all[this.all.indexOf(prompt) + 1] ?? "";
     this.threads = session.terminals.map((prompts) => prompts.flatMap((prompt) => [prompt, replyTo(prompt)]));
   }
 
@@ -44,6 +43,7 @@ export class Truth {
 
   /** What a repair took from the client. One that gives back a lost compaction may take what that had left behind. */
   takenBy(before: Resume, after: Resume): string[] {
+    if (before.failure) return [];
     const isRestored = after.sent.some((key) => !before.sent.includes(key));
     const isMeant = (key: string) => !isRestored || this.baseline.includes(key) || this.threads.flat().includes(key);
     return before.sent.filter((key) => isMeant(key) && !after.sent.includes(key));

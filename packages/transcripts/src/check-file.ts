@@ -143,7 +143,7 @@ export async function examine(
     status: worst === "note" ? (blindSpot ? "unchecked" : "ok") : worst,
     findings,
     reachable: isBlind ? undefined : reachable,
-    forgotten: isBlind || !inspector ? undefined : outcome.forgotten,
+    forgotten: isBlind || !inspector ? undefined : worst === "note" ? 0 : outcome.forgotten,
     stuck: outcome.stuck ?? null,
     expires_at: expiry === undefined || expiry > 8e15 ? null : new Date(expiry).toISOString(),
   };

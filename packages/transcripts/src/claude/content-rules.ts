@@ -187,11 +187,12 @@ function emptyTexts(content: Content): void {
 }
 
 function badBytes({ resumed, release, surgery, report }: Content): void {
+  const isMendedByClient = release.survivesBadImages || (release.omitsImages && !release.sendsImagesAgain);
   for (const node of resumed.live) {
     for (const block of node.blocks) {
       if (!block.badImages) continue;
       const message = `block ${block.index + 1} has an image that is empty, or of no known format`;
-      report({ code: "bad_image", node, message, isMendedByClient: release.survivesBadImages });
+      report({ code: "bad_image", node, message, isMendedByClient });
       surgery.replaceImages(node, block, "bad_image");
     }
     if (!node.halfCharacters || surgery.isRemoved(node)) continue;

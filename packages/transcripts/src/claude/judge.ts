@@ -60,9 +60,11 @@ export function judge(examined: Case, evidence: Evidence): Outcome {
       }),
     ),
   ];
+  // Each fault looked harmless alone, and yet together they lose something.
+  const isCause = ({ code }: Issue) => TRANSCRIPT_DEFECTS[code].fix === "safe" && code !== "stale_leaf";
   const harmfulLines = harmfulLinesOf(examined, structure, evidence);
   if (structure.lost.size > 0 && harmfulLines.size === 0 && structure.issues.every(({ severity }) => severity))
-    for (const issue of structure.issues) if (TRANSCRIPT_DEFECTS[issue.code].fix === "safe") issue.severity = undefined;
+    for (const issue of structure.issues) if (isCause(issue)) issue.severity = undefined;
 
   const obstacle = obstacleTo(examined, structure, after, flaws.filter(isHarmful));
   return {

@@ -45,7 +45,11 @@ export function branchOffers(examined: Case, certain: Fault[], mended: Resumed):
     const behind = gained(mended, rehearse(examined, [...certain, fault])).length;
     if (behind === 0 || !isWanted({ ...rival, size: behind })) continue;
     const [opening] = ownMessages;
-    const isRewind = mended.isChosen || (!strayed && opening !== undefined && opening.order > last.order);
+    const isLater = !strayed && opening !== undefined && opening.order > last.order;
+    // A client that still stood on the other branch afterwards was in another terminal.
+    const isRewind =
+      mended.isChosen ||
+      (isLater && !examined.file.pointers.some(({ leaf, order }) => order > opening.order && leaf === tip.uuid));
     const other = `${behind > ownMessages.length ? "a longer" : "a newer"} one that starts here`;
     const message = `resume loads a branch of ${plural(mended.sent.length, "message")}, and leaves ${behind} behind on ${other}${isRewind ? ", as after a rewind" : ""}`;
     const issue: Issue = { code: fault.code, line: first.row.line, message, severity: isRewind ? "note" : undefined };

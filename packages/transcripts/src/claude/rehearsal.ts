@@ -45,13 +45,14 @@ export function rehearse(examined: Case, faults: Fault[]): Rehearsed {
   const sequel = rivals.findLast(({ ownMessages }) => ownMessages.length === 0);
   // A `last-prompt` that can be read again may name another branch than the one that resume has been loading.
   const latest = keepsAll(examined, mended) ? undefined : now.sent.at(-1);
-  const former = latest && (rivals.find(({ last }) => last === latest)?.tip ?? latest);
-  for (const tip of [former, sequel?.tip]) {
+  const former =
+    latest && (rivals.find(({ tip }) => mended.graph.climb(tip, (node) => node === latest))?.tip ?? latest);
+  for (const tip of [sequel?.tip, former]) {
     if (!tip) continue;
     surgery.resumeAt(tip, "stale_leaf");
     const moved = resume(surgery.records, release);
-    if (keepsAll(examined, moved) && tip === former) return moved;
-    if (keepsAll(examined, moved) && gained(mended, moved).length > 0) return { ...moved, sequel: sequel?.first };
+    const isWorthIt = latest !== undefined || gained(mended, moved).length > 0;
+    if (isWorthIt && keepsAll(examined, moved)) return { ...moved, sequel: latest ? undefined : sequel?.first };
     operate();
   }
   return mended;

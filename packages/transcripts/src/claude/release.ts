@@ -34,6 +34,9 @@ const SINCE = {
   mendsToolNames: 281,
   mendsHalfCharacters: 132,
   survivesBadImages: 142,
+  /** From the first of these to the second, it sent none of a resumed session's images. */
+  omitsImages: 38,
+  sendsImagesAgain: 69,
   survivesBadThinking: 169,
 } as const;
 

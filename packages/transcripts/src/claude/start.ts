@@ -13,7 +13,9 @@ export function startOf(graph: Graph, records: Records, release: Release): Start
   const isEligible = (node: Node) => graph.isMain(node) && !(node.isProgress && release.skipsProgress);
   const messageAt = (node: Node | undefined) => graph.climb(node, ({ role }) => role);
   const candidates = () => [...graph.byUuid.values()].filter(isEligible);
-  if (!release.startsFromLastWritten) return { node: newestOf(candidates()), isChosen: false };
+  // A client never gives all its records one time, or none. Where a tool has, only the order is left.
+  const isTimed = () => records.nodes.some(({ time }) => time !== records.nodes[0]?.time);
+  if (!release.startsFromLastWritten && isTimed()) return { node: newestOf(candidates()), isChosen: false };
 
   const last = records.nodes.findLast(isEligible);
   const pointer = release.followsPointer ? pointerIn(records, graph) : undefined;
@@ -66,7 +68,5 @@ function newestBelow(graph: Graph, last: Node, isEligible: (node: Node) => boole
 
 /** The first of equals. */
 function newestOf(nodes: Node[]): Node | undefined {
-  // Without times, which the client always writes, only the order is left.
-  if (nodes.every(({ time }) => time === undefined)) return nodes.at(-1);
-  return nodes.reduce((newest, node) => ((node.time ?? "") > (newest.time ?? "") ? node : newest));
+  return nodes.reduce((newest, node) => (newest && (node.time ?? "") <= (newest.time ?? "") ? newest : node), nodes[0]);
 }

@@ -102,7 +102,9 @@ function issuesOf({ release, now }: Case, faults: Fault[], { graph, sequel }: Re
     return isSilent ? [] : [{ code, line: node.row.line, message, severity }];
   });
   const message = "resume stops before this message, at an earlier one that it takes for the last";
-  return sequel ? [...issues, { code: "stale_leaf", line: sequel.row.line, message }] : issues;
+  // The tool call of a turn that never ended is nothing that the user said or was told.
+  const severity = [...lost].some(({ hasPlainContent }) => hasPlainContent) ? undefined : "note";
+  return sequel ? [...issues, { code: "stale_leaf", line: sequel.row.line, message, severity }] : issues;
 }
 
 function stalePreserved({ kept, byUuid }: Graph): Fault[] {

@@ -1,0 +1,58 @@
+// Keeps the clients' sessions, and what the clients did with them, for the tests that run no client.
+import fs from "node:fs";
+import { join } from "node:path";
+import { isJsonObject, type JsonValue } from "@ledger/findings";
+import type { Installed } from "./install.js";
+import type { Row } from "./run.js";
+
+const FIXTURES = join(import.meta.dirname, "../../packages/transcripts/test/fixtures/clients");
+/** Whole lines and members that hold a vendor's prompts, tools or settings, or facts about the machine. */
+const PRIVATE_LINE =
+  /^\{"type":"(?:api-request-(?:shape|blob|route)|cost-state|atis-latch|tools-used|queue-operation)"/;
+const KEPT_MEMBERS = new Set(
+  `type subtype uuid parentUuid logicalParentUuid leafUuid sessionId timestamp version cwd isSidechain isMeta
+   isCompactSummary isApiErrorMessage message role id model content text thinking signature name input tool_use_id
+   is_error source media_type data attachment compactMetadata preservedMessages preservedSegment anchorUuid headUuid
+   tailUuid uuids requestRef base ordinal payload cli_version history_mode call_id output encrypted_content item
+   replacement_history`.split(/\s+/),
+);
+/** Of a text, only what the lab wrote stays, and the opening that tells harn what kind of text it is. */
+const OPENING = /^(?:<[\w-]+>|# AGENTS\.md instructions|API Error: \d+.{0,160})/;
+const WORD = /^[\w.:<>=+-]*$/;
+
+function scrub(value: JsonValue | undefined, key: string): JsonValue | undefined {
+  if (key === "cwd") return "/demo/app";
+  if (Array.isArray(value)) return value.map((item) => scrub(item, key) ?? null);
+  if (isJsonObject(value)) {
+    const members = Object.entries(value).filter(([name]) =>
+      key === "attachment" ? name === "type" : KEPT_MEMBERS.has(name),
+    );
+    return Object.fromEntries(members.map(([name, member]) => [name, scrub(member, name)]));
+  }
+  if (typeof value !== "string" || WORD.test(value)) return value;
+  return OPENING.exec(value)?.[0] ?? /(?:Reply )?(?:prompt|mark)-\d{4}/.exec(value)?.[0] ?? "removed";
+}
+
+function scrubLine(line: string): string {
+  try {
+    return JSON.stringify(scrub(JSON.parse(line), ""));
+  } catch {
+    return line.slice(0, 10);
+  }
+}
+
+export function record(installed: Installed, rows: Row[]): void {
+  const folder = join(FIXTURES, `${installed.name}-${installed.version}`);
+  fs.rmSync(folder, { recursive: true, force: true });
+  fs.mkdirSync(folder, { recursive: true });
+  const files = new Map<string[], string>();
+  const seen = rows.flatMap(({ name, source, steps }) => {
+    if (!source) return [];
+    const file = files.get(source.lines) ?? `${files.size + 1}.jsonl`;
+    files.set(source.lines, file);
+    const lines = source.lines.filter((line) => !PRIVATE_LINE.test(line)).map(scrubLine);
+    fs.writeFileSync(join(folder, file), `${lines.join("\n")}\n`);
+    return JSON.stringify({ name, file, isDamaged: source.isDamaged, steps });
+  });
+  fs.writeFileSync(join(folder, "seen.json"), `[\n${seen.join(",\n")}\n]\n`);
+}
