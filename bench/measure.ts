@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 
 export interface Work {
   /** By default `node`. The output of any other is thrown away unseen. */
@@ -30,8 +30,10 @@ export class Bench {
       fs.mkdirSync(join(scratch, name), { recursive: true });
       return join(scratch, name);
     };
+    // It hides any Claude Code of this machine, whose version would change the verdicts.
+    fs.writeFileSync(join(folder("bin"), "claude"), "", { mode: 0o755 });
     this.env = {
-      PATH: process.env.PATH,
+      PATH: [folder("bin"), process.env.PATH].join(delimiter),
       HOME: folder("home"),
       SO_VAULT_DIR: folder("vault"),
       CLAUDE_CONFIG_DIR: folder("claude"),

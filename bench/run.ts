@@ -7,6 +7,7 @@ import { censusBenchmarks } from "./census.js";
 import { checkpointBenchmarks } from "./checkpoints.js";
 import { coordinationBenchmarks } from "./coordination.js";
 import { doctorBenchmarks } from "./doctor.js";
+import { longTranscriptBenchmarks } from "./long-transcript.js";
 import { Bench, type Result } from "./measure.js";
 import { mirrorBenchmarks } from "./mirror.js";
 import { sessionBenchmarks } from "./sessions.js";
@@ -19,6 +20,7 @@ const SUITES = {
   coordination: coordinationBenchmarks,
   checkpoints: checkpointBenchmarks,
   transcripts: transcriptBenchmarks,
+  "long-transcript": longTranscriptBenchmarks,
   doctor: doctorBenchmarks,
 };
 const PEER = "session-orchestrator@5.3.0";

@@ -17,7 +17,7 @@ const CODE_LINES = Array.from({ length: 20_000 }, (_, index) => {
     : `\t${a} := ${b}.${c}("${d}", ${index})${index % 97 === 0 ? " // → é" : ""}`;
 });
 
-function code(lines: number): string {
+export function code(lines: number): string {
   const start = next(CODE_LINES.length - lines);
   return CODE_LINES.slice(start, start + lines).join("\n");
 }

@@ -69,16 +69,16 @@ export class Bench {
       const offered = before.report.findings.flatMap(({ code, fix, severity }) =>
         fix === "opt-in" && severity !== "note" ? code : [],
       );
-      if (offered.length > 0) steps.push(await this.optIn([...new Set(offered)], before.resume, disagreements));
+      if (offered.length > 0) steps.push(await this.optIn([...new Set(offered)], before.resume, text, disagreements));
       return {
         client: steps.map(({ resume }) => (resume.failure ? "fails" : resume.sent.length)).join(" → "),
         harn: steps.map(({ report }) => verdictOf(report)).join(" → "),
         disagreements,
         text,
-        seen: { ...first.resume, lost: truth.lostBy(first.resume, text) },
-        steps: steps.map(({ resume }) => ({
+        seen: { ...first.resume, lost: first.lost },
+        steps: steps.map(({ resume, lost }) => ({
           sent: resume.failure ? null : resume.sent.length,
-          loses: truth.lostBy(resume, text).length > 0,
+          loses: lost.length > 0,
         })),
         source: { lines: isTriedFirst ? text.trimEnd().split("\n") : session.lines, isDamaged: isTriedFirst === true },
       };
@@ -99,10 +99,10 @@ export class Bench {
     if (!resume.failure && report.stuck) disagree("the client is not stuck");
     if (!resume.failure && report.reachable?.now !== resume.sent.length)
       disagree(`the client sends ${resume.sent.length} messages, not ${report.reachable?.now}`);
-    return { report, resume };
+    return { report, resume, lost };
   }
 
-  private async optIn(codes: string[], before: Resume, disagreements: string[]) {
+  private async optIn(codes: string[], before: Resume, text: string, disagreements: string[]) {
     const { action, reason, reachable, saved_branch: saved } = await this.repair(["--opt-in", codes.join(",")]);
     const report = await this.harn<TranscriptReport>("check");
     const resume = await resumeAndForget(this.client, this.session.id);
@@ -111,12 +111,11 @@ export class Bench {
       disagreements.push(`still stuck after the repair on request: ${resume.failure}`);
     else if (reachable?.after_repair !== resume.sent.length)
       disagreements.push(`harn promised ${reachable?.after_repair} after the repair on request`);
-    if (codes.join() === "stale_branch") {
-      const other = saved ? await resumeAndForget(this.client, saved.session_id) : undefined;
-      const taken = before.sent.filter((key) => !resume.sent.includes(key) && !other?.sent.includes(key));
-      if (taken.length > 0) disagreements.push(`HARM: no session has ${taken.join(", ")} any more`);
-    }
-    return { report, resume };
+    const other = saved ? (await resumeAndForget(this.client, saved.session_id)).sent : [];
+    const taken = before.sent.filter((key) => !resume.sent.includes(key) && !other.includes(key));
+    if (codes.join() === "stale_branch" && taken.length > 0)
+      disagreements.push(`HARM: no session has ${taken.join(", ")} any more`);
+    return { report, resume, lost: this.truth.lostBy(resume, text).filter((key) => !other.includes(key)) };
   }
 
   private repair(flags: string[]): Promise<FileRepair> {

@@ -35,7 +35,9 @@ export class Truth {
     const newest = this.all.findLast((key) => present.has(key));
     const isOtherWanted =
       other.length > own.filter((key) => present.has(key)).length || other.some((key) => key === newest);
-    const shared = this.baseline.filter((key) => !this.threads.flat().includes(key) && !key.includes("command"));
+    const shared = this.expectedOf(text).filter(
+      (key) => !this.threads.flat().includes(key) && !key.includes("command"),
+    );
     return [...shared, ...own, ...(isOtherWanted ? other : [])].filter(
       (key) => present.has(key) && !sent.includes(key),
     );
@@ -51,6 +53,15 @@ export class Truth {
 
   isJoined({ sent }: Resume): boolean {
     return this.threads.length > 0 && this.threads.every((thread) => thread.some((key) => sent.includes(key)));
+  }
+
+  /** A file that ends before its last compaction is a session that never had that one. */
+  private expectedOf(text: string): string[] {
+    const lines = this.session.lines.slice(0, text.split("\n").length - 1);
+    const lastCompactionIn = (some: string[]) =>
+      some.findLastIndex((line) => /"compact_boundary"|"type":"compacted"/.test(line));
+    if (text.endsWith("\n") || lastCompactionIn(lines) === lastCompactionIn(this.session.lines)) return this.baseline;
+    return lines.slice(Math.max(0, lastCompactionIn(lines))).flatMap((line) => keysInLine(line));
   }
 
   private threadOf(sent: string[]): string[] | undefined {

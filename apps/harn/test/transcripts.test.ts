@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { BROKEN, lines, node, saved } from "../../../packages/transcripts/test/sessions.js";
+import { BROKEN, FIXTURES, lines, node, saved } from "../../../packages/transcripts/test/sessions.js";
 import { history, started, stub, uuid } from "../../../test-support/events.js";
 import { read, snapshot, tempDir, write } from "../../../test-support/files.js";
 import { harn, sessions } from "./harn.js";
@@ -15,7 +15,7 @@ test("check leads with the consequence, repair mends it, and restore gives back 
   const check = await transcripts("check", path);
   expect(check.status).toBe(1);
   expect(check.stdout.split("\n")[0]).toMatch(/resume will see 2 of 4 messages/i);
-  expect(check.stdout).toContain("prediction");
+  expect(check.stdout).toContain("judged for Claude Code 2.1.20, which wrote the transcript");
   expect((await transcripts("repair", path)).stdout).toContain("Gone for good");
   expect(snapshot(join(path, ".."))).toEqual(before);
 
@@ -24,6 +24,40 @@ test("check leads with the consequence, repair mends it, and restore gives back 
   expect((await transcripts("restore", path, "--apply")).status).toBe(0);
   expect(read(path)).toBe(lines(BROKEN));
 });
+
+test("the next step of a session that has two branches is the repair on request, and that leads nowhere", async () => {
+  const turn = (number, parent) => [node(number, "user", "ask", { parent }), node(number + 1, "assistant", "answer")];
+  const path = saved([...turn(1), ...turn(3, 2), ...turn(5, 2), ...turn(7, 4), ...turn(9, 8), ...turn(11, 6)]);
+  const check = await transcripts("check", path);
+  expect(check.stdout).toContain("resume loads a branch of 6 messages, and leaves 6 behind on a longer one");
+  expect([check.status, check.stdout.split("Next:")[1].trim()]).toEqual([
+    1,
+    `harn transcripts repair ${path} --opt-in stale_branch`,
+  ]);
+  expect((await transcripts("repair", path, "--opt-in", "stale_branch", "--apply")).stdout).toMatch(
+    /claude --resume [\w-]{36}/,
+  );
+  expect(await transcripts("check", join(path, ".."))).toMatchObject({
+    status: 0,
+    stdout: "2 transcripts, all sound\n",
+  });
+});
+
+test.each(fs.readdirSync(join(FIXTURES, "codex/damaged")))(
+  "no advice on Codex's %s names a repair that changes nothing",
+  async (name) => {
+    const path = saved(fs.readFileSync(join(FIXTURES, "codex/damaged", name)));
+    const next = (await transcripts("check", path)).stdout.split("Next:")[1] ?? "";
+    const explained = await Promise.all(
+      [...next.matchAll(/harn explain (\w+)/g)].map(([, code]) => harn(["explain", code])),
+    );
+    const isAdvised = [next, ...explained.map(({ stdout }) => stdout)].some((text) =>
+      text.includes("transcripts repair"),
+    );
+    const { json } = await transcripts("repair", path, "--json");
+    expect(isAdvised).toBe(json.files[0].action === "would-repair" && next !== "");
+  },
+);
 
 test("a file that cannot be read is unchecked, and the run goes on", async () => {
   const folder = tempDir();

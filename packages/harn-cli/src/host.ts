@@ -25,6 +25,8 @@ export interface Host extends Install {
   now(): Date;
   /** For a run that keeps two threads busy for about a second. */
   tuneForTwoThreads(): void;
+  /** For a run that keeps much alive while it makes much garbage. */
+  tuneForSmallHeap(): void;
   /** Turns Ctrl-C from an instant kill into a signal, so that a write can tidy up. */
   catchInterrupts(): AbortSignal;
 }

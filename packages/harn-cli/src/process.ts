@@ -29,6 +29,7 @@ export async function runInProcess(
     now: () => new Date(),
     catchInterrupts,
     tuneForTwoThreads,
+    tuneForSmallHeap,
     readStdin: async () => (process.stdin.isTTY ? undefined : Buffer.concat(await process.stdin.toArray())),
   };
   process.exitCode = await run(commands, argv, host);
@@ -43,6 +44,11 @@ export async function runInProcess(
 // V8's helper threads would compete with ours, and inlining costs more compile time than so short a run earns back.
 function tuneForTwoThreads(): void {
   process.getBuiltinModule("node:v8").setFlagsFromString("--no-turbo-inlining --no-parallel-scavenge");
+}
+
+// Left alone, V8 lets garbage grow to three times what is alive before it collects.
+function tuneForSmallHeap(): void {
+  process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=25");
 }
 
 /** Blocking writes: a slow reader slows us down instead of filling memory, and nothing is left unsent at exit. */

@@ -169,7 +169,7 @@ export const TRANSCRIPT_DEFECTS = {
   history_lost: {
     severity: "alert",
     fix: "none",
-    meaning: "A repair did not give resume all the messages that it was meant to, or left a defect behind.",
+    meaning: "A repair did not give resume all the messages that it was meant to.",
     remedy: "Such a repair is rolled back, and the transcript is as it was.",
   },
   stuck_on_error: {

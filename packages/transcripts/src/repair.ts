@@ -3,7 +3,7 @@ import { type Finding, HarnError, plural } from "@ledger/findings";
 import { Fingerprinter } from "@ledger/jsonl";
 import { applyPlan, type ChangeDetail, planRepair, type RepairPlan } from "@ledger/repair-engine";
 import { settingFor, type TranscriptOptions } from "./check.js";
-import { BEING_WRITTEN, examine, type FileSetting, type TranscriptReport } from "./check-file.js";
+import { BEING_WRITTEN, checkTranscript, examine, type FileSetting, type TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
 import { findTranscripts } from "./find.js";
 import { liveWriterOf } from "./live-writer.js";
@@ -144,13 +144,18 @@ async function repairFile(
   // First, so that at no moment is the branch one that no session loads.
   const isCopyNew = copy !== undefined && (await saveBranch(path, copy));
   const circumstances = { optIn: [], damage: [], size: sizeAfter(plan), clientVersion: client.version };
-  const rules = verifyingRules(circumstances, outcome.sent?.after ?? []);
+  let hasIssues = false;
+  const rules = verifyingRules(circumstances, outcome.sent?.after ?? [], (issues) => {
+    hasIssues = issues.length > 0;
+  });
   let isRepaired = false;
   try {
     const { ok, backupPath, verification } = await applyPlan(plan, rules, { signal, onProgress });
     isRepaired = ok;
     const reason = verification.unexpected[0]?.message ?? null;
-    const done = ok ? planned : { changes, gone };
+    // One change can uncover another fault, so what is left is read off the result.
+    const left = ok && hasIssues ? (await checkTranscript(path, setting)).findings : [];
+    const done = ok ? { ...planned, remaining: left.filter(({ severity }) => severity !== "note") } : { changes, gone };
     return { ...done, action: ok ? "repaired" : "rolled-back", reason, backup_path: backupPath };
   } finally {
     if (saved && isCopyNew && !isRepaired) fs.rmSync(saved.path, { force: true });

@@ -1,6 +1,6 @@
 import { defineRules, type FileProblem, type FileRule, type RuleSet } from "@ledger/repair-engine";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
-import { type Circumstances, type Inspector, inspectorFor } from "./inspector.js";
+import { type Circumstances, type Inspector, type Issue, inspectorFor } from "./inspector.js";
 import { isRecord } from "./read-file.js";
 
 function rulesWith(checkFile: () => FileRule<Code>): RuleSet<Code> {
@@ -12,8 +12,12 @@ export function planningRules(problems: FileProblem<Code>[]): RuleSet<Code> {
   return rulesWith(() => ({ visit() {}, finish: () => problems }));
 }
 
-/** Reads the repaired file afresh. It must need no further repair, and resume must send each message that was promised. */
-export function verifyingRules(circumstances: Circumstances, promised: readonly string[]): RuleSet<Code> {
+/** Reads the repaired file afresh. Resume must send each message that was promised. */
+export function verifyingRules(
+  circumstances: Circumstances,
+  promised: readonly string[],
+  onIssues: (issues: Issue[]) => void,
+): RuleSet<Code> {
   return rulesWith(() => {
     let inspector: Inspector | undefined;
     return {
@@ -23,13 +27,10 @@ export function verifyingRules(circumstances: Circumstances, promised: readonly 
       },
       finish() {
         const { sent, issues = [] } = inspector?.finish(circumstances) ?? {};
+        onIssues(issues);
         const reached = new Set(sent?.now);
         const lost = promised.find((uuid) => !reached.has(uuid));
-        if (lost) return [{ code: "history_lost", message: `resume would not reach ${lost}` }];
-        const left = issues.find(
-          ({ code, fix = TRANSCRIPT_DEFECTS[code].fix, severity }) => fix === "safe" && severity !== "note",
-        );
-        return left ? [{ code: "history_lost", message: `${left.code} would remain on line ${left.line}` }] : [];
+        return lost ? [{ code: "history_lost", message: `resume would not reach ${lost}` }] : [];
       },
     };
   });

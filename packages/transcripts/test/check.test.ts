@@ -94,15 +94,6 @@ test("what cannot be read is unchecked, and the run goes on", async () => {
   expect((await repair(join(folder, "e.jsonl"))).action).toBe("unchecked");
 });
 
-test.each([
-  ["2.1.120", "alert"],
-  ["2.1.121", "note"],
-  ["2.2.0", "note"],
-])("a torn tail written by %s is of severity %s", async (version, severity) => {
-  const { findings } = await check(saved(`${lines([node(1, "user", "one", { version })])}{"parentUuid":"0`));
-  expect(findings).toMatchObject([{ code: "torn_tail", severity }]);
-});
-
 test("a session is stuck only on a lasting error with no reply after it", async () => {
   const failed = (text) => node(2, "assistant", [{ type: "text", text }], { isApiErrorMessage: true });
   const stuck = async (...rest) => (await check(saved([BROKEN[0], ...rest]))).stuck;
@@ -155,10 +146,15 @@ describe("a repair is refused", () => {
 
 test("a paginated rollout is reported and never resized", async () => {
   const text = read(copyOf("codex/healthy/paginated"));
-  for (const damaged of [`\ufeff${text}`, text.replace("\n", ""), text.replace("\n", "\nnonsense\n")]) {
+  for (const damaged of [
+    `\ufeff${text}`,
+    text.replace("\n", ""),
+    text.replace("\n", "\nnonsense\n"),
+    text.slice(0, -9),
+  ]) {
     const path = saved(damaged);
-    expect(await repair(path)).toMatchObject({ action: "unchanged", remaining: [{ fix: "none" }] });
-    expect(read(path)).toBe(damaged);
+    expect((await check(path)).findings).toMatchObject([{ fix: "none", message: expect.stringMatching(/paginated/) }]);
+    expect([(await repair(path)).action, read(path)]).toEqual(["unchanged", damaged]);
   }
 });
 

@@ -4,7 +4,19 @@ import zlib from "node:zlib";
 import { expect, test } from "vitest";
 import { read, tempDir, write } from "../../../test-support/files.js";
 import { checkTranscripts, defectBehind } from "../src/index.js";
-import { BROKEN, check, faultsOf, lines, node, recordsIn, repair, restore, SESSION, saved } from "./sessions.js";
+import {
+  BROKEN,
+  check,
+  faultsOf,
+  findingsOf,
+  lines,
+  node,
+  recordsIn,
+  repair,
+  restore,
+  SESSION,
+  saved,
+} from "./sessions.js";
 
 const turn = (number, rest) => [node(number, "user", "ask", rest), node(number + 1, "assistant", "answer")];
 const torn = (record) => `${JSON.stringify(record).slice(0, -2)}\n`;
@@ -36,7 +48,7 @@ test("the count after a repair is the count that a check then finds", async () =
   const orphan = node(4, "user", [{ type: "tool_result", tool_use_id: "lost", content: "output" }]);
   const path = saved([...turn(1), orphan, ...turn(5)]);
   const { reachable, gone } = await repair(path);
-  expect([reachable, gone.length]).toEqual([{ now: 3, after_repair: 4 }, 1]);
+  expect([reachable, gone.length]).toEqual([{ now: 2, after_repair: 4 }, 1]);
   expect((await check(path)).reachable.now).toBe(4);
 });
 
@@ -98,10 +110,12 @@ test("an error about size is not blamed on a defect", () => {
 test.each([zlib.gzipSync, zlib.zstdCompressSync].filter(Boolean))(
   "a compressed file that this Node can open is checked and never changed (%#)",
   async (compress) => {
-    const packed = compress(`${lines([node(9, "user", "x".repeat(100_000), { parent: null }), ...BROKEN])}{oops`);
+    const packed = compress(
+      `${lines([node(9, "user", "x".repeat(100_000), { parent: null, isSidechain: true }), ...BROKEN])}{oops`,
+    );
     const path = saved(packed);
     const before = read(path);
-    expect(faultsOf(await check(path))).toEqual(["bad_line@6", "chain_break@4"]);
+    expect(findingsOf(await check(path))).toBe("chain_break@4* bad_line@6");
     expect([(await repair(path)).action, read(path)]).toEqual(["unchanged", before]);
     expect((await check(saved(packed.subarray(0, 40)))).status).toBe("unchecked");
   },

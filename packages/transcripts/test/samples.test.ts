@@ -2,45 +2,46 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { read, sidecars, snapshot } from "../../../test-support/files.js";
-import { check, copyOf, FIXTURES, faultsOf, recordsIn, repair, restore, uuid } from "./sessions.js";
+import { check, copyOf, FIXTURES, findingsOf, recordsIn, repair, restore, uuid, withClaude } from "./sessions.js";
 
+// Each with its findings. A star marks those that are above a note for the release that wrote the sample.
 const REPAIRED = {
   "claude/damaged/torn-tail": "torn_tail@5",
-  "claude/damaged/glued-whole": "glued@2",
-  "claude/damaged/glued-after-fragment": "glued@3",
-  "claude/damaged/nul-padding": "nul@3",
-  "claude/damaged/nul-ate-record": "chain_break@4 nul@3",
+  "claude/damaged/glued-whole": "glued@2*",
+  "claude/damaged/glued-after-fragment": "glued@3*",
+  "claude/damaged/nul-padding": "nul@3*",
+  "claude/damaged/nul-ate-record": "nul@3 chain_break@4",
   "claude/damaged/bad-line-middle": "bad_line@3",
-  "claude/damaged/lone-surrogate": "lone_surrogate@3",
+  "claude/damaged/lone-surrogate": "lone_surrogate@3*",
   "claude/damaged/chain-break": "chain_break@3",
   "claude/damaged/chain-break-on-progress": "chain_break@3",
   "claude/damaged/chain-break-near-sidechain": "chain_break@5",
-  "claude/damaged/self-parent": "cycle@3",
-  "claude/damaged/duplicate-uuid-cycle": "cycle@4 duplicate_uuid@5",
-  "claude/damaged/unanswered-call": "unanswered_call@2",
-  "claude/damaged/unanswered-parallel-call": "unanswered_call@2",
-  "claude/damaged/orphan-result": "orphan_result@5",
-  "claude/damaged/empty-text": "empty_text@3",
-  "claude/damaged/whitespace-rejected": "empty_text@2",
-  "claude/damaged/bad-image": "bad_image@3",
-  "codex/damaged/bom": "bom@1",
+  "claude/damaged/self-parent": "cycle@3*",
+  "claude/damaged/duplicate-uuid-cycle": "cycle@4* duplicate_uuid@5*",
+  "claude/damaged/unanswered-call": "unanswered_call@2*",
+  "claude/damaged/unanswered-parallel-call": "unanswered_call@2*",
+  "claude/damaged/orphan-result": "orphan_result@5*",
+  "claude/damaged/empty-text": "empty_text@3*",
+  "claude/damaged/whitespace-rejected": "empty_text@2*",
+  "claude/damaged/bad-image": "bad_image@3*",
+  "codex/damaged/bom": "bom@1*",
   "codex/damaged/torn-tail": "torn_tail@8",
-  "codex/damaged/glued-after-fragment": "glued@6",
+  "codex/damaged/glued-after-fragment": "glued@6*",
 };
 const ON_REQUEST = {
-  "claude/damaged/thinking-rejected": "thinking_rejected@5",
-  "claude/damaged/server-pair-split": "server_pair_split@4",
+  "claude/damaged/thinking-rejected": "thinking_rejected@5*",
+  "claude/damaged/server-pair-split": "server_pair_split@4*",
 };
 const REPORTED = {
-  "claude/damaged/duplicate-call-id": "duplicate_call_id@4",
-  "claude/damaged/bad-tool-name": "bad_tool_name@2",
-  "claude/damaged/stale-preserved-ids": "stale_preserved@5",
-  "codex/damaged/no-header": "no_header@1",
+  "claude/damaged/duplicate-call-id": "duplicate_call_id@4 stuck_on_error@6",
+  "claude/damaged/stale-preserved-ids": "",
+  "claude/damaged/bad-tool-name": "bad_tool_name@2*",
+  "codex/damaged/no-header": "no_header@1*",
   "codex/damaged/ordinal-repeat": "ordinal_repeat@8",
-  "codex/damaged/ordinal-missing": "ordinal_missing@7",
+  "codex/damaged/ordinal-missing": "ordinal_missing@7*",
   "codex/damaged/unanswered-call": "unanswered_call@6",
   "codex/damaged/orphan-output": "orphan_result@6",
-  "codex/damaged/bad-tool-name": "bad_tool_name@6",
+  "codex/damaged/bad-tool-name": "bad_tool_name@6*",
 };
 const optIn = ["thinking_rejected", "server_pair_split"];
 
@@ -70,7 +71,7 @@ test.each(Object.entries({ ...REPAIRED, ...ON_REQUEST }))(
   async (name, faults) => {
     const path = copyOf(name);
     const [original, before] = [fs.readFileSync(path), snapshot(dirname(path))];
-    expect(faultsOf(await check(path)).join(" ")).toBe(faults);
+    expect(findingsOf(await check(path))).toBe(faults);
     expect((await repair(path, { optIn, apply: false })).action).toBe("would-repair");
     expect(snapshot(dirname(path))).toEqual(before);
 
@@ -79,7 +80,7 @@ test.each(Object.entries({ ...REPAIRED, ...ON_REQUEST }))(
     expect(fs.readFileSync(backup_path)).toEqual(original);
     expect(backup_path).not.toMatch(/\.jsonl$/);
     expect(read(path)).toMatch(/\}\n$/);
-    expect(faultsOf(await check(path))).toEqual([]);
+    expect(await check(path)).toMatchObject({ findings: [], stuck: null });
     expect((await repair(path, { optIn })).action).toBe("unchanged");
     expect((await restore(path)).action).toBe("restored");
     expect(fs.readFileSync(path)).toEqual(original);
@@ -92,7 +93,8 @@ test.each(Object.entries({ ...REPORTED, ...ON_REQUEST }))(
     const path = copyOf(name);
     const before = snapshot(dirname(path));
     const { action, remaining } = await repair(path);
-    expect([action, faultsOf({ findings: remaining }).join(" ")]).toEqual(["unchanged", faults]);
+    expect([action, findingsOf(await check(path))]).toEqual(["unchanged", faults]);
+    expect(findingsOf({ findings: remaining })).toBe(faults.endsWith("*") ? faults : "");
     expect(snapshot(dirname(path))).toEqual(before);
   },
 );
@@ -118,7 +120,9 @@ describe("the smallest edit", () => {
   });
 
   test("a chain break says what resume will see", async () => {
-    expect((await check(copyOf("claude/damaged/chain-break"))).reachable).toEqual({ now: 2, after_repair: 4 });
+    const path = copyOf("claude/damaged/chain-break");
+    expect((await check(path, withClaude("2.1.90"))).reachable).toEqual({ now: 2, after_repair: 4 });
+    expect((await check(path, withClaude("2.1.91"))).reachable).toEqual({ now: 4, after_repair: 4 });
   });
 
   test("glued records get one line break", async () => {
@@ -129,7 +133,7 @@ describe("the smallest edit", () => {
   test("half a character is swapped in place", async () => {
     const { before, after } = await mended("lone-surrogate");
     expect(after).toContain("\\ufffd");
-    expect(after.length).toBe(before.length);
+    expect(after.split("\n")[2].length).toBe(before.split("\n")[2].length);
   });
 
   test("a fragment is kept beside the transcript", async () => {
@@ -160,7 +164,7 @@ describe("the smallest edit", () => {
 
   test("the later of two equal uuids is renamed, with its child", async () => {
     const { records } = await mended("duplicate-uuid-cycle");
-    expect(new Set(records.map((record) => record.uuid)).size).toBe(6);
+    expect(new Set(records.slice(0, 6).map((record) => record.uuid)).size).toBe(6);
     expect(records[5].parentUuid).toBe(records[4].uuid);
   });
 

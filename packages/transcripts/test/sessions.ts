@@ -49,6 +49,20 @@ export const restore = async (path, options) =>
 export const faultsOf = ({ findings }) =>
   findings.flatMap(({ code, line, severity }) => (severity === "note" ? [] : `${code}@${line}`)).sort();
 
+/** Every finding in line order, with a star if it is above a note. */
+export const findingsOf = ({ findings }) =>
+  findings
+    .flatMap(({ code, line, severity }) => (line ? `${code}@${line}${severity === "note" ? "" : "*"}` : []))
+    .join(" ");
+
+/** An environment in which this release of Claude Code is installed, as its own installer leaves it. */
+export function withClaude(version) {
+  const home = tempDir();
+  fs.chmodSync(write(join(home, `.local/share/claude/versions/${version}`), ""), 0o755);
+  fs.symlinkSync(`.local/share/claude/versions/${version}`, join(home, "claude"));
+  return { env: { HOME: home, PATH: home } };
+}
+
 export const recordsIn = (path) =>
   fs
     .readFileSync(path, "utf8")

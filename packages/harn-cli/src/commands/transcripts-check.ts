@@ -15,6 +15,7 @@ const EXPIRING_SHOWN = 10;
 
 export function selectionOf({ host, flags, args, terminal }: Invocation): TranscriptOptions {
   const { all, repoRoot } = flags;
+  host.tuneForSmallHeap();
   return {
     cwd: host.cwd,
     env: host.env,

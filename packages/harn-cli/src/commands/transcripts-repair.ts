@@ -63,9 +63,13 @@ export const transcriptsRepair: Command = {
       files.flatMap(({ remaining }) => remaining.flatMap(({ code, fix }) => (fix === "opt-in" ? code : []))),
     );
     const isPreview = report.mode === "dry-run" && count > 0;
+    const isUncovered = files.some(
+      ({ action, remaining }) => action === "repaired" && remaining.some(({ fix }) => fix === "safe"),
+    );
     if (isPreview) terminal.line("This was a preview. Nothing was written.");
     terminal.next([
       ...(isPreview ? [again(...(flags.optIn ? ["--opt-in", flags.optIn] : []), "--apply")] : []),
+      ...(isUncovered ? [again()] : []),
       ...(onRequest.size > 0 ? [again("--opt-in", [...onRequest].join(","))] : []),
     ]);
     const exitCode = exitCodeOf(files) || (files.some(({ remaining }) => remaining.length > 0) ? 4 : 0);

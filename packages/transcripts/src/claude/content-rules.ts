@@ -3,14 +3,15 @@ import { excerpt } from "@ledger/findings";
 import type { Code } from "../defects.js";
 import type { Case } from "./case.js";
 import { type Block, type Node, responseOf } from "./node.js";
+import type { Habit, Release } from "./release.js";
 import type { Resumed } from "./resume.js";
 
 export interface Flaw {
   code: Code;
   node: Node;
   message: string;
-  /** This release takes it out of the request by itself. */
-  isMendedByClient: boolean;
+  /** Whether a release takes it out of the request by itself. */
+  isMendedBy(release: Release): boolean;
   isUnfixed?: boolean;
 }
 
@@ -42,6 +43,10 @@ function named({ id }: Block): string {
   return excerpt(id ?? "without an id", 60);
 }
 
+function since(habit: Habit): Flaw["isMendedBy"] {
+  return (release) => release[habit];
+}
+
 function drop([node, block]: Found, code: Code, { surgery, named }: Content): void {
   surgery.dropBlock(node, block, code, named.has(node.uuid));
 }
@@ -71,36 +76,36 @@ function unansweredCalls({ file, resumed, surgery, report, gone }: Content): voi
     seen.add(block.id);
     const hasAnswer = call.blocks.some(({ kind, id }) => kind === "call" && answered.has(id));
     // The client leaves out the whole line, with any text on it.
-    const isMendedByClient = hasAnswer || !call.hasPlainContent;
+    const isMendedBy = () => hasAnswer || !call.hasPlainContent;
     // A line added among those that a compaction keeps would not be on its list.
     const isUnfixed = end.some((node) => resumed.graph.moved.has(node));
     const message = `the call ${named(block)} has no result`;
-    report({ code: "unanswered_call", node: call, message, isMendedByClient, isUnfixed });
+    report({ code: "unanswered_call", node: call, message, isMendedBy, isUnfixed });
     gone.push(`the result of the call ${named(block)}`);
     if (!isUnfixed) end[0] = surgery.answer(call, block.id, ...end, "unanswered_call");
   }
 }
 
 function orphanResults(content: Content): void {
-  const { file, resumed, release, report } = content;
+  const { file, resumed, report } = content;
   const [root] = resumed.live;
   // An excerpt starts anywhere, so the call may lie before it.
   if (root && root.parent !== null && !root.isFreshStart) return;
   const calls = idsOf(blocksIn(file.nodes, "call"));
   for (const [node, block] of blocksIn(resumed.live, "result").filter(([, { id }]) => !calls.has(id))) {
     const message = `it answers the call ${named(block)}, which is not in the file`;
-    report({ code: "orphan_result", node, message, isMendedByClient: release.dropsOrphanResults });
+    report({ code: "orphan_result", node, message, isMendedBy: since("dropsOrphanResults") });
     drop([node, block], "orphan_result", content);
   }
 }
 
-function badCalls({ resumed, release, report }: Content): void {
+function badCalls({ resumed, report }: Content): void {
   const seen = new Map<string | undefined, Node>();
   for (const [node, block] of blocksIn(resumed.live, "call")) {
     const first = seen.get(block.id);
     if (block.hasBadName) {
       const message = `the name of the call ${named(block)} is too long, or has control characters`;
-      report({ code: "bad_tool_name", node, message, isMendedByClient: release.mendsToolNames, isUnfixed: true });
+      report({ code: "bad_tool_name", node, message, isMendedBy: since("mendsToolNames"), isUnfixed: true });
     }
     // An archiver may have put the same word over different ids.
     if (first && block.id && !block.id.includes("REDACTED")) {
@@ -109,7 +114,7 @@ function badCalls({ resumed, release, report }: Content): void {
         code: "duplicate_call_id",
         node,
         message,
-        isMendedByClient: release.dropsRepeatedCalls,
+        isMendedBy: since("dropsRepeatedCalls"),
         isUnfixed: true,
       });
     }
@@ -140,7 +145,7 @@ function serverPairs(content: Content): void {
         ? `line ${between.row.line} stands between the call ${named(block)} and its result`
         : `the call ${named(block)} is not in the live history`;
       dropOnRequest(
-        { code, node, message, isMendedByClient: false },
+        { code, node, message, isMendedBy: () => false },
         [...(call ? [call] : []), [node, block]],
         content,
       );
@@ -150,54 +155,50 @@ function serverPairs(content: Content): void {
   for (const { call, usersBefore } of calls.values()) {
     if (usersBefore === users.length && content.release.dropsLoneServerCalls) continue;
     const message = `the call ${named(call[1])} has no result in the live history`;
-    dropOnRequest(
-      { code, node: call[0], message, isMendedByClient: content.release.dropsLoneServerCalls },
-      [call],
-      content,
-    );
+    dropOnRequest({ code, node: call[0], message, isMendedBy: since("dropsLoneServerCalls") }, [call], content);
   }
 }
 
 function rejectedThinking(content: Content): void {
-  const { rejection: node, rejectedFor, resumed, release } = content;
+  const { rejection: node, rejectedFor, resumed } = content;
   const thinking = rejectedFor === "thinking_rejected" ? blocksIn(resumed.live, "thinking") : [];
   if (!node || thinking.length === 0) return;
   const message = "the API rejected the session's thinking blocks";
   dropOnRequest(
-    { code: "thinking_rejected", node, message, isMendedByClient: release.survivesBadThinking },
+    { code: "thinking_rejected", node, message, isMendedBy: since("survivesBadThinking") },
     thinking,
     content,
   );
 }
 
 function emptyTexts(content: Content): void {
-  const { resumed, rejectedFor, release, report } = content;
+  const { resumed, rejectedFor, report } = content;
   // Blank blocks are common in sessions that went on without trouble.
   const kinds = rejectedFor === "empty_text" ? (["empty", "blank"] as const) : (["empty"] as const);
   for (const [node, block] of blocksIn(resumed.live, ...kinds)) {
     const message = `block ${block.index + 1} is ${block.kind === "empty" ? "empty text" : "blank, and the API rejected that"}`;
     // No release mends a prompt that is an empty string, and every one mends a reply that has nothing else.
-    const isMendedByClient =
-      node.role === "user"
-        ? release.dropsEmptyBlocks && node.blockCount > 0
-        : release.dropsEmptyBlocks || node.blockCount < 2;
-    report({ code: "empty_text", node, message, isMendedByClient });
+    const { role, blockCount } = node;
+    const isMendedBy = ({ dropsEmptyBlocks }: Release) =>
+      role === "user" ? dropsEmptyBlocks && blockCount > 0 : dropsEmptyBlocks || blockCount < 2;
+    report({ code: "empty_text", node, message, isMendedBy });
     drop([node, block], "empty_text", content);
   }
 }
 
-function badBytes({ resumed, release, surgery, report }: Content): void {
-  const isMendedByClient = release.survivesBadImages || (release.omitsImages && !release.sendsImagesAgain);
+function badBytes({ resumed, surgery, report }: Content): void {
+  const isMendedBy = (release: Release) =>
+    release.survivesBadImages || (release.omitsImages && !release.sendsImagesAgain);
   for (const node of resumed.live) {
     for (const block of node.blocks) {
       if (!block.badImages) continue;
       const message = `block ${block.index + 1} has an image that is empty, or of no known format`;
-      report({ code: "bad_image", node, message, isMendedByClient });
+      report({ code: "bad_image", node, message, isMendedBy });
       surgery.replaceImages(node, block, "bad_image");
     }
     if (!node.halfCharacters || surgery.isRemoved(node)) continue;
     const message = "its text holds half of a Unicode character";
-    report({ code: "lone_surrogate", node, message, isMendedByClient: release.mendsHalfCharacters });
+    report({ code: "lone_surrogate", node, message, isMendedBy: since("mendsHalfCharacters") });
     surgery.replaceHalfCharacters(node, "lone_surrogate");
   }
 }

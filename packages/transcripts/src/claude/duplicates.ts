@@ -25,7 +25,13 @@ export function duplicateFaults(nodes: Node[], graph: Graph): Fault[] {
     node !== of && node.role === of?.role && node.digest === of?.digest;
   const line = new Set<Node>();
   let at = nodes.findLast((node) => node.role && graph.isMain(node) && !isRepeat(node, twins.get(node.uuid)?.[0]));
-  for (; at && !line.has(at); at = meant.get(at) ?? latest.get(at.parent)) line.add(at);
+  // Past a broken link the line most likely goes on with the record before, as it will once that is mended.
+  const pastBreak = ({ isFreshStart, order }: Node) => (isFreshStart ? undefined : nodes[order - 1]);
+  while (at && !line.has(at)) {
+    line.add(at);
+    const parent = meant.get(at) ?? latest.get(at.parent);
+    at = parent && !line.has(parent) ? parent : pastBreak(at);
+  }
 
   /** For a repeat that is taken out of the line, what its children hang from then. */
   const heirs = new Map<Node | undefined, Node | undefined>();

@@ -14,8 +14,8 @@ export interface Fault {
   isBridgeable?: boolean;
   /** The change may join two conversations, so it is made only on request. */
   isGuess?: boolean;
-  /** The link may be as it was meant, so it is a fault only if this message is lost by it. */
-  onlyIfLost?: Node | undefined;
+  /** The link may be as it was meant, so it is a fault only if resume has lost one of these. */
+  onlyIfLost?: Node[] | undefined;
   /** Without the change, a later repair would go wrong. It is no finding of its own. */
   isSilent?: boolean;
   /** What no change can bring back. */

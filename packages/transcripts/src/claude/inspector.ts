@@ -1,4 +1,4 @@
-import { type JsonObject, stringOf } from "@ledger/findings";
+import { stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
 import type { Circumstances, DamagedLine, Inspector, Outcome } from "../inspector.js";
 import { judge } from "./judge.js";
@@ -16,7 +16,6 @@ export class ClaudeInspector implements Inspector {
   private readonly pointers: Pointer[] = [];
   private readonly requests = new Map<string, string>();
   private readonly lastRow: RowRef = { line: 0, start: 0 };
-  private lastNode: JsonObject = {};
   /** Of the latest failed request. */
   private failedVersion: string | undefined;
 
@@ -26,10 +25,9 @@ export class ClaudeInspector implements Inspector {
     this.lastTimestamp = timestamp ?? this.lastTimestamp;
     this.lastRow.line = line;
     this.lastRow.start = start;
-    const node = nodeOf(row, this.nodes.length);
+    const node = nodeOf(row, this.nodes.length, this.nodes.at(-1));
     if (node) {
       this.nodes.push(node);
-      this.lastNode = value;
       if (typeof sessionId === "string") this.sessionId = sessionId;
       if (typeof version === "string") this.version = version;
       if (node.error) this.failedVersion = stringOf(version);
@@ -41,19 +39,19 @@ export class ClaudeInspector implements Inspector {
   }
 
   finish({ optIn, damage, size, clientVersion }: Circumstances): Outcome {
-    const { nodes, pointers, requests, sessionId, version } = this;
+    const { nodes, pointers, requests, version, failedVersion = clientVersion } = this;
     const release = releaseOf(clientVersion);
     const isLarge = size > LARGE_FILE_BYTES;
     const file = { nodes, pointers, isLarge };
     const isRead = readerOf(damage, release, isLarge);
     const readable =
       damage.length === 0 ? file : { nodes: nodes.filter(isRead), pointers: pointers.filter(isRead), isLarge };
-    const surgery = new Surgery(file, { row: this.lastRow, envelope: { cwd: this.lastNode.cwd, sessionId, version } });
+    const surgery = new Surgery(file, this.lastRow);
     return judge(
       { file, damage, requests, release, now: resume(readable, release), surgery, optIn },
       {
         skipped: new Set(damage.length === 0 ? [] : nodes.filter((node) => !isRead(node))),
-        hasFailedAsItIs: compareVersions(clientVersion, this.failedVersion ?? clientVersion) <= 0,
+        failed: { release: releaseOf(failedVersion), isOutdated: compareVersions(clientVersion, failedVersion) > 0 },
         keepsMessages: release.keepsSegment && releaseOf(version ?? clientVersion).keepsByDefault,
       },
     );

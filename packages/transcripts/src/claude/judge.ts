@@ -8,6 +8,7 @@ import { CONTENT_RULES, type Flaw } from "./content-rules.js";
 import { derivedUuid } from "./derived-uuid.js";
 import type { Node } from "./node.js";
 import { takenFrom } from "./rehearsal.js";
+import type { Release } from "./release.js";
 import { type Resumed, resume } from "./resume.js";
 import { mendStructure, type Structure } from "./structure.js";
 import { rejectionIn } from "./stuck.js";
@@ -15,8 +16,8 @@ import { rejectionIn } from "./stuck.js";
 export interface Evidence {
   /** The records that are on lines which the client cannot read. */
   skipped: ReadonlySet<Node>;
-  /** The release that will resume the file has already failed on it, or is no newer than one that has. */
-  hasFailedAsItIs: boolean;
+  /** The release that stored the latest failed request, and whether a newer one will resume the file. */
+  failed: { release: Release; isOutdated: boolean };
   /** The release that wrote it keeps recent messages in a compaction. */
   keepsMessages: boolean;
 }
@@ -39,9 +40,10 @@ export function judge(examined: Case, evidence: Evidence): Outcome {
   surgery.closeGaps();
 
   // Whatever the lab saw of this release, a stored error shows that here it did not cope.
-  const isHarmful = ({ code, isMendedByClient }: Flaw) =>
-    !isMendedByClient || (code === rejectedFor && evidence.hasFailedAsItIs);
-  const causes = flaws.filter((flaw) => (rejectedFor ? flaw.code === rejectedFor : isHarmful(flaw)));
+  const { failed } = evidence;
+  const isHarmful = ({ code, isMendedBy }: Flaw) =>
+    !isMendedBy(release) || (code === rejectedFor && !failed.isOutdated);
+  const causes = flaws.filter((flaw) => (rejectedFor ? flaw.code === rejectedFor : !flaw.isMendedBy(failed.release)));
   const isFreed =
     causes.length > 0 ? causes.every(({ isUnfixed }) => !isUnfixed) : isFreedByLinks(rejectedFor, structure);
   if (rejection && isFreed) surgery.clearError(rejection, causes[0]?.code ?? "chain_break");

@@ -52,8 +52,8 @@ export interface Node {
   /** Where in the line each escape of half a character starts. */
   halfCharacters: number[] | undefined;
   compaction: JsonObject | undefined;
-  /** For a line that is added after this one. */
-  envelope: JsonObject | undefined;
+  /** For a line that is added after this one. Neighbours share one. */
+  envelope: JsonObject;
 }
 
 /** A `last-prompt` line, which says where the client stood when it wrote it. */
@@ -97,7 +97,7 @@ const ILL_FORMED = -1;
 /** PNG, JPEG, GIF and WebP, as base64 starts them. */
 const IMAGE_SIGNATURE = /^(?:iVBORw0KGg|\/9j\/|R0lGOD[dl]h|UklGR.{6}[BFJNRVZdhlptx159]XRUJQ)/;
 
-export function nodeOf({ line, start, text, value }: Row, order: number): Node | undefined {
+export function nodeOf({ line, start, text, value }: Row, order: number, previous?: Node): Node | undefined {
   const { uuid, type, message } = value;
   if (typeof uuid !== "string") return undefined;
   const role = type === "user" || type === "assistant" ? type : undefined;
@@ -113,16 +113,16 @@ export function nodeOf({ line, start, text, value }: Row, order: number): Node |
   const isClear =
     typed?.includes("<command-name>/clear<") ||
     (!role && fieldsOf(value.data ?? value.attachment).hookName === "SessionStart:clear");
-  const { cwd, sessionId, version, timestamp, gitBranch, agentId } = value;
   const mark = value.harn && fieldsOf(value.harn).is;
   const digest = digestOf(content, 0);
   return {
     row: { line, start },
     order,
     uuid,
-    parent: stringOf(value.parentUuid) ?? null,
+    // One string serves both, as nearly every parent is the record before.
+    parent: previous && previous.uuid === value.parentUuid ? previous.uuid : (stringOf(value.parentUuid) ?? null),
     role,
-    time: stringOf(timestamp),
+    time: stringOf(value.timestamp),
     isSidechain: value.isSidechain === true,
     isMeta: value.isMeta === true,
     isPrompt: typed !== undefined && !value.isMeta && isTyped(typed),
@@ -144,10 +144,18 @@ export function nodeOf({ line, start, text, value }: Row, order: number): Node |
     digest,
     halfCharacters: digest === ILL_FORMED ? halfCharactersIn(text) : undefined,
     compaction: isBoundary ? fieldsOf(value.compactMetadata) : undefined,
-    envelope: blocks.some(({ kind }) => kind === "call")
-      ? { cwd, sessionId, version, timestamp, gitBranch, agentId }
-      : undefined,
+    envelope: envelopeOf(value, previous?.envelope),
   };
+}
+
+function envelopeOf({ cwd, sessionId, version, gitBranch, agentId }: JsonObject, last: JsonObject = {}): JsonObject {
+  const isSame =
+    cwd === last.cwd &&
+    sessionId === last.sessionId &&
+    version === last.version &&
+    gitBranch === last.gitBranch &&
+    agentId === last.agentId;
+  return isSame ? last : { cwd, sessionId, version, gitBranch, agentId };
 }
 
 // A copy, since a slice would keep all of a long text alive.

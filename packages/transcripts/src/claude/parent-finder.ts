@@ -16,6 +16,7 @@ export interface Choice {
   isGuess: boolean;
 }
 
+const NO_PARENT: Choice = { parent: undefined, isGuess: false };
 /** How many turns back another open conversation is still a rival. */
 const RECENT_TURNS = 4;
 /** How many lines of the client's own may come before the marker of a `/clear`. */
@@ -26,6 +27,7 @@ export class ParentFinder {
   /** In the order of their first records. */
   private readonly turns: Turn[] = [];
   private readonly places = new Map<Turn | undefined, number>();
+  private readonly tops: Map<Node, Node | undefined>;
   private readonly standIns = new Map<string | null, Choice>();
   /** The lines of each response, of each request's answer, and of each call. */
   private readonly lines = new Map<string | undefined, Node[]>();
@@ -40,6 +42,10 @@ export class ParentFinder {
     const own = new Map<Node, Turn>(nodes.filter(startsTurn).map((node) => [node, { nodes: [], isContinued: false }]));
     this.turnOf = graph.inherit<Turn>(
       (node, above) => own.get(node) ?? above,
+      (node) => broken.has(node),
+    );
+    this.tops = graph.inherit<Node>(
+      (node, above) => above ?? node,
       (node) => broken.has(node),
     );
     for (const node of nodes) {
@@ -57,16 +63,20 @@ export class ParentFinder {
   }
 
   /** A compaction or a `/clear` is meant to leave the rest behind. Its marker may follow lines of the client's own. */
-  startsAfresh(node: Node): boolean {
-    const turn = this.turnOf.get(node);
+  private startsAfresh(turn: Turn | undefined): boolean {
     const first = [...(turn?.nodes.slice(0, LEAD_IN) ?? []), ...(turn?.follower?.nodes.slice(0, 1) ?? [])];
     return first.find((each) => each.isFreshStart || each.isPrompt || each.role === "assistant")?.isFreshStart === true;
   }
 
   /** To be called in file order, since the end that a record takes is then no longer open to the next. */
   claim(node: Node, isParentLost: boolean): Choice {
+    if (this.startsAfresh(this.turnOf.get(node))) return NO_PARENT;
     // Children of one lost record stay siblings.
     const choice = (isParentLost && this.standIns.get(node.parent)) || this.choose(node);
+    // Where records are out of order, the one before may be below this one.
+    const top = choice.parent && this.topOf(choice.parent);
+    if (!top || top === node) return NO_PARENT;
+    this.tops.set(node, top);
     if (isParentLost) this.standIns.set(node.parent, choice);
     const [own, above] = [node, choice.parent].map((each) => this.turnOf.get(each as Node));
     // A twig, such as the result of a parallel call, leaves its turn open.
@@ -74,6 +84,13 @@ export class ParentFinder {
     const closed = isTwig ? own : above;
     if (closed) closed.isContinued = true;
     return choice;
+  }
+
+  /** The record that a line leads back to, through the links that were mended so far. */
+  private topOf(node: Node): Node {
+    let [top, above] = [node, this.tops.get(node)];
+    for (; above && above !== top; above = this.tops.get(top)) top = above;
+    return top;
   }
 
   private choose(node: Node): Choice {
@@ -113,7 +130,7 @@ export class ParentFinder {
   private openTurn(node: Node): { turn: Turn | undefined; isGuess: boolean } {
     const place = this.places.get(this.turnOf.get(node)) ?? 0;
     const recent = this.turns.slice(Math.max(0, place - RECENT_TURNS), place).reverse();
-    const fresh = recent.findIndex(({ nodes }) => nodes[0]?.isFreshStart);
+    const fresh = recent.findIndex((turn) => this.startsAfresh(turn));
     const open = recent.slice(0, fresh < 0 ? undefined : fresh + 1).filter(({ isContinued }) => !isContinued);
     const endOf = (turn: Turn | undefined) => turn?.nodes.findLast(isMessage);
     const [nearest, ...others] = open.filter((turn) => (endOf(turn)?.order ?? 0) < node.order || turn === recent[0]);

@@ -21,8 +21,11 @@ export function startOf(graph: Graph, records: Records, release: Release): Start
   const pointer = release.followsPointer ? pointerIn(records, graph) : undefined;
   const pointed = pointer && graph.byUuid.get(pointer.leaf);
   const isChosen = pointer?.isExplicit === true && pointer.order > (last?.order ?? 0);
+  const { kept } = graph;
   let node: Node | undefined;
   if (pointed && isEligible(pointed)) node = !isChosen && goesOnFrom(graph, last, pointed, release) ? last : pointed;
+  else if (last && kept && graph.moved.size > 0 && last.uuid === kept.anchor)
+    node = graph.byUuid.get(kept.uuids.at(-1) ?? "");
   else if (last) node = records.isLarge ? last : newestBelow(graph, last, isEligible);
   if (node && graph.byUuid.has(node.uuid) && messageAt(node)) return { node, isChosen };
 

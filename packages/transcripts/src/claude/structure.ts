@@ -47,12 +47,13 @@ export function mendStructure(examined: Case): Structure {
 }
 
 /** Links are judged once each uuid names one record. */
-function findFaults({ file, surgery, release, damage, requests, now }: Case): Fault[] {
+function findFaults(examined: Case): Fault[] {
+  const { file, surgery, release, damage, now } = examined;
   const graph = damage.length === 0 ? now.graph : new Graph(file, release);
   const duplicates = duplicateFaults(file.nodes, graph);
   for (const fault of duplicates) fault.mend(surgery, fault.code);
   const distinct = duplicates.length > 0 ? new Graph(surgery.records, release) : graph;
-  const links = linkFaults(distinct, damage, requests);
+  const links = linkFaults(distinct, examined);
   const { loop } = now;
   const isLoopOfTwins = loop && duplicates.length > 0 && links.every(({ code }) => code !== "cycle");
   const cycle: Fault[] = isLoopOfTwins
@@ -73,7 +74,7 @@ function chooseSafely(examined: Case, faults: Fault[]) {
     return withdrawn;
   };
   const lost = new Set(certain.some(({ onlyIfLost }) => onlyIfLost) ? gained(examined.now, mended) : []);
-  withdraw(({ onlyIfLost }) => onlyIfLost && !lost.has(onlyIfLost));
+  withdraw(({ onlyIfLost }) => onlyIfLost?.every((node) => !lost.has(node)));
   const { bridged } = examined.now;
   const doubts = [
     ({ node, parent }: Fault) => bridged.has(node) && bridged.get(node) !== parent,

@@ -35,8 +35,7 @@ export class Surgery {
 
   constructor(
     private readonly file: Records,
-    /** The last line of the file, and what a record that is added there has in common with the others. */
-    private readonly end: { row: RowRef; envelope: JsonObject },
+    private readonly lastRow: RowRef,
   ) {}
 
   /** The file as it will be. */
@@ -45,7 +44,7 @@ export class Surgery {
     if (this.additions.length + this.removed.size === 0) return this.file;
     const kept = nodes.filter((node) => this.removed.get(node.uuid)?.node !== node);
     const all = [...kept, ...this.additions.flatMap(({ node }) => node ?? [])].sort((a, b) => a.order - b.order);
-    const pointer = this.leaf && { row: this.end.row, order: Infinity, leaf: this.leaf, isExplicit: false };
+    const pointer = this.leaf && { row: this.lastRow, order: Infinity, leaf: this.leaf, isExplicit: false };
     return { nodes: all, pointers: pointer ? [...pointers, pointer] : pointers, isLarge };
   }
 
@@ -134,6 +133,7 @@ export class Surgery {
       parentUuid: after.uuid,
       isSidechain: call.isSidechain,
       ...call.envelope,
+      timestamp: call.time,
       type: "user",
       uuid: derivedUuid(`${call.uuid} ${id}`),
       message: { role: "user", content },
@@ -149,7 +149,7 @@ export class Surgery {
   resumeAt(tip: Node, code: Code): void {
     const { nodes } = this.file;
     const latest = Date.parse(nodes.reduce((most, { time = "" }) => (time > most ? time : most), ""));
-    const { uuid } = this.add(code, this.end.row, nodes.length + this.additions.length, {
+    const { uuid } = this.add(code, this.lastRow, nodes.length + this.additions.length, {
       parentUuid: tip.uuid,
       isSidechain: tip.isSidechain,
       type: "system",
@@ -158,12 +158,12 @@ export class Surgery {
       content: GOES_ON,
       uuid: derivedUuid(`${tip.uuid} ${nodes.length}`),
       timestamp: Number.isNaN(latest) ? undefined : new Date(latest + 1).toISOString(),
-      ...this.end.envelope,
+      ...tip.envelope,
       harn: markFor(code === "stale_branch" ? "choice" : "end"),
     });
     this.leaf = uuid;
-    const record = { type: "last-prompt", leafUuid: uuid, sessionId: this.end.envelope.sessionId };
-    this.additions.push({ code, after: this.end.row, record });
+    const record = { type: "last-prompt", leafUuid: uuid, sessionId: tip.envelope.sessionId };
+    this.additions.push({ code, after: this.lastRow, record });
   }
 
   problems(): FileProblem<Code>[] {

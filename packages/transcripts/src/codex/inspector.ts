@@ -71,13 +71,14 @@ export class CodexInspector implements Inspector {
     const blocking = this.issues.find(({ code, line }) => code === "ordinal_missing" && line === this.last?.line);
     if (blocking) blocking.severity = "alert";
     const opens = this.header !== undefined && !harmfulLines.has(this.header.line) && !blocking;
+    const items = this.entries.filter((entry) => entry.kind !== "compaction");
     const kept = new Set(after);
     const isShortened = lost.length === 0 && opens && now.some((item) => !kept.has(item) && !removed.has(item.row));
     return {
       obstacle: isShortened
         ? "it would bring back a compaction, and Codex now sends all that this left out"
         : undefined,
-      issues: [...this.issues, ...callIssues(whole), ...repeats.issues, ...lostMessages(this.shown, whole)],
+      issues: [...this.issues, ...callIssues(whole), ...repeats.issues, ...lostMessages(this.shown, items)],
       harmfulLines,
       problems: repeats.problems,
       reachable: this.isPartial

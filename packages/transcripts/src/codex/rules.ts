@@ -48,14 +48,14 @@ export function repeatedItems(history: Item[], isExact: (first: Item, later: Ite
 }
 
 /** Codex words some messages differently for the model, so one is lost only if its turn is also short of them. */
-export function lostMessages(shown: Shown[], history: Item[]): Issue[] {
+export function lostMessages(shown: Shown[], items: Item[]): Issue[] {
   const keyOf = ({ kind, digest }: Pick<Item, "kind" | "digest">) => `${kind} ${digest}`;
-  const sent = new Set(history.map(keyOf));
+  const sent = new Set(items.map(keyOf));
   const unmatched = shown.filter((each) => each.turn.isComplete && !sent.has(keyOf(each)));
   if (unmatched.length === 0) return [];
   const seen = new Set(shown.map(keyOf));
   const spare = new Map<Turn, string[]>();
-  for (const item of history)
+  for (const item of items)
     if (!seen.has(keyOf(item))) spare.get(item.turn)?.push(item.kind) ?? spare.set(item.turn, [item.kind]);
   return unmatched.flatMap(({ row: { line }, kind, turn }): Issue[] => {
     if (spare.get(turn)?.includes(kind)) return [];

@@ -1,0 +1,49 @@
+// Replays the lab's scenarios on sessions that the real clients wrote, against what those clients then did.
+import fs from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { textOf } from "../../../lab/src/damage.js";
+import { SCENARIOS } from "../../../lab/src/scenarios.js";
+import { read } from "../../../test-support/files.js";
+import { check, FIXTURES, repair, saved, withClaude } from "./sessions.js";
+
+describe.each(fs.readdirSync(join(FIXTURES, "clients")))("%s", (release) => {
+  const [, client, version] = /^(.*)-([\d.]+)$/.exec(release);
+  const folder = join(FIXTURES, "clients", release);
+
+  test.each(JSON.parse(read(join(folder, "seen.json"))))("$name", async ({ name, file, isDamaged, steps }) => {
+    const { damage = [] } = SCENARIOS[client].find((scenario) => scenario.name === name);
+    const sound = read(join(folder, file)).trimEnd().split("\n");
+    const path = saved(textOf(isDamaged ? sound : damage.reduce((lines, harm) => harm(lines), sound)));
+    const setting = withClaude(version);
+    const reports = [await check(path, setting)];
+    const repairAndCheck = async (optIn) => {
+      fs.utimesSync(path, 0, 0);
+      const { action } = await repair(path, { ...setting, optIn });
+      if (action !== "unchanged") reports.push(await check(path, setting));
+    };
+    await repairAndCheck([]);
+    const offered = reports.at(-1).findings.filter(({ fix, severity }) => fix === "opt-in" && severity !== "note");
+    if (offered.length > 0) await repairAndCheck(offered.map(({ code }) => code));
+
+    const said = reports.map(({ status, reachable, stuck }, at) =>
+      steps[at]?.sent === null
+        ? { isSound: status === "ok" }
+        : { isSound: status === "ok", sent: reachable.now, stuck },
+    );
+    expect(said).toEqual(
+      steps.map(({ sent, loses }) => (sent === null ? { isSound: false } : { isSound: !loses, sent, stuck: null })),
+    );
+  });
+});
+
+test("the fixtures hold no sentence of a vendor's, and no path of a machine", () => {
+  const files = fs
+    .readdirSync(join(FIXTURES, "clients"), { recursive: true })
+    .filter((name) => name.endsWith(".jsonl"));
+  const texts = files.flatMap((name) => read(join(FIXTURES, "clients", name)).match(/"(?:[^"\\\n]|\\.)*"/g));
+  const ours =
+    /^"(?:\/demo\/app|Reply mark-\d+|# AGENTS\.md instructions|API Error: 400 .*(?:messages|content|tool_use).*)"$/;
+  expect(files.length).toBeGreaterThan(20);
+  expect(texts.filter((text) => /[ /]/.test(text) && !ours.test(text))).toEqual([]);
+});
