@@ -115,7 +115,9 @@ const isIsolated = isolate([
   ...words,
 ]);
 if (!isIsolated)
-  console.error("This system has no network namespaces, so only their settings keep the clients off the network.");
+  console.error(
+    "This system has no network namespaces, so only their proxy settings keep the clients off the network.",
+  );
 
 const isWanted = (name: string) => words.every((word) => name.includes(word));
 const rows = values.random

@@ -18,6 +18,7 @@ export function claudeCode(installed: Installed, sandbox: Sandbox, model: MockMo
       ANTHROPIC_BASE_URL: model.url,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_AUTOUPDATER: "1",
+      ...model.proxySettings,
       ...env,
     },
   });

@@ -34,9 +34,15 @@ enabled = false
 `;
 
 /** Codex's own JSON-RPC interface. */
-export async function appServer({ installed, sandbox }: Pick<Client, "installed" | "sandbox">, options: RunOptions) {
+export async function appServer(
+  { installed, sandbox, model }: Pick<Client, "installed" | "sandbox" | "model">,
+  options: RunOptions,
+) {
   const talk = new Conversation(
-    sandbox.start([...installed.command, "app-server"], { cwd: options.cwd, env: { ...KEY, ...options.env } }),
+    sandbox.start([...installed.command, "app-server"], {
+      cwd: options.cwd,
+      env: { ...KEY, ...model.proxySettings, ...options.env },
+    }),
   );
   let count = 0;
   const call = async (method: string, params: JsonObject) => {
@@ -58,7 +64,7 @@ export function codex(installed: Installed, sandbox: Sandbox, model: MockModel):
     sandbox,
     model,
     async open(options = {}) {
-      const { talk, call } = await appServer({ installed, sandbox }, options);
+      const { talk, call } = await appServer({ installed, sandbox, model }, options);
       const { thread } = options.resume
         ? await call("thread/resume", { threadId: options.resume })
         : await call("thread/start", options.isLegacy ? { historyMode: "legacy" } : {});
@@ -77,7 +83,7 @@ export function codex(installed: Installed, sandbox: Sandbox, model: MockModel):
     ask: (prompt, { resume, cwd, env } = {}) =>
       sandbox.run([...installed.command, "exec", "--json", ...(resume ? ["resume", resume] : []), prompt], {
         cwd,
-        env: { ...KEY, ...env },
+        env: { ...KEY, ...model.proxySettings, ...env },
       }),
     fileOf(sessionId) {
       const folder = join(sandbox.env.CODEX_HOME, "sessions");

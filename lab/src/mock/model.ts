@@ -68,6 +68,11 @@ export class MockModel {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
+  /** Makes this server a client's proxy, so that it reaches no other even where there is a network. */
+  get proxySettings(): Record<string, string> {
+    return { HTTP_PROXY: this.url, HTTPS_PROXY: this.url, ALL_PROXY: this.url, NO_PROXY: "127.0.0.1" };
+  }
+
   /** A new prompt's text. It gets these responses in turn, and then plain text. */
   prompt(...responses: Part[][]): string {
     const prompt = `prompt-${this.number()}`;

@@ -1,4 +1,4 @@
-/** What Claude Code does on resume, and the first release that was seen to do it. The lab's scenarios hold each. */
+/** What Claude Code does on resume, and the first 2.1 release that was seen to do it. */
 const SINCE = {
   /** Of a line with more on it, it reads the first record. */
   readsFirstOnLine: 113,
@@ -21,7 +21,7 @@ const SINCE = {
   findsResultsById: 281,
   keepsSegment: 76,
   /** Its own compactions keep the latest messages. */
-  keepsByDefault: 300,
+  keepsByDefault: 153,
   keepsListed: 141,
   /** A message whose parent a compaction left behind follows the kept ones. */
   closesGapsAfterKept: 149,
