@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import type { FileRepair, TranscriptReport } from "@ledger/transcripts";
 import type { Client } from "./clients/client.js";
-import { atPace, type Damage, type Pace, textOf } from "./damage.js";
+import { atPace, bytesOf, type Damage, type Pace } from "./damage.js";
 import { keysInRequest } from "./messages.js";
 import type { Session } from "./script.js";
 import type { Result } from "./trial.js";
@@ -34,7 +34,7 @@ export class Bench {
 
   static async for(client: Client, written: Session, pace: Pace): Promise<Bench> {
     const session = { ...written, lines: atPace(written.lines, pace) };
-    fs.writeFileSync(session.path, textOf(session.lines));
+    fs.writeFileSync(session.path, bytesOf(session.lines));
     const { sent } = await resumeAndForget(client, session.id);
     return new Bench(client, session, new Truth(session, sent));
   }
@@ -42,7 +42,7 @@ export class Bench {
   compare({ damage = [], isTriedFirst }: Harm): Promise<Comparison> {
     const { client, session, truth } = this;
     return client.sandbox.tentatively(async () => {
-      fs.writeFileSync(session.path, textOf(damage.reduce((lines, harm) => harm(lines), session.lines)));
+      fs.writeFileSync(session.path, bytesOf(damage.reduce((lines, harm) => harm(lines), session.lines)));
       if (isTriedFirst) await client.ask(client.model.prompt(), { resume: session.id });
       const text = fs.readFileSync(session.path, "utf8");
       const disagreements: string[] = [];

@@ -28,6 +28,8 @@ const KINDS = {
 
 /** Marks the last line of a file that does not end in a line break. */
 const UNENDED = "\uffff";
+/** Stands for the first bytes of a character whose last is missing. */
+const HALF_WRITTEN = "\ufffe";
 const NO_SUCH_RECORD = "00000000-0000-4000-8000-000000000000";
 
 function safeKeys(line: string): string[] {
@@ -48,8 +50,12 @@ function indexOf(lines: string[], place: Place): number {
   return index;
 }
 
-export function textOf(lines: string[]): string {
-  return `${lines.join("\n")}\n`.replaceAll(`${UNENDED}\n`, "").replaceAll(UNENDED, "");
+export function bytesOf(lines: string[]): Buffer {
+  const text = `${lines.join("\n")}\n`.replaceAll(`${UNENDED}\n`, "").replaceAll(UNENDED, "");
+  const dash = Buffer.from("—").subarray(0, 2);
+  return Buffer.concat(
+    text.split(HALF_WRITTEN).flatMap((part, at) => (at > 0 ? [dash, Buffer.from(part)] : Buffer.from(part))),
+  );
 }
 
 const replace =
@@ -64,6 +70,9 @@ const uuidAt = (lines: string[], place: Place) => /"uuid":"([^"]+)"/.exec(lines[
 /** The file ends within this line. */
 export const cutOff = (place: Place, share = 0.5): Damage =>
   replace(place, Infinity, (line) => [half(line, share) + UNENDED]);
+export const cutOffInCharacter = (place: Place): Damage =>
+  replace(place, Infinity, (line) => [half(line, 0.5) + HALF_WRITTEN + UNENDED]);
+export const fragmentFirst: Damage = replace(0, 1, (line) => [half(line, 0.01), line]);
 /** The line ends early, and the file goes on. */
 export const cut = (place: Place, share = 0.5): Damage => replace(place, 1, (line) => [half(line, share)]);
 export const drop = (place: Place): Damage => replace(place, 1, () => []);

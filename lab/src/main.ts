@@ -96,6 +96,7 @@ if (values.help) {
 }
 const [count, seed] = [Number(values.random ?? 1), Number(values.seed)];
 if (![count, seed].every(Number.isSafeInteger) || count < 1) fail("--random and --seed take whole numbers.");
+if (values.random && words.length > 0) fail("Words choose among the fixed scenarios, so they do not go with --random.");
 if (values.record && (values.random || words.length > 0)) fail("--record needs all of the fixed scenarios.");
 
 const clients = releasesFor(values.client, values["client-version"]).map(([name, version]) => {

@@ -4,9 +4,11 @@ import {
   byteOrderMark,
   cut,
   cutOff,
+  cutOffInCharacter,
   drop,
   edit,
   enlarge,
+  fragmentFirst,
   glue,
   glueToFragment,
   type Pace,
@@ -38,6 +40,7 @@ const twoTerminals = (terminals: string): Script => ({ turns: ["chat", "chat"], 
 const legacy = (script: Script): Script => ({ ...script, isLegacy: true });
 const ofSecondPrompt = (text: string) => edit(["prompt", 2], /"content":"(prompt-\d+)"/, `"content":${text}`);
 const IMAGE = '{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}';
+const BAD_ID = (["call", "result"] as const).map((kind) => edit([kind, 1], /(?<=id":")toolu_/, "functions.Bash:"));
 const LONG_NAME = `"name":"${"x".repeat(300)}"`;
 
 const CLAUDE_CODE: Scenario[] = [
@@ -104,6 +107,12 @@ const CLAUDE_CODE: Scenario[] = [
   { name: "half a character", script: CHAT, damage: [ofSecondPrompt('"$1\\ud83d"')] },
   { name: "an unreadable image", script: CHAT, damage: [ofSecondPrompt(`[{"type":"text","text":"$1"},${IMAGE}]`)] },
   { name: "a tool's name of 300 letters", script: TOOLS, damage: [edit(["call", 1], '"name":"Bash"', LONG_NAME)] },
+  { name: "a tool id that the API refuses", script: TOOLS, damage: BAD_ID },
+  {
+    name: "a tool id that the API refuses, behind a break",
+    script: TOOLS,
+    damage: [...BAD_ID, relink(["prompt", -1], "missing")],
+  },
   { name: "stuck on an empty prompt", script: CHAT, damage: [ofSecondPrompt('""')], isTriedFirst: true },
   { name: "stuck on a server tool's result", script: SEARCH, damage: [drop(["call", 1])], isTriedFirst: true },
   { name: "a break before a compaction", script: COMPACTED, damage: [drop(["prompt", 2])] },
@@ -113,6 +122,8 @@ const CLAUDE_CODE: Scenario[] = [
   { name: "a compaction's summary lost", script: COMPACTED, damage: [drop(["summary", 1])] },
   { name: "two terminals, the shorter closed last", script: twoTerminals("ABAA") },
   { name: "two terminals, the longer closed last", script: twoTerminals("ABABB") },
+  { name: "two terminals, and the other compacts and goes on", script: twoTerminals("ABAcAAB") },
+  { name: "two terminals, and the shorter compacts", script: twoTerminals("ABBBBBcA") },
   { name: "two terminals and a break", script: twoTerminals("ABABAB"), damage: [drop(["prompt", 6])] },
   {
     name: "two terminals and a break, within five seconds",
@@ -133,6 +144,10 @@ const ROLLOUTS: Scenario[] = [
     damage: [cutOff(["reply", -1])],
     isTriedFirst: true,
   },
+  { name: "a tail torn within a character", script: CHAT, damage: [cutOffInCharacter(["line", -1])] },
+  { name: "a fragment before the header", script: CHAT, damage: [fragmentFirst] },
+  { name: "a header without an id", script: CHAT, damage: [edit(0, /"id":"[^"]*",/, "")] },
+  { name: "half a character", script: CHAT, damage: [edit(["reply", 2], /(Reply mark-\d+)/, "$1\\ud83d")] },
   { name: "zeros at the tail", script: CHAT, damage: [zero(["line", -1])] },
   { name: "a torn line of usage", script: CHAT, damage: [cut(["usage", 2])] },
   { name: "two records on a line", script: CHAT, damage: [glue(["prompt", 2])] },

@@ -7,7 +7,7 @@ export type Turn = "chat" | "thinking" | "tool" | "parallel calls" | "search" | 
 
 export interface Script {
   turns: Turn[];
-  /** Then the session is opened twice, and each letter is a prompt in that terminal. `B` is closed last. */
+  /** Then the session is opened twice, and each letter is a prompt in that terminal. `c` compacts in `A`. `B` is closed last. */
   terminals?: string | undefined;
   /** For Codex: a rollout without ordinals. */
   isLegacy?: boolean | undefined;
@@ -56,6 +56,10 @@ export async function writeSession(client: Client, { turns, terminals = "", isLe
   for (const _ of terminals ? "AB" : "") open.push({ terminal: await client.open({ resume: id }), prompts: [] });
   const path = client.fileOf(id);
   for (const letter of terminals) {
+    if (letter === "c") {
+      await open[0]?.terminal.compact();
+      continue;
+    }
     const prompt = client.model.prompt();
     const own = open["AB".indexOf(letter)];
     own?.prompts.push(prompt);

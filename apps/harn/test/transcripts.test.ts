@@ -29,7 +29,7 @@ test("the next step of a session that has two branches is the repair on request,
   const turn = (number, parent) => [node(number, "user", "ask", { parent }), node(number + 1, "assistant", "answer")];
   const path = saved([...turn(1), ...turn(3, 2), ...turn(5, 2), ...turn(7, 4), ...turn(9, 8), ...turn(11, 6)]);
   const check = await transcripts("check", path);
-  expect(check.stdout).toContain("resume loads a branch of 6 messages, and leaves 6 behind on a longer one");
+  expect(check.stdout).toContain("resume loads one branch, and leaves 6 messages behind on a longer one");
   expect([check.status, check.stdout.split("Next:")[1].trim()]).toEqual([
     1,
     `harn transcripts repair ${path} --opt-in stale_branch`,

@@ -3,6 +3,9 @@ import type { Code } from "./defects.js";
 /** The first that fits. The wordings are from users' reports, and change between versions. */
 const WORDINGS: [RegExp, Code][] = [
   [/server[_ ](?:tool|result)|srvtoolu_|web_search_tool_result/, "server_pair_split"],
+  [/tool_use[._]id.*match pattern/, "bad_tool_id"],
+  [/duplicate item found/, "duplicate_item"],
+  [/did not contain valid utf-8/, "bad_line"],
   [/(?:tool_use ids?|call ids?) must be unique|duplicate (?:tool_use|tool call|call_id)/, "duplicate_call_id"],
   [
     /unexpected tool_use_id|must have a corresponding tool_use|no tool call found|result has no (?:tool )?call/,

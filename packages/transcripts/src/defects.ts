@@ -62,7 +62,7 @@ export const TRANSCRIPT_DEFECTS = {
     severity: "alert",
     fix: "safe",
     meaning: "Resume takes an earlier record for the last one, and leaves out the messages that follow it.",
-    remedy: "The repair adds two lines at the end of the file that say where the conversation goes on.",
+    remedy: "The repair adds a line at the end of the file that says where the conversation goes on.",
   },
   stale_branch: {
     severity: "warn",
@@ -70,7 +70,7 @@ export const TRANSCRIPT_DEFECTS = {
     meaning:
       "The conversation branches, and resume loads a short or old branch while a longer or newer one is in the file. Two terminals on one session leave this. After a rewind it is only a note.",
     remedy:
-      "On request, the repair makes resume load the other branch, and saves the present one as a session of its own. If the client began the present one by itself, it is put after the other instead.",
+      "On request, the repair makes resume load the other branch, and saves the present one as a session of its own. Where a compaction hides the other from the client, that one is saved instead.",
   },
   duplicate_item: {
     severity: "alert",
@@ -139,6 +139,12 @@ export const TRANSCRIPT_DEFECTS = {
     meaning: "A tool call's name is over 200 characters long, or holds control characters.",
     remedy: "harn does not guess the name. Correct it in an editor, or rewind to before the call.",
   },
+  bad_tool_id: {
+    severity: "alert",
+    fix: "none",
+    meaning: "A tool call's id, left by another provider, has characters that Anthropic's API refuses.",
+    remedy: "Resume with the provider that made the call, or rewind to before it.",
+  },
   stale_preserved: {
     severity: "warn",
     fix: "safe",
@@ -150,7 +156,7 @@ export const TRANSCRIPT_DEFECTS = {
   no_header: {
     severity: "alert",
     fix: "none",
-    meaning: "A Codex rollout does not start with its session_meta record, so Codex cannot resume it.",
+    meaning: "A Codex rollout does not start with a usable session_meta record, so Codex cannot resume it.",
     remedy: "harn does not invent a header. Put back the first line from a backup.",
   },
   ordinal_repeat: {

@@ -19,6 +19,7 @@ export interface DamagedLine {
   line: number;
   /** Its unreadable part looks like the marker of a compaction or a `/clear`. */
   hidesFreshStart: boolean;
+  isNotUtf8?: boolean;
   /** The record that the line begins with, which a lenient reader finds. */
   first?: { start: number; behind: "nothing" | "zeros" } | undefined;
 }
@@ -35,6 +36,8 @@ export interface Circumstances {
 /** A branch of the session that a repair saves as a session of its own. */
 export interface BranchCopy {
   sessionId: string;
+  /** The branch that resume loaded before the repair, or the other, which it cannot be made to load. */
+  holds: "former" | "other";
   /** Its records, by where they start in the file. */
   links: Map<number, { uuid: string; parentUuid: string | null }>;
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { HarnError, isJsonObject, type JsonObject } from "@ledger/findings";
 import {
   type Damage,
@@ -84,5 +85,9 @@ function lookInto(bytes: Buffer, offset: number, records: Damage["records"]): Om
   const start = records[0]?.start;
   const lead = start === undefined || bytes.includes("\n") ? "?" : bytes.toString("latin1", 0, start - offset).trim();
   const behind = lead === "" ? "nothing" : /[^\0]/.test(lead) ? undefined : "zeros";
-  return { hidesFreshStart: FRESH_START.some(isHidden), first: behind && { start: start ?? 0, behind } };
+  return {
+    hidesFreshStart: FRESH_START.some(isHidden),
+    isNotUtf8: !isUtf8(bytes),
+    first: behind && { start: start ?? 0, behind },
+  };
 }

@@ -28,8 +28,8 @@ export interface FileRepair extends Pick<TranscriptReport, "path" | "agent" | "j
   remaining: Finding[];
   /** What no repair can bring back. */
   gone: string[];
-  /** The branch that resume loaded until now, as a session of its own, when the repair moves resume to another. */
-  saved_branch: { session_id: string; path: string } | null;
+  /** Of two branches, the one that resume will not load: the one that it loaded before, or the other. */
+  saved_branch: { session_id: string; path: string; holds: "former" | "other" } | null;
   backup_path: string | null;
 }
 
@@ -135,7 +135,7 @@ async function repairFile(
     ),
     ...outcome.gone,
   ];
-  const saved = copy ? { session_id: copy.sessionId, path: pathOfCopy(path, copy) } : null;
+  const saved = copy ? { session_id: copy.sessionId, path: pathOfCopy(path, copy), holds: copy.holds } : null;
   const remaining = report.findings.filter((finding) => finding.severity !== "note" && !isWanted(finding, optIn));
   const planned = { changes, gone, remaining, reachable, saved_branch: saved };
   if (!apply) return { ...planned, action: "would-repair", reason: writer ?? null };

@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { HarnError, shellCommand } from "@ledger/findings";
+import { HarnError, type JsonObject, shellCommand } from "@ledger/findings";
+import { scanRows, withFile } from "@ledger/jsonl";
 import { restoreFile } from "@ledger/repair-engine";
 import type { TranscriptOptions } from "./check.js";
 import { findTranscripts } from "./find.js";
 import { liveWriterOf } from "./live-writer.js";
-import { readTranscript } from "./read-file.js";
+import { isRecord, readTranscript } from "./read-file.js";
 
 export interface TranscriptRestoreOptions extends TranscriptOptions {
   apply?: boolean | undefined;
@@ -54,7 +55,9 @@ export async function restoreTranscripts(options: TranscriptRestoreOptions): Pro
     try {
       const writer = apply ? liveWriterOf(path, (await readTranscript(path)).inspector, options) : undefined;
       if (writer) throw new HarnError("live_writer", `${writer}; close the session and try again`);
-      const result = await restoreFile(path, { liveWriter: "refuse" }, { apply, from, signal });
+      const preview = await restoreFile(path, { liveWriter: "refuse" }, { from, signal });
+      if (preview.from !== null && preview.keptLines > 0) await refuseToCutOff(path, preview.from, preview.keptLines);
+      const result = apply ? await restoreFile(path, { liveWriter: "refuse" }, { apply, from, signal }) : preview;
       const done = result.applied?.rollback === null ? "restored" : "rolled-back";
       const action = result.from === null ? "unchanged" : apply ? done : "would-restore";
       files.push({
@@ -70,4 +73,24 @@ export async function restoreTranscripts(options: TranscriptRestoreOptions): Pro
     }
   }
   return { mode: apply ? "apply" : "dry-run", files };
+}
+
+/** The turns that were appended since may hang from a record that the repair added or renamed. */
+async function refuseToCutOff(path: string, backup: string, appended: number): Promise<void> {
+  const [now, then] = [await linksIn(path), await linksIn(backup)];
+  const later = now.slice(-appended);
+  const lasting = new Set([...then, ...later].map(({ uuid }) => uuid));
+  const present = new Set(now.map(({ uuid }) => uuid));
+  if (later.some(({ parentUuid }) => parentUuid && present.has(parentUuid) && !lasting.has(parentUuid)))
+    throw new HarnError(
+      "file_changed",
+      `the session has gone on from a record that the repair added, so undoing it would make resume forget all before those turns; ${backup} is the file as it was`,
+    );
+}
+
+async function linksIn(path: string): Promise<JsonObject[]> {
+  const links: JsonObject[] = [];
+  const row = ({ value: { uuid, parentUuid } }: { value: JsonObject }) => links.push({ uuid, parentUuid });
+  await withFile(path, (file) => scanRows(file, { row, damage: ({ records }) => records.forEach(row) }, { isRecord }));
+  return links;
 }

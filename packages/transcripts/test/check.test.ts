@@ -109,6 +109,8 @@ test.each([
   ["Invalid `signature` in `thinking` block", "thinking_rejected"],
   ["text content blocks must be non-empty", "empty_text"],
   ["Could not process image", "bad_image"],
+  ["Duplicate item found with id rs_1. Remove duplicate items from your input", "duplicate_item"],
+  ["stream did not contain valid UTF-8", "bad_line"],
   ["529 Overloaded", undefined],
 ])("the error %j comes from %s", (message, code) => {
   expect(defectBehind(message)).toBe(code);

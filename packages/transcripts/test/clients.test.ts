@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { textOf } from "../../../lab/src/damage.js";
+import { bytesOf } from "../../../lab/src/damage.js";
 import { SCENARIOS } from "../../../lab/src/scenarios.js";
 import { read } from "../../../test-support/files.js";
 import { check, FIXTURES, repair, saved, withClaude } from "./sessions.js";
@@ -14,7 +14,7 @@ describe.each(fs.readdirSync(join(FIXTURES, "clients")))("%s", (release) => {
   test.each(JSON.parse(read(join(folder, "seen.json"))))("$name", async ({ name, file, isDamaged, steps }) => {
     const { damage = [] } = SCENARIOS[client].find((scenario) => scenario.name === name);
     const sound = read(join(folder, file)).trimEnd().split("\n");
-    const path = saved(textOf(isDamaged ? sound : damage.reduce((lines, harm) => harm(lines), sound)));
+    const path = saved(bytesOf(isDamaged ? sound : damage.reduce((lines, harm) => harm(lines), sound)));
     const setting = withClaude(version);
     const reports = [await check(path, setting)];
     const repairAndCheck = async (optIn) => {

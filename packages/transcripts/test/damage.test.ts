@@ -62,6 +62,8 @@ test("a record of an unknown type is kept from a damaged line", async () => {
 test.each([
   ["API Error: 429 This would exceed the rate limit of 400,000 input tokens per minute", false],
   ['API Error: 400 {"type":"invalid_request_error","message":"Your credit balance is too low"}', false],
+  ["API Error: 400 This organization has been disabled.", false],
+  ["API Error: 400 Output blocked by content filtering policy", false],
   ["Prompt is too long", true],
 ])("%s: stuck is %s", async (text, isStuck) => {
   expect((await check(saved([node(1, "user", "ask"), failed(2, text)]))).stuck !== null).toBe(isStuck);

@@ -78,6 +78,50 @@ describe("branches", () => {
     expect(findingsOf(await check(saved([...turn(1), ...turn(3), ...turn(5), ...rest])))).toBe(findings);
   });
 
+  test.each([
+    ["2.1.358", "restored"],
+    ["2.1.100", "refused"],
+  ])("undoing the switch after a further turn costs %s nothing", async (release, action) => {
+    const setting = withClaude(release);
+    const path = saved([...turn(1), ...turn(3, 2), ...turn(5, 2), ...turn(7, 4), ...turn(9, 8), ...turn(11, 6)]);
+    await repair(path, { ...setting, optIn });
+    const { uuid: added, leafUuid = added } = recordsIn(path).at(-1);
+    const [prompt, reply] = turn(20);
+    fs.appendFileSync(path, lines([{ ...prompt, parentUuid: leafUuid }, reply, pointer(21)]));
+    expect((await restore(path)).action).toBe(action);
+    expect(await check(path, setting)).toMatchObject({ status: "ok", reachable: { now: 10 } });
+  });
+
+  test("a switch leads past the other branch's compaction, to its end", async () => {
+    const compaction = { parent: 0, logicalParentUuid: uuid(8), subtype: "compact_boundary", compactMetadata: {} };
+    const compacted = [say(9, "system", "", compaction), say(10, "user", "summary", { isCompactSummary: true })];
+    const path = saved([
+      ...turn(1),
+      ...turn(3, 2),
+      ...turn(5, 2),
+      ...turn(7, 4),
+      ...compacted,
+      ...turn(11),
+      ...turn(13, 6),
+    ]);
+    expect(findingsOf(await check(path))).toBe("stale_branch@3*");
+    await repair(path, { optIn });
+    expect(recordsIn(path).at(-1).leafUuid).toBe(uuid(12));
+  });
+
+  test("the newest turn is not lost in silence behind an older rewind", async () => {
+    const path = saved([...turn(1), ...turn(3), ...turn(5), ...turn(7, 2), pointer(8), ...turn(9, 0)]);
+    expect(findingsOf(await check(path))).toContain("uncertain_link@10*");
+  });
+
+  test("a late result stays behind its call, so that no repair undoes another", async () => {
+    const call = say(3, "assistant", [{ type: "tool_use", id: "late", name: "Bash" }]);
+    const result = (number) => say(number, "user", [{ type: "tool_result", tool_use_id: "late" }], { parent: 3 });
+    const path = saved([...turn(1), call, result(4), ...turn(5), ...turn(7), result(9), say(10, "assistant", "done")]);
+    expect((await repair(path, { optIn: ["stale_branch", "uncertain_link"] })).action).toBe("repaired");
+    expect((await check(path)).status).toBe("ok");
+  });
+
   test("a branch that the client began by itself is put after the other", async () => {
     const injected = [say(7, "user", "go on", { parent: 2, isMeta: true }), say(8, "assistant", "done")];
     const path = saved([...turn(1), ...turn(3), ...turn(5), ...injected]);
@@ -166,6 +210,14 @@ describe("a stuck session", () => {
     const path = saved([say(1, "user", "half \ud83d", old), failed(2, "API Error: 400 the body is not JSON", old)]);
     expect(await check(path)).toMatchObject({ status: "alert", stuck: { line: 2 } });
     expect(await check(path, withClaude("2.1.132"))).toMatchObject({ status: "ok", stuck: null });
+  });
+
+  test("on a tool id is a finding only once it has left the provider that made the id", async () => {
+    const content = [{ type: "tool_use", id: "functions.Bash:0", name: "Bash" }];
+    const records = [say(1, "user", "ask"), say(2, "assistant", [], { message: { model: "other", content } })];
+    expect(findingsOf(await check(saved(records)))).toBe("bad_tool_id@2");
+    const error = failed(3, "API Error: 400 messages.1.content.0.tool_use.id: String should match pattern");
+    expect(findingsOf(await check(saved([...records, error])))).toBe("bad_tool_id@2*");
   });
 
   test("is not what a relink may leave", async () => {

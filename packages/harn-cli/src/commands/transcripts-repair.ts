@@ -109,7 +109,7 @@ function printRepair(terminal: Terminal, file: FileRepair): void {
     ]);
   if (saved)
     terminal.line(
-      `  The branch that it loaded until now ${action === "repaired" ? "is" : "will be"} a session of its own: claude --resume ${saved.session_id}`,
+      `  ${saved.holds === "former" ? "The branch that resume loaded until now" : "The other branch"} ${action === "repaired" ? "is" : "will be"} a session of its own: claude --resume ${saved.session_id}`,
     );
   for (const loss of gone) terminal.line(`  Gone for good: ${loss}`);
   printByCode(terminal, remaining);

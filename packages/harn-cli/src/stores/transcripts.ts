@@ -73,7 +73,7 @@ function branches({ findings }: TranscriptReport): boolean {
 export function consequenceOf(file: TranscriptReport): string {
   const { reachable, forgotten = 0, stuck, status, findings } = file;
   const harms = findings.flatMap(({ code, severity }) => (severity === "note" ? [] : code));
-  if (harms.some((code) => /^(?:no_header|bom|ordinal_missing)$/.test(code))) return "Codex cannot open the session";
+  if (file.agent === "codex" && harms.length > 0 && reachable?.now === 0) return "Codex cannot open the session";
   if (forgets(file))
     return reachable
       ? `resume will see ${reachable.now} of ${plural(reachable.now + forgotten, "message")}`

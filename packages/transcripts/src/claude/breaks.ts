@@ -3,23 +3,18 @@ import type { Graph } from "./graph.js";
 import { isMessage, type Node, responseOf } from "./node.js";
 
 export interface Break {
-  kind: "missing" | "root" | "loop" | "skip";
+  kind: "missing" | "forgotten" | "root" | "loop" | "skip";
   /** For a skip: messages that it would cost, if it is one. */
   skipped?: Node[];
 }
 
-/** `nodes` are those of the main thread. */
-export function breaksIn(graph: Graph, nodes: Node[]): Map<Node, Break> {
-  const breaks = skipsIn(graph, nodes);
-  let lastMessage: Node | undefined;
-  for (const node of nodes) {
-    const before = lastMessage;
-    if (node.role) lastMessage = node;
-    // With no message before it, the record starts the session, or an excerpt of one.
-    if (!before || node.compaction) continue;
-    if (graph.forgotten.has(node.parent) && node.order > (graph.kept?.boundary.order ?? 0))
-      breaks.set(node, { kind: "skip", skipped: [before] });
-    else if (graph.moved.has(node)) continue;
+/** `nodes` are those of the main thread. A skip before `decided` is a branch that the user chose. */
+export function breaksIn(graph: Graph, nodes: Node[], decided: number): Map<Node, Break> {
+  const breaks = skipsIn(graph, nodes, decided);
+  // With no message before it, a record starts the session, or an excerpt of one.
+  for (const node of nodes.slice(nodes.findIndex(({ role }) => role) + 1 || nodes.length)) {
+    if (node.compaction || graph.moved.has(node)) continue;
+    if (graph.forgotten.has(node.parent)) breaks.set(node, { kind: "forgotten" });
     else if (node.parent === null) breaks.set(node, { kind: "root" });
     else if (!graph.byUuid.has(node.parent)) breaks.set(node, { kind: "missing" });
   }
@@ -48,7 +43,7 @@ function loopsIn(graph: Graph): Node[] {
  * Records that hang from a message which was answered long before, while the message just before them is left without
  * a sequel. A rewind, a retried reply and parallel calls also give a message two children, and are told apart.
  */
-function skipsIn(graph: Graph, nodes: Node[]): Map<Node, Break> {
+function skipsIn(graph: Graph, nodes: Node[], decided: number): Map<Node, Break> {
   // Most files are one straight line.
   if (nodes.every((node, at) => at === 0 || node.parent === nodes[at - 1]?.uuid)) return new Map();
   const nearest = graph.inherit<Node>((node, above) => (isMessage(node) ? node : above));
@@ -69,7 +64,6 @@ function skipsIn(graph: Graph, nodes: Node[]): Map<Node, Break> {
     if (parent && stepOf(parent) !== stepOf(node)) continued.add(stepOf(parent));
   }
 
-  const decided = nodes.findLast(({ isChoice }) => isChoice)?.order ?? -1;
   const skips = messages.flatMap((node, at): [Node, Break][] => {
     const [parent, before] = [above(node), messages[at - 1]];
     if (!parent || !before || parent === before || graph.moved.has(node) || node.order < decided) return [];

@@ -107,6 +107,11 @@ function badCalls({ resumed, report }: Content): void {
       const message = `the name of the call ${named(block)} is too long, or has control characters`;
       report({ code: "bad_tool_name", node, message, isMendedBy: since("mendsToolNames"), isUnfixed: true });
     }
+    if (block.id && !/^[\w-]+$/.test(block.id) && !block.id.includes("REDACTED")) {
+      const message = `the id of the call ${named(block)} has characters that Anthropic's API refuses`;
+      // The provider that made it up takes it, until a stored error shows that the session has left that one.
+      report({ code: "bad_tool_id", node, message, isMendedBy: () => node.isForeign, isUnfixed: true });
+    }
     // An archiver may have put the same word over different ids.
     if (first && block.id && !block.id.includes("REDACTED")) {
       const message = `the call ${named(block)} is also on line ${first.row.line}`;

@@ -68,13 +68,13 @@ export class Graph {
   /** Gives every node a value made from its parent's, in one pass, wherever in the file the parent is. */
   inherit<T>(
     derive: (node: Node, above: T | undefined) => T | undefined,
-    isCutOff?: (node: Node) => boolean,
+    up = (node: Node) => this.parentOf(node),
   ): Map<Node, T | undefined> {
     const values = new Map<Node, T | undefined>();
     const line: Node[] = [];
     for (const start of this.byUuid.values()) {
       let node: Node | undefined = start;
-      for (; node && !values.has(node); node = isCutOff?.(node) ? undefined : this.parentOf(node)) {
+      for (; node && !values.has(node); node = up(node)) {
         values.set(node, undefined);
         line.push(node);
       }

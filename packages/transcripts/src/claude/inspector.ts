@@ -1,4 +1,4 @@
-import { stringOf } from "@ledger/findings";
+import { fieldsOf, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
 import type { Circumstances, DamagedLine, Inspector, Outcome } from "../inspector.js";
 import { judge } from "./judge.js";
@@ -32,8 +32,15 @@ export class ClaudeInspector implements Inspector {
       if (typeof version === "string") this.version = version;
       if (node.error) this.failedVersion = stringOf(version);
     } else if (type === "last-prompt" && typeof value.leafUuid === "string") {
-      const { leafUuid: leaf, explicit } = value;
-      this.pointers.push({ row: { line, start }, order: this.nodes.length, leaf, isExplicit: explicit === true });
+      const { leafUuid: leaf, explicit, harn } = value;
+      const isChoice = fieldsOf(harn).is === "choice";
+      this.pointers.push({
+        row: { line, start },
+        order: this.nodes.length,
+        leaf,
+        isExplicit: explicit === true,
+        isChoice,
+      });
     } else if (type === "api-request" && typeof value.base === "string")
       this.requests.set(String(value.id), value.base);
   }
@@ -46,7 +53,7 @@ export class ClaudeInspector implements Inspector {
     const isRead = readerOf(damage, release, isLarge);
     const readable =
       damage.length === 0 ? file : { nodes: nodes.filter(isRead), pointers: pointers.filter(isRead), isLarge };
-    const surgery = new Surgery(file, this.lastRow);
+    const surgery = new Surgery(file, this.lastRow, release);
     return judge(
       { file, damage, requests, release, now: resume(readable, release), surgery, optIn },
       {

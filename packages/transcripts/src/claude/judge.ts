@@ -5,7 +5,6 @@ import { TRANSCRIPT_DEFECTS } from "../defects.js";
 import type { Issue, Outcome } from "../inspector.js";
 import type { Case } from "./case.js";
 import { CONTENT_RULES, type Flaw } from "./content-rules.js";
-import { derivedUuid } from "./derived-uuid.js";
 import type { Node } from "./node.js";
 import { takenFrom } from "./rehearsal.js";
 import type { Release } from "./release.js";
@@ -23,17 +22,15 @@ export interface Evidence {
 }
 
 export function judge(examined: Case, evidence: Evidence): Outcome {
-  const { now, surgery, release, file } = examined;
+  const { now, surgery, release } = examined;
   const structure = mendStructure(examined);
-  const { mended, gone, leftBehind } = structure;
-  // Taken now, before the rules below remove lines from under them.
-  const copy = leftBehind && copyOf(leftBehind);
+  const { mended, gone, copy } = structure;
 
   const rejection = rejectionIn(mended);
   const rejectedFor = rejection && defectBehind(rejection.error ?? "");
   const stuck = rejection && { line: rejection.row.line, message: excerpt(rejection.error ?? "", 300) };
   const { kept } = mended.graph;
-  const named = new Set([...(kept?.uuids ?? []), kept?.anchor, file.pointers.at(-1)?.leaf]);
+  const named = new Set([...(kept?.uuids ?? []), kept?.anchor, surgery.records.pointers.at(-1)?.leaf]);
   const flaws: Flaw[] = [];
   const report = (flaw: Flaw) => flaws.push(flaw);
   for (const rule of CONTENT_RULES) rule({ ...examined, resumed: mended, rejection, rejectedFor, named, report, gone });
@@ -42,7 +39,7 @@ export function judge(examined: Case, evidence: Evidence): Outcome {
   // Whatever the lab saw of this release, a stored error shows that here it did not cope.
   const { failed } = evidence;
   const isHarmful = ({ code, isMendedBy }: Flaw) =>
-    !isMendedBy(release) || (code === rejectedFor && !failed.isOutdated);
+    !isMendedBy(release) || (code === rejectedFor && (!failed.isOutdated || code === "bad_tool_id"));
   const causes = flaws.filter((flaw) => (rejectedFor ? flaw.code === rejectedFor : !flaw.isMendedBy(failed.release)));
   const isFreed =
     causes.length > 0 ? causes.every(({ isUnfixed }) => !isUnfixed) : isFreedByLinks(rejectedFor, structure);
@@ -121,16 +118,11 @@ function obstacleTo(
   after: Resumed,
   harmful: Flaw[],
 ): string | undefined {
-  if (after === now) return undefined;
+  if (after.sent === now.sent) return undefined;
   const [lost] = isTraded ? [] : takenFrom(now, after, after.sent).filter((node) => !surgery.cut.has(node));
   if (lost) return `resume would no longer send the message on line ${lost.row.line}`;
   const left = harmful.filter(({ isUnfixed, code }) => isUnfixed && code !== "unanswered_call");
   const live = new Set(left.length > 0 ? now.live : []);
   const [refused] = left.some(({ node }) => live.has(node)) ? [] : left;
   return refused && `it would bring back line ${refused.node.row.line}, which the API refuses (${refused.code})`;
-}
-
-function copyOf(live: Node[]): Outcome["copy"] {
-  const links = new Map(live.map(({ row, uuid, parent }) => [row.start, { uuid, parentUuid: parent }]));
-  return { sessionId: derivedUuid(`session ${live.at(-1)?.uuid}`), links };
 }

@@ -4,12 +4,12 @@ import { type Break, breaksIn } from "./breaks.js";
 import type { Case } from "./case.js";
 import type { Fault } from "./fault.js";
 import type { Graph } from "./graph.js";
-import type { Node } from "./node.js";
+import { decidedAt, type Node } from "./node.js";
 import { ParentFinder } from "./parent-finder.js";
 
 export function linkFaults(graph: Graph, { file, damage, requests }: Case): Fault[] {
   const nodes = [...graph.byUuid.values()].filter((node) => graph.isMain(node));
-  const breaks = breaksIn(graph, nodes);
+  const breaks = breaksIn(graph, nodes, decidedAt(file));
   if (breaks.size === 0) return [];
 
   const finder = new ParentFinder(graph, nodes, new Set(breaks.keys()), requests);
@@ -23,7 +23,9 @@ export function linkFaults(graph: Graph, { file, damage, requests }: Case): Faul
   return nodes.flatMap((node): Fault[] => {
     const { kind, skipped } = breaks.get(node) ?? {};
     if (!kind) return [];
-    const { parent, isGuess } = finder.claim(node, kind === "missing");
+    const { parent, isGuess: isOpen } = finder.claim(node, kind === "missing");
+    // Only another terminal goes on from what a compaction left behind.
+    const isGuess = isOpen || kind === "forgotten";
     const isBarred =
       parent && !parent.isFreshStart && markers.some((line) => parent.row.line <= line && line <= node.row.line);
     const mend: Fault["mend"] = (surgery, code) => {
@@ -56,6 +58,7 @@ export function linkFaults(graph: Graph, { file, damage, requests }: Case): Faul
 function messageFor(kind: Break["kind"], node: Node): string {
   if (kind === "root") return "it has no parent, and no /clear or compaction comes before it";
   if (kind === "missing") return `its parent ${excerpt(node.parent ?? "", 40)} is not in the file`;
+  if (kind === "forgotten") return "a compaction left its parent behind";
   if (kind === "skip") return "its parent is an older record, which leaves out the messages between";
   return node.parent === node.uuid ? "it is its own parent" : "its parent leads back into the chain";
 }

@@ -1,6 +1,7 @@
 import { fieldsOf, itemsOf, type JsonObject, type JsonPath, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
 import { digestOfText } from "../digest.js";
+import { halfCharactersIn } from "../half-characters.js";
 import { isTyped } from "../messages/claude.js";
 import { textOf } from "../messages/tools.js";
 import { isBadToolName } from "../tool-name.js";
@@ -34,6 +35,8 @@ export interface Node {
   isSummary: boolean;
   /** A reply that the client wrote itself. */
   isSynthetic: boolean;
+  /** A reply of another provider's model. */
+  isForeign: boolean;
   /** harn wrote it, to say which branch goes on. */
   isChoice: boolean;
   /** Resume is meant to stop here: a compaction or a `/clear`. */
@@ -52,6 +55,8 @@ export interface Node {
   /** Where in the line each escape of half a character starts. */
   halfCharacters: number[] | undefined;
   compaction: JsonObject | undefined;
+  /** Of a compaction: the last record of what it summed up. */
+  follows: string | undefined;
   /** For a line that is added after this one. Neighbours share one. */
   envelope: JsonObject;
 }
@@ -64,6 +69,8 @@ export interface Pointer {
   leaf: string;
   /** The user went back there on purpose. */
   isExplicit: boolean;
+  /** harn wrote it, to say which branch goes on. */
+  isChoice: boolean;
 }
 
 /** What one transcript holds, in file order. */
@@ -71,6 +78,12 @@ export interface Records {
   nodes: Node[];
   pointers: Pointer[];
   isLarge: boolean;
+}
+
+/** How many nodes the file had when the user last chose a branch. */
+export function decidedAt({ nodes, pointers }: Records): number {
+  const isChoice = (each: { isChoice: boolean }) => each.isChoice;
+  return Math.max(nodes.findLast(isChoice)?.order ?? -1, pointers.findLast(isChoice)?.order ?? -1);
 }
 
 /** What a user would count: a prompt, a part of a reply, a call or a result. */
@@ -130,6 +143,7 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
     isProgress: type === "progress",
     isSummary: value.isCompactSummary === true,
     isSynthetic: model === "<synthetic>",
+    isForeign: typeof model === "string" && !model.includes("claude"),
     isChoice: mark === "choice",
     isFreshStart: isBoundary || isClear || mark === "root" || value.isCompactSummary === true,
     responseId: stringOf(id),
@@ -144,6 +158,7 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
     digest,
     halfCharacters: digest === ILL_FORMED ? halfCharactersIn(text) : undefined,
     compaction: isBoundary ? fieldsOf(value.compactMetadata) : undefined,
+    follows: stringOf(value.logicalParentUuid),
     envelope: envelopeOf(value, previous?.envelope),
   };
 }
@@ -216,9 +231,4 @@ function digestOf(value: unknown, seed: number): number {
     if (digest === ILL_FORMED) break;
   }
   return digest;
-}
-
-function halfCharactersIn(text: string): number[] {
-  const escapes = text.matchAll(/\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\./gi);
-  return [...escapes].flatMap((match) => (match[1] ? match.index : []));
 }

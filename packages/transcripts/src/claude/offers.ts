@@ -1,17 +1,18 @@
 // The changes of links that only the user can decide on.
 import { plural } from "@ledger/findings";
 import type { Issue } from "../inspector.js";
-import { type Comparison, rivalBranches } from "./branches.js";
+import type { Branch } from "./branches.js";
 import type { Case } from "./case.js";
 import type { Fault } from "./fault.js";
+import type { Node } from "./node.js";
 import { gained, rehearse } from "./rehearsal.js";
-import type { Resumed } from "./resume.js";
+import { type Resumed, resume } from "./resume.js";
 
 export interface Offer {
   fault: Fault;
   issue: Issue;
-  /** Resume then loads another branch in place of the present one. */
-  isSwitch?: boolean;
+  /** The branch that resume will not load afterwards: the one that it loads now, or the other. */
+  saves?: { holds: "former" | "other"; branch: Resumed } | undefined;
 }
 
 /** `mended` is what the `certain` changes give. */
@@ -30,37 +31,62 @@ export function guessOffers(examined: Case, certain: Fault[], mended: Resumed, g
   }));
 }
 
-export function branchOffers(examined: Case, certain: Fault[], mended: Resumed): Offer[] {
-  const isWanted = ({ size, ownMessages, isNewest }: Comparison) =>
-    size > ownMessages.length || (isNewest && !mended.isChosen);
-  for (const rival of rivalBranches(mended).filter(isWanted)) {
-    const { first, last, tip, ownMessages } = rival;
-    const strayed = strayedStartOf(rival);
-    const fault: Fault = {
-      code: "stale_branch",
-      node: first,
-      message: "",
-      mend: (surgery, code) => (strayed ? surgery.relink(strayed, tip.uuid, code) : surgery.resumeAt(tip, code)),
-    };
-    const behind = gained(mended, rehearse(examined, [...certain, fault])).length;
-    if (behind === 0 || !isWanted({ ...rival, size: behind })) continue;
-    const [opening] = ownMessages;
-    const isLater = !strayed && opening !== undefined && opening.order > last.order;
-    // A client that still stood on the other branch afterwards was in another terminal.
-    const isRewind =
-      mended.isChosen ||
-      (isLater && !examined.file.pointers.some(({ leaf, order }) => order > opening.order && leaf === tip.uuid));
-    const other = `${behind > ownMessages.length ? "a longer" : "a newer"} one that starts here`;
-    const message = `resume loads a branch of ${plural(mended.sent.length, "message")}, and leaves ${behind} behind on ${other}${isRewind ? ", as after a rewind" : ""}`;
+/** The one that matters most. */
+export function branchOffers(examined: Case, certain: Fault[], mended: Resumed, rivals: Branch[]): Offer[] {
+  const offers = rivals.flatMap((rival) => offerFor(examined, certain, mended, rival) ?? []);
+  return [offers.find(({ issue }) => issue.severity !== "note") ?? offers[0] ?? []].flat();
+}
+
+function offerFor(examined: Case, certain: Fault[], mended: Resumed, rival: Branch): Offer | undefined {
+  const { first, last, tip, own, ownMessages, size, isNewest } = rival;
+  const { file, release } = examined;
+  const [opening] = ownMessages;
+  const isLonger = size > ownMessages.length;
+  // Another terminal compacted the session, and the client has put this one's turn after that one's summary.
+  const isDisplaced = opening && mended.chain.has(opening) && isAdopted(mended, opening);
+  if (!isLonger && !isDisplaced && !(isNewest && !mended.isChosen)) return undefined;
+
+  const strayed = strayedStartOf(rival);
+  const isLater = !strayed && !isDisplaced && opening !== undefined && opening.order > last.order;
+  // A client that still stood on the other branch afterwards was in another terminal.
+  const wasOpen = isLater && file.pointers.some(({ leaf, order }) => order > opening.order && leaf === tip.uuid);
+  const isRewind = mended.isChosen || (isLater && !wasOpen);
+  if (isRewind && last.order < (mended.live[0]?.order ?? 0)) return undefined;
+
+  const faultFor = (mend: Fault["mend"]): Fault => ({ code: "stale_branch", node: first, message: "", mend });
+  const offerWith = (fault: Fault, other: Resumed, saves?: Offer["saves"]): Offer | undefined => {
+    const behind = gained(mended, other).length;
+    const kind = isLonger ? "a longer one" : isNewest ? "a newer one" : "another";
+    const message = `resume loads one branch, and leaves ${plural(behind, "message")} behind on ${kind} that starts here${isRewind ? ", as after a rewind" : ""}`;
     const issue: Issue = { code: fault.code, line: first.row.line, message, severity: isRewind ? "note" : undefined };
-    return [{ fault, issue, isSwitch: !strayed }];
-  }
-  return [];
+    return behind > 0 ? { fault, issue, saves } : undefined;
+  };
+  const move = faultFor((surgery, code) =>
+    strayed ? surgery.relink(strayed, tip.uuid, code) : surgery.resumeAt(tip, code),
+  );
+  const moved = rehearse(examined, [...certain, move]);
+  if (moved.live.includes(last))
+    return offerWith(move, moved, strayed ? undefined : { holds: "former", branch: mended });
+
+  // No pointer leads the client to a branch that a compaction made it forget, so that one gets a file of its own.
+  const end = [...mended.chain].find(({ isProgress }) => !isProgress);
+  if (!end || own.length === 0) return undefined;
+  const path = new Set(rival.path());
+  const nodes = file.nodes.filter((node) => node.order <= tip.order && (!node.compaction || path.has(node)));
+  const branch = resume({ nodes, pointers: [], isLarge: false }, release);
+  const stay = faultFor((surgery, code) => surgery.resumeAt(end, code));
+  return branch.live.includes(last) ? offerWith(stay, branch, { holds: "other", branch }) : undefined;
+}
+
+function isAdopted({ graph }: Resumed, node: Node): boolean {
+  return graph.forgotten.has(node.parent) && !graph.kept?.uuids.includes(node.uuid);
 }
 
 /** Where the loaded branch starts, if it came after the other had ended and began with nothing that the user typed. */
-function strayedStartOf({ own, last, fork }: Comparison) {
+function strayedStartOf({ own, last, fork }: Branch): Node | undefined {
   const [start] = own;
   const opening = own.find(({ role, isSynthetic }) => role && !isSynthetic);
-  return fork && start && opening && !opening.isPrompt && start.order > last.order ? start : undefined;
+  // A result has to stay behind its call.
+  const isMovable = opening && !opening.isPrompt && opening.blocks.every(({ kind }) => kind !== "result");
+  return fork && start && isMovable && start.order > last.order ? start : undefined;
 }

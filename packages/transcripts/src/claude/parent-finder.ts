@@ -40,14 +40,9 @@ export class ParentFinder {
   ) {
     const startsTurn = (node: Node) => broken.has(node) || node.isPrompt || !graph.parentOf(node);
     const own = new Map<Node, Turn>(nodes.filter(startsTurn).map((node) => [node, { nodes: [], isContinued: false }]));
-    this.turnOf = graph.inherit<Turn>(
-      (node, above) => own.get(node) ?? above,
-      (node) => broken.has(node),
-    );
-    this.tops = graph.inherit<Node>(
-      (node, above) => above ?? node,
-      (node) => broken.has(node),
-    );
+    const up = (node: Node) => (broken.has(node) ? undefined : graph.parentOf(node));
+    this.turnOf = graph.inherit<Turn>((node, above) => own.get(node) ?? above, up);
+    this.tops = graph.inherit<Node>((node, above) => above ?? node, up);
     for (const node of nodes) {
       const turn = this.turnOf.get(node);
       turn?.nodes.push(node);

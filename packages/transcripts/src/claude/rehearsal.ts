@@ -1,18 +1,19 @@
 // Tries a choice of changes on the model of the client, in memory.
-import { rivalBranches } from "./branches.js";
+import { type Branch, rivalBranches } from "./branches.js";
 import type { Case } from "./case.js";
 import type { Fault } from "./fault.js";
 import type { Node } from "./node.js";
 import { type Resumed, resume } from "./resume.js";
 
 export interface Rehearsed extends Resumed {
+  rivals: Branch[];
   /** The first message past the point where resume would have stopped, had its start not been moved. */
   sequel?: Node | undefined;
 }
 
 /** The messages that `after` sends and `before` does not, apart from the client's own asides. */
 export function gained(before: Resumed, after: Resumed): Node[] {
-  if (before === after) return [];
+  if (before.sent === after.sent) return [];
   const had = new Set(before.sent.map(({ uuid }) => uuid));
   return after.sent.filter(({ uuid, isAside }) => !isAside && !had.has(uuid));
 }
@@ -27,7 +28,7 @@ export function takenFrom(now: Resumed, after: Resumed, kept: Node[]): Node[] {
 }
 
 export function keepsAll({ now }: Case, after: Resumed): boolean {
-  return after === now || takenFrom(now, after, after.live).length === 0;
+  return after.sent === now.sent || takenFrom(now, after, after.live).length === 0;
 }
 
 /** Leaves the surgery with exactly these changes, and with one more if resume would then start in the wrong place. */
@@ -39,9 +40,10 @@ export function rehearse(examined: Case, faults: Fault[]): Rehearsed {
   };
   operate();
   const mended = faults.length + damage.length === 0 ? now : resume(surgery.records, release);
-  if (mended.isChosen || faults.some(({ code }) => code === "stale_branch")) return mended;
+  if (faults.some(({ code }) => code === "stale_branch")) return { ...mended, rivals: [] };
 
-  const rivals = rivalBranches(mended);
+  const rivals = rivalBranches(mended, surgery.records, release);
+  if (mended.isChosen) return { ...mended, rivals };
   const sequel = rivals.findLast(({ ownMessages }) => ownMessages.length === 0);
   // A `last-prompt` that can be read again may name another branch than the one that resume has been loading.
   const latest = keepsAll(examined, mended) ? undefined : now.sent.at(-1);
@@ -52,8 +54,11 @@ export function rehearse(examined: Case, faults: Fault[]): Rehearsed {
     surgery.resumeAt(tip, "stale_leaf");
     const moved = resume(surgery.records, release);
     const isWorthIt = latest !== undefined || gained(mended, moved).length > 0;
-    if (isWorthIt && keepsAll(examined, moved)) return { ...moved, sequel: latest ? undefined : sequel?.first };
+    if (isWorthIt && keepsAll(examined, moved)) {
+      const left = rivalBranches(moved, surgery.records, release);
+      return { ...moved, rivals: left, sequel: latest ? undefined : sequel?.first };
+    }
     operate();
   }
-  return mended;
+  return { ...mended, rivals };
 }

@@ -1,14 +1,15 @@
 // Decides which faults of the links to mend. No choice stands that would take a message from resume.
 import { plural } from "@ledger/findings";
-import type { Issue } from "../inspector.js";
+import type { BranchCopy, Issue } from "../inspector.js";
 import { isWithinBridge } from "./bridge.js";
 import type { Case } from "./case.js";
+import { derivedUuid } from "./derived-uuid.js";
 import { duplicateFaults } from "./duplicates.js";
 import type { Fault } from "./fault.js";
 import { Graph } from "./graph.js";
 import { linkFaults } from "./links.js";
 import type { Node } from "./node.js";
-import { branchOffers, guessOffers } from "./offers.js";
+import { branchOffers, guessOffers, type Offer } from "./offers.js";
 import { gained, keepsAll, type Rehearsed, rehearse } from "./rehearsal.js";
 import type { Resumed } from "./resume.js";
 
@@ -17,8 +18,7 @@ export interface Structure {
   mended: Resumed;
   /** The messages that resume has lost, and that a plain repair gives back. */
   lost: Set<Node>;
-  /** What resume loaded before it was moved to another branch. */
-  leftBehind: Node[] | undefined;
+  copy: BranchCopy | undefined;
   /** Something was asked for that may take messages from resume, though not from the file. */
   isTraded: boolean;
   issues: Issue[];
@@ -29,21 +29,38 @@ export function mendStructure(examined: Case): Structure {
   const { certain, guesses, mended } = chooseSafely(examined, findFaults(examined));
   const lost = new Set(gained(examined.now, mended));
   const needed = bearingOn(certain, mended);
-  const open = bearingOn(guesses, mended);
-  const offers = [...guessOffers(examined, certain, mended, open), ...branchOffers(examined, certain, mended)];
+  const open = guesses.length > 0 ? bearingOn(guesses, mended, rehearse(examined, [...certain, ...guesses])) : [];
+  const offers = [
+    ...guessOffers(examined, certain, mended, open),
+    ...branchOffers(examined, certain, mended, mended.rivals),
+  ];
   const granted = offers.filter(({ fault }) => examined.optIn.includes(fault.code));
   const all = [...certain, ...granted.map(({ fault }) => fault)];
   const used = granted.length > 0 ? bearingOn(all, mended, rehearse(examined, all)) : needed;
+  const saves = granted.find((offer) => offer.saves)?.saves;
+  // The copy is of the links as the certain changes leave them.
+  if (saves) rehearse(examined, certain);
+  const copy = saves && copyOf(saves);
   // An offer that was looked into has left its own changes in the surgery.
-  const isSettled = used.length === certain.length && mended.live.length === mended.graph.byUuid.size && !open.length;
+  const isSettled = used.length === certain.length && mended.rivals.length + guesses.length === 0;
   return {
     mended: isSettled ? mended : rehearse(examined, used),
     lost,
-    leftBehind: granted.some(({ isSwitch }) => isSwitch) ? mended.live : undefined,
+    copy,
     isTraded: granted.length > 0,
     issues: [...issuesOf(examined, needed, mended, lost), ...offers.map(({ issue }) => issue)],
     gone: [...new Set([...used, ...open].flatMap(({ gone }) => gone ?? []))],
   };
+}
+
+/** Each record gets the parent that the client gave it, since the one that it names may not be in the copy. */
+function copyOf({ holds, branch: { live, graph, bridged } }: NonNullable<Offer["saves"]>): BranchCopy {
+  const kept = new Set(graph.kept?.uuids);
+  const parentOf = (node: Node) =>
+    bridged.get(node)?.uuid ??
+    (graph.forgotten.has(node.parent) && !kept.has(node.uuid) ? graph.parentUuidOf(node) : node.parent);
+  const links = new Map(live.map((node) => [node.row.start, { uuid: node.uuid, parentUuid: parentOf(node) }]));
+  return { sessionId: derivedUuid(`session ${live.at(-1)?.uuid}`), holds, links };
 }
 
 /** Links are judged once each uuid names one record. */
@@ -81,7 +98,7 @@ function chooseSafely(examined: Case, faults: Fault[]) {
     (fault: Fault) => fault.parent,
   ];
   const doubted = doubts.flatMap((isDoubtful) => (keepsAll(examined, mended) ? [] : withdraw(isDoubtful)));
-  return { certain, guesses: [...guesses, ...doubted], mended };
+  return { certain, guesses: [...guesses, ...doubted.filter(({ onlyIfLost }) => !onlyIfLost)], mended };
 }
 
 /** A fault off the loaded branch does no harm, and is left alone. */

@@ -1,8 +1,10 @@
 import type { JsonObject, JsonPath } from "@ledger/findings";
 import type { FileProblem, Fix, RowRef } from "@ledger/repair-engine";
 import type { Code } from "../defects.js";
+import { replacementsAt } from "../half-characters.js";
 import { derivedUuid } from "./derived-uuid.js";
-import { type Block, markFor, type Node, nodeOf, type Records } from "./node.js";
+import { type Block, markFor, type Node, nodeOf, type Pointer, type Records } from "./node.js";
+import type { Release } from "./release.js";
 
 interface Change {
   codes: Set<Code>;
@@ -29,13 +31,14 @@ export class Surgery {
   private readonly changes = new Map<Node, Change>();
   private additions: Addition[] = [];
   private readonly removed = new Map<string | null, { node: Node; code: Code }>();
-  private leaf: string | undefined;
+  private pointer: Pointer | undefined;
   /** Those that lost a block on purpose. */
   readonly cut = new Set<Node>();
 
   constructor(
     private readonly file: Records,
     private readonly lastRow: RowRef,
+    private readonly release: Release,
   ) {}
 
   /** The file as it will be. */
@@ -44,8 +47,7 @@ export class Surgery {
     if (this.additions.length + this.removed.size === 0) return this.file;
     const kept = nodes.filter((node) => this.removed.get(node.uuid)?.node !== node);
     const all = [...kept, ...this.additions.flatMap(({ node }) => node ?? [])].sort((a, b) => a.order - b.order);
-    const pointer = this.leaf && { row: this.lastRow, order: Infinity, leaf: this.leaf, isExplicit: false };
-    return { nodes: all, pointers: pointer ? [...pointers, pointer] : pointers, isLarge };
+    return { nodes: all, pointers: this.pointer ? [...pointers, this.pointer] : pointers, isLarge };
   }
 
   /** Takes every change back. */
@@ -55,7 +57,7 @@ export class Surgery {
     this.removed.clear();
     this.cut.clear();
     this.additions = [];
-    this.leaf = undefined;
+    this.pointer = undefined;
   }
 
   relink(node: Node, parent: string | null, code: Code): void {
@@ -122,8 +124,7 @@ export class Surgery {
   }
 
   replaceHalfCharacters(node: Node, code: Code): void {
-    const fixFor = (start: number): Fix => ({ op: "splice", start, end: start + 6, text: "\\ufffd" });
-    this.changeOf(node, code).fixes.push(...(node.halfCharacters ?? []).map(fixFor));
+    this.changeOf(node, code).fixes.push(...replacementsAt(node.halfCharacters ?? []));
   }
 
   /** Puts an error result for a call into the chain, between `after` and its child there. */
@@ -142,14 +143,21 @@ export class Surgery {
     return node;
   }
 
-  /**
-   * Makes resume start at `tip`, in every release: a line of the client's own kind below it is the last in the file,
-   * the latest by its time, and what a new `last-prompt` names.
-   */
+  /** Makes resume start at `tip`. */
   resumeAt(tip: Node, code: Code): void {
     const { nodes } = this.file;
+    const isChoice = code === "stale_branch";
+    const harn = markFor(isChoice ? "choice" : "end");
+    const order = nodes.length + this.additions.length;
+    if (this.release.followsPointer) {
+      this.pointer = { row: this.lastRow, order, leaf: tip.uuid, isExplicit: false, isChoice };
+      const record = { type: "last-prompt", leafUuid: tip.uuid, sessionId: tip.envelope.sessionId, harn };
+      this.additions.push({ code, after: this.lastRow, record });
+      return;
+    }
+    // An early release starts from the last record, or from the latest by its time. This one is both.
     const latest = Date.parse(nodes.reduce((most, { time = "" }) => (time > most ? time : most), ""));
-    const { uuid } = this.add(code, this.lastRow, nodes.length + this.additions.length, {
+    this.add(code, this.lastRow, order, {
       parentUuid: tip.uuid,
       isSidechain: tip.isSidechain,
       type: "system",
@@ -159,11 +167,8 @@ export class Surgery {
       uuid: derivedUuid(`${tip.uuid} ${nodes.length}`),
       timestamp: Number.isNaN(latest) ? undefined : new Date(latest + 1).toISOString(),
       ...tip.envelope,
-      harn: markFor(code === "stale_branch" ? "choice" : "end"),
+      harn,
     });
-    this.leaf = uuid;
-    const record = { type: "last-prompt", leafUuid: uuid, sessionId: tip.envelope.sessionId };
-    this.additions.push({ code, after: this.lastRow, record });
   }
 
   problems(): FileProblem<Code>[] {

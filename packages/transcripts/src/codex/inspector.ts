@@ -1,11 +1,13 @@
 import { excerpt, fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
 import { digestOfText } from "../digest.js";
+import { halfCharactersIn, replacementsAt } from "../half-characters.js";
 import type { Circumstances, Inspector, Issue, Outcome } from "../inspector.js";
 import { textOf } from "../messages/tools.js";
 import { compactionOf, type Entry, historyOf, type Item, itemOf, messagesIn, type Turn } from "./history.js";
 import { callIssues, lostMessages, repeatedItems, type Shown } from "./rules.js";
 
+const HALVED = "its text holds half of a Unicode character, so Codex leaves it out";
 const SHOWN: Record<string, Shown["kind"]> = {
   user_message: "prompt",
   UserMessage: "prompt",
@@ -21,6 +23,8 @@ export class CodexInspector implements Inspector {
   private readonly entries: Entry[] = [];
   /** Of the whole line of each item that has an id. */
   private readonly fingerprints = new Map<Item, number>();
+  /** Codex cannot parse an item that holds half a character. */
+  private readonly halves = new Map<Entry, number[]>();
   /** Since the last compaction. */
   private shown: Shown[] = [];
   private readonly issues: Issue[] = [];
@@ -46,15 +50,17 @@ export class CodexInspector implements Inspector {
     } else if (value.type === "response_item") {
       const item = itemOf(row, payload, this.turn);
       this.entries.push(item);
+      const halves = text.includes("\\ud") ? halfCharactersIn(text) : [];
+      if (halves.length > 0) this.halves.set(item, halves);
       if (item.id) this.fingerprints.set(item, digestOfText(text.trim()));
     }
   }
 
   finish({ damage }: Circumstances): Outcome {
     const skipped = new Set(damage.map(({ line }) => line));
-    const isRead = ({ row }: Entry) => !skipped.has(row.line);
+    const isRead = (entry: Entry) => !skipped.has(entry.row.line) && !this.halves.has(entry);
     const whole = historyOf(this.entries);
-    const now = messagesIn(damage.length === 0 ? whole : historyOf(this.entries.filter(isRead)));
+    const now = messagesIn(damage.length + this.halves.size === 0 ? whole : historyOf(this.entries.filter(isRead)));
     const repeats = repeatedItems(whole, (first, later) => {
       const fingerprint = this.fingerprints.get(first);
       return fingerprint !== undefined && fingerprint === this.fingerprints.get(later);
@@ -66,11 +72,15 @@ export class CodexInspector implements Inspector {
     const had = new Set(now);
     const isCompaction = new Set(this.entries.flatMap(({ kind, row }) => (kind === "compaction" ? [row] : [])));
     const lost = after.filter((item) => !had.has(item) && !isCompaction.has(item.row));
-    const rows = [...lost.map(({ row }) => row), this.header];
-    const harmfulLines = new Set(rows.flatMap((row) => (row && skipped.has(row.line) ? row.line : [])));
+    // Codex gives up at a damaged line before its header, and in a legacy rollout at one that is not UTF-8.
+    const fatal = damage.flatMap(({ line, isNotUtf8 }) =>
+      line <= (this.header?.line ?? 0) || (isNotUtf8 && !this.isPaginated) ? line : [],
+    );
+    const harmfulLines = new Set([...fatal, ...lost.flatMap(({ row: { line } }) => (skipped.has(line) ? line : []))]);
+    const halved = lost.filter((item) => this.halves.has(item));
     const blocking = this.issues.find(({ code, line }) => code === "ordinal_missing" && line === this.last?.line);
     if (blocking) blocking.severity = "alert";
-    const opens = this.header !== undefined && !harmfulLines.has(this.header.line) && !blocking;
+    const opens = this.header !== undefined && fatal.length === 0 && !blocking;
     const items = this.entries.filter((entry) => entry.kind !== "compaction");
     const kept = new Set(after);
     const isShortened = lost.length === 0 && opens && now.some((item) => !kept.has(item) && !removed.has(item.row));
@@ -78,9 +88,22 @@ export class CodexInspector implements Inspector {
       obstacle: isShortened
         ? "it would bring back a compaction, and Codex now sends all that this left out"
         : undefined,
-      issues: [...this.issues, ...callIssues(whole), ...repeats.issues, ...lostMessages(this.shown, items)],
+      issues: [
+        ...this.issues,
+        ...callIssues(whole),
+        ...repeats.issues,
+        ...halved.map(({ row }): Issue => ({ code: "lone_surrogate", line: row.line, message: HALVED })),
+        ...lostMessages(this.shown, items),
+      ],
       harmfulLines,
-      problems: repeats.problems,
+      problems: [
+        ...repeats.problems,
+        ...halved.map((item) => ({
+          code: "lone_surrogate" as const,
+          row: item.row,
+          fix: replacementsAt(this.halves.get(item) ?? []),
+        })),
+      ],
       reachable: this.isPartial
         ? undefined
         : { now: opens ? now.length : 0, after_repair: this.header && !blocking ? after.length : 0 },
@@ -91,11 +114,14 @@ export class CodexInspector implements Inspector {
   }
 
   private readHeader(row: RowRef, { type, ordinal }: JsonObject, payload: JsonObject): void {
-    if (type === "session_meta") {
+    if (type === "session_meta" && stringOf(payload.id)) {
       [this.header, this.sessionId, this.version] = [row, stringOf(payload.id), stringOf(payload.cli_version)];
       this.isPartial = Boolean(payload.history_base);
     } else {
-      const message = `the first record is ${excerpt(String(type), 40)}, not session_meta`;
+      const message =
+        type === "session_meta"
+          ? "the header has no id"
+          : `the first record is ${excerpt(String(type), 40)}, not session_meta`;
       this.issues.push({ code: "no_header", line: row.line, message });
     }
     // Without its header, only the ordinals show the mode.
