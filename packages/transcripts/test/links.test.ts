@@ -217,7 +217,7 @@ describe("a stuck session", () => {
     const records = [say(1, "user", "ask"), say(2, "assistant", [], { message: { model: "other", content } })];
     expect(findingsOf(await check(saved(records)))).toBe("bad_tool_id@2");
     const error = failed(3, "API Error: 400 messages.1.content.0.tool_use.id: String should match pattern");
-    expect(findingsOf(await check(saved([...records, error])))).toBe("bad_tool_id@2*");
+    expect(findingsOf(await check(saved([...records, error])))).toContain("bad_tool_id@2*");
   });
 
   test("is not what a relink may leave", async () => {

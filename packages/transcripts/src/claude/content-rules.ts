@@ -110,7 +110,7 @@ function badCalls({ resumed, report }: Content): void {
     if (block.id && !/^[\w-]+$/.test(block.id) && !block.id.includes("REDACTED")) {
       const message = `the id of the call ${named(block)} has characters that Anthropic's API refuses`;
       // The provider that made it up takes it, until a stored error shows that the session has left that one.
-      report({ code: "bad_tool_id", node, message, isMendedBy: () => node.isForeign, isUnfixed: true });
+      report({ code: "bad_tool_id", node, message, isMendedBy: () => !node.isClaudes, isUnfixed: true });
     }
     // An archiver may have put the same word over different ids.
     if (first && block.id && !block.id.includes("REDACTED")) {

@@ -35,8 +35,8 @@ export interface Node {
   isSummary: boolean;
   /** A reply that the client wrote itself. */
   isSynthetic: boolean;
-  /** A reply of another provider's model. */
-  isForeign: boolean;
+  /** A reply of one of Anthropic's models, and not of another provider's. */
+  isClaudes: boolean;
   /** harn wrote it, to say which branch goes on. */
   isChoice: boolean;
   /** Resume is meant to stop here: a compaction or a `/clear`. */
@@ -143,7 +143,7 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
     isProgress: type === "progress",
     isSummary: value.isCompactSummary === true,
     isSynthetic: model === "<synthetic>",
-    isForeign: typeof model === "string" && !model.includes("claude"),
+    isClaudes: typeof model === "string" && model.includes("claude"),
     isChoice: mark === "choice",
     isFreshStart: isBoundary || isClear || mark === "root" || value.isCompactSummary === true,
     responseId: stringOf(id),
