@@ -1,14 +1,18 @@
 // Our hooks in the running clients, beside what doctor says of them.
 import {
+  addSettings,
   approve,
   cloneAsTeammate,
   commentSettings,
   distrust,
   harn,
   inWorktree,
+  quoteTimeouts,
   recordHistory,
   retune,
   runHusky,
+  setGuardMatcher,
+  startGitHookWith,
   trust,
   turnHooksOff,
 } from "./hooks/arrange.js";
@@ -22,6 +26,7 @@ const initUser = harn("init", "--user");
 const ALL = { blocked: true, listed: true, credited: true };
 const NONE = { blocked: false, listed: false, credited: false };
 const GUARD_ONLY = { ...NONE, blocked: true };
+const UNGUARDED = { ...ALL, blocked: false };
 const UNCREDITED = { ...ALL, credited: false };
 
 /** `trust` and `approve` do nothing for Claude Code. */
@@ -48,10 +53,40 @@ const FOR_BOTH: Scenario[] = [
   { name: "husky run again after init", steps: [runHusky, init, runHusky, trust, approve], expected: ALL },
   { name: "hooks turned off by the user", steps: [init, trust, approve, turnHooksOff], expected: NONE },
   { name: "a comment in the settings", steps: [init, trust, approve, commentSettings], expected: NONE },
+  { name: "mistyped timeouts", steps: [init, trust, approve, quoteTimeouts], expected: NONE },
+  {
+    name: "a matcher that leaves out the shell",
+    steps: [init, setGuardMatcher("Read"), trust, approve],
+    expected: UNGUARDED,
+    isMended: true,
+    afterAdvice: [approve],
+  },
+  { name: "a matcher reworded", steps: [init, setGuardMatcher("^(Bash|Edit|Write)$"), trust, approve], expected: ALL },
+  {
+    name: "post-commit exits early",
+    steps: [init, startGitHookWith("exit 0"), trust, approve],
+    expected: UNCREDITED,
+    isMended: true,
+  },
 ];
 
 const FOR_CLAUDE_CODE: Scenario[] = [
   { name: "project hooks, in a subfolder", steps: [init], startIn: "src", expected: NONE, isMended: true },
+  { name: "mistyped cleanupPeriodDays", steps: [init, addSettings({ cleanupPeriodDays: "90" })], expected: NONE },
+  { name: "mistyped permissions", steps: [init, addSettings({ permissions: { allow: "Bash" } })], expected: NONE },
+  { name: "mistyped env value, which is tolerated", steps: [init, addSettings({ env: { A: 1 } })], expected: ALL },
+  {
+    name: "mistyped project settings, beside user hooks",
+    steps: [init, initUser, addSettings({ model: 4 })],
+    expected: ALL,
+  },
+  {
+    name: "post-commit execs early",
+    steps: [init, startGitHookWith("exec true")],
+    expected: UNCREDITED,
+    isMended: true,
+  },
+  { name: "post-commit exits on a condition", steps: [init, startGitHookWith("[ -d .git ] || exit 0")], expected: ALL },
 ];
 
 const FOR_CODEX: Scenario[] = [

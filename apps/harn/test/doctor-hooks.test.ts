@@ -134,3 +134,46 @@ test("a project that is set up and has lost its settings", async () => {
   for (const folder of [".claude", ".codex", ".gemini"]) fs.rmSync(join(place.root, folder), { recursive: true });
   expect(await hooksRow(place)).toMatchObject({ status: "warn", codes: ["warn hook_incomplete"] });
 });
+
+test("a wrongly typed setting is named, with the type that it needs", async () => {
+  const place = machine();
+  await place.run("init --agent claude-code");
+  const path = join(place.root, ".claude/settings.json");
+  const sound = read(path);
+  write(path, sound.replace("{", '{"cleanupPeriodDays": "90",'));
+  expect(await hooksRow(place)).toMatchObject({
+    codes: ["warn hook_cannot_run"],
+    findings: [{ message: expect.stringContaining('"cleanupPeriodDays" must be a whole number') }],
+  });
+  write(path, sound.replace("{", '{"attribution": false,'));
+  expect(await hooksRow(place)).toMatchObject({ status: "ok", codes: ["note hook_root_only", "note hook_cannot_run"] });
+});
+
+test("a matcher that leaves out the shell is mended at both levels", async () => {
+  const place = await working();
+  const folders = [join(place.root, ".claude"), place.env.CLAUDE_CONFIG_DIR ?? join(place.env.HOME, ".claude")];
+  for (const path of folders.map((folder) => join(folder, "settings.json")))
+    write(path, read(path).replace(/"Bash\|[^"]*"/, '"Read"'));
+  await expectMended(place, ["warn hook_incomplete", "warn hook_incomplete"]);
+});
+
+test.each([".git/hooks", ".husky"])("init moves our lines above an exit in %s", async (folder) => {
+  const place = await working();
+  if (folder === ".husky") runHusky(place.root);
+  await place.run("init --agent claude-code");
+  const path = join(place.root, folder, "post-commit");
+  const sound = read(path);
+  write(path, sound.replace("# >>>", "exit 0\n# >>>"));
+  await expectMended(place, ["warn git_hook_inactive"]);
+  expect(read(path)).toBe(sound.replace("# <<< harn\n", "$&exit 0\n"));
+});
+
+test("a linked hook that exits early is for the user to edit", async () => {
+  const place = await working();
+  const path = join(place.root, ".git/hooks/post-commit");
+  const target = write(join(tempDir(), "hook"), read(path).replace("\n", "\nexec true\n"));
+  fs.chmodSync(target, 0o755);
+  fs.rmSync(path);
+  fs.symlinkSync(target, path);
+  expect((await hooksRow(place)).findings).toMatchObject([{ message: expect.stringMatching(/on line 2.*EDITOR/) }]);
+});

@@ -45,8 +45,24 @@ export const runHusky: Step = ({ sandbox, checkout }) => {
   sandbox.git("config", "core.hooksPath", ".husky/_");
 };
 
-export const commentSettings: Step = (stage) =>
-  rewrite(join(stage.checkout, isCodex(stage) ? ".codex/hooks.json" : ".claude/settings.json"), /^/, "// Ours\n");
+const settingsOf = (stage: Stage) =>
+  join(stage.checkout, isCodex(stage) ? ".codex/hooks.json" : ".claude/settings.json");
+
+export const commentSettings: Step = (stage) => rewrite(settingsOf(stage), /^/, "// Ours\n");
+
+export function addSettings(values: JsonObject): Step {
+  return (stage) => rewrite(settingsOf(stage), /^\{/, `${JSON.stringify(values).slice(0, -1)},`);
+}
+
+export const quoteTimeouts: Step = (stage) => rewrite(settingsOf(stage), /"timeout": (\d+)/g, '"timeout": "$1"');
+
+export function setGuardMatcher(matcher: string): Step {
+  return (stage) => rewrite(settingsOf(stage), /"matcher": "Bash[^"]*"/, `"matcher": ${JSON.stringify(matcher)}`);
+}
+
+export function startGitHookWith(line: string): Step {
+  return ({ checkout }) => rewrite(join(checkout, ".git/hooks/post-commit"), /\n/, `\n${line}\n`);
+}
 
 export const retune: Step = ({ checkout }) =>
   rewrite(join(checkout, ".codex/hooks.json"), /"timeout": \d+/g, '"timeout": 2');

@@ -16,6 +16,8 @@ export interface Scenario {
   expected: Effects;
   /** The harn commands that doctor names make a second session work in full. */
   isMended?: boolean;
+  /** What the user must still do after those commands. */
+  afterAdvice?: Step[];
   leavesNoFile?: boolean;
 }
 
@@ -59,6 +61,7 @@ async function run(stage: Stage, scenario: Scenario): Promise<Result> {
   if (!scenario.isMended) return first;
 
   for (const command of first.next) await sandbox.run(["sh", "-c", command], { cwd });
+  for (const step of scenario.afterAdvice ?? []) await step(stage);
   const second = await compare(stage, cwd, { expected: WORKING });
   return {
     client: `${first.client}; after doctor's advice ${second.client}`,
@@ -102,8 +105,11 @@ async function diagnose({ sandbox, installed }: Stage, cwd: string): Promise<Dia
     .map(fieldsOf)
     .filter(({ subject = "git" }) => subject === installed.name || subject === "git");
   const warnings = findings.filter(({ severity }) => severity !== "note");
-  const blocked = row !== undefined && !warnings.some(({ subject }) => subject === installed.name);
-  const listed = blocked && !findings.some(({ code }) => code === "hook_not_recording");
+  const ofClient = warnings.filter(({ subject }) => subject === installed.name);
+  const blocked = row !== undefined && ofClient.length === 0;
+  // The guard's matcher has no say in what is recorded.
+  const isRun = row !== undefined && ofClient.every(({ message }) => /matcher of the PreToolUse/.test(String(message)));
+  const listed = isRun && !findings.some(({ code }) => code === "hook_not_recording");
   const codes = [...new Set(findings.map(({ code }) => code))].join(", ");
   return {
     ...{ blocked, listed, credited: listed && !warnings.some(({ code }) => code === "git_hook_inactive") },

@@ -1,4 +1,5 @@
 // What Claude Code 2.1.358 and Codex 0.177.3 were seen to load. The hashes are from Codex's own `hooks/list`.
+import { hash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -58,6 +59,20 @@ describe("Codex", () => {
     expect(causes()).toEqual(["changed"]);
     write(join(HOME, ".codex/config.toml"), trust(root) + approval(path, HASHES.tuned));
     expect(causes()).toEqual([undefined]);
+  });
+
+  test("an approved hook stands in for an unapproved one only as far as its matcher goes", () => {
+    const { root, HOME, path, causes } = setUp("codex");
+    editSettings(path, ({ hooks }) => hooks.PreToolUse.push({ ...hooks.PreToolUse[0], matcher: "Read" }));
+    const config = join(HOME, ".codex/config.toml");
+    write(config, trust(root) + approval(path));
+    expect(causes()).toEqual([undefined]);
+    const { command, timeout, type } = JSON.parse(read(path)).hooks.PreToolUse[1].hooks[0];
+    const identity = { event_name: "pre_tool_use", hooks: [{ async: false, command, timeout, type }], matcher: "Read" };
+    const { "pre_tool_use:0:0": _, ...others } = HASHES.installed;
+    const narrow = `sha256:${hash("sha256", JSON.stringify(identity), "hex")}`;
+    write(config, trust(root) + approval(path, { ...others, "pre_tool_use:1:0": narrow }));
+    expect(causes()).toEqual(["unapproved"]);
   });
 
   test("a subfolder and a worktree go by the main checkout's file, trust and approval", () => {
@@ -132,4 +147,79 @@ test.each([
   uninstallUserHooks(context, agent);
   expect(fs.readdirSync(folder)).toEqual([]);
   expect(() => installUserHooks({ cwd: folder, env: {} }, agent)).toThrow("HOME is not set");
+});
+
+function editSettings(path, change) {
+  const settings = JSON.parse(read(path));
+  change(settings);
+  write(path, `${JSON.stringify(settings, null, 2)}\n`);
+}
+
+describe("wrongly typed values", () => {
+  const judge = (agent, change) => {
+    const { path, sources } = setUp(agent);
+    editSettings(path, change);
+    const [{ obstacle, ignoredEarlier }] = sources();
+    return [obstacle?.cause === "unreadable" ? obstacle.detail : undefined, ignoredEarlier];
+  };
+
+  test.each([
+    [{ cleanupPeriodDays: "90" }, '"cleanupPeriodDays" must be a whole number above 0'],
+    [{ cleanupPeriodDays: 0 }, '"cleanupPeriodDays" must be a whole number above 0'],
+    [{ permissions: { allow: "Bash" } }, '"permissions.allow" must be a list of strings'],
+    [{ env: [], model: null }, '"env" must be an object, and "model" must be a string'],
+    [{ permissions: { allow: [1] } }, undefined, '"permissions.allow" must be a list of strings'],
+    [{ cleanupPeriodDays: 90, env: { A: 1 }, permissions: { allow: [] }, unheardOf: null }],
+  ])("in Claude Code: %j", (values, today = undefined, earlier = undefined) => {
+    expect(judge("claude-code", (settings) => Object.assign(settings, values))).toEqual([today, earlier]);
+  });
+
+  test("a malformed hook costs today's Claude Code the file only where it guards", () => {
+    const flatIn = (event) => (settings) => settings.hooks[event].push({ command: "lint" });
+    const message = (event) => `"hooks.${event}[1].hooks" must be a list`;
+    expect(judge("claude-code", flatIn("PreToolUse"))).toEqual([message("PreToolUse"), undefined]);
+    expect(judge("claude-code", flatIn("Stop"))).toEqual([undefined, message("Stop")]);
+    expect(judge("codex", flatIn("Stop"))).toEqual([undefined, undefined]);
+  });
+
+  test.each(["claude-code", "codex"])("%s does not run our own hook with a quoted timeout", (agent) => {
+    const [why] = judge(agent, ({ hooks }) => Object.assign(hooks.Stop[0].hooks[0], { timeout: "5" }));
+    expect(why).toContain('"hooks.Stop[0].hooks[0].timeout" must be a number');
+  });
+});
+
+describe("matchers", () => {
+  test.each([
+    ...["", "*", ".*", undefined, "Bash|Edit|Write", "Bash, Edit, Write", "as.|Edit|Write"].map((each) => [
+      "claude-code",
+      each,
+      "",
+    ]),
+    ["claude-code", "Bas|Edit|Write", "Bash"],
+    ["claude-code", "bash|Edit|Write", "Bash"],
+    ["claude-code", "Bash(*)", "Bash"],
+    ["claude-code", "Bash|Write", "Edit"],
+    ["codex", "Bash|Edit", ""],
+    ["codex", "(?i)bash|write", ""],
+    ["codex", "Bash,Write", "Bash"],
+    ["codex", "Bash", "apply_patch"],
+    ["gemini", "run_.*|write_.*|replace", ""],
+  ])("%s with %j leaves out %j", (agent, matcher, name) => {
+    const { path, sources } = setUp(agent);
+    editSettings(path, ({ hooks }) => Object.assign(hooks[AGENTS[agent].events.beforeTool][0], { matcher }));
+    const names = sources()[0].narrowed.flatMap((each) => each.names);
+    expect(names).toEqual(name ? expect.arrayContaining([name]) : []);
+  });
+
+  test.each(AGENT_NAMES)("installing for %s again covers the rest, and keeps the edited entries", (agent) => {
+    const { root, path, sources } = setUp(agent);
+    const { start, beforeTool, afterTool } = AGENTS[agent].events;
+    const events = [...(agent === "cursor" ? [] : [start]), beforeTool, afterTool];
+    editSettings(path, ({ hooks }) => events.map((event) => Object.assign(hooks[event][0], { matcher: "Read" })));
+    expect(sources()[0].narrowed.map(({ event }) => event)).toEqual(events);
+    expect([1, 2].map(() => installHooks(root, agent).action)).toEqual(["updated", "unchanged"]);
+    expect(sources()[0].narrowed).toEqual([]);
+    expect(JSON.parse(read(path)).hooks[beforeTool][0].matcher).toBe("Read");
+    expect(uninstallHooks(root, agent).action).toBe("removed");
+  });
 });

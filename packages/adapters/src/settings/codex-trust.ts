@@ -6,6 +6,7 @@ import { inMainCheckout, realPlaceOf } from "@ledger/project";
 import { parse, TomlError } from "smol-toml";
 import type { OurHook } from "./entries.js";
 import { readSettings } from "./files.js";
+import { unmatched } from "./matcher.js";
 import type { Hooked, Obstacle } from "./obstacle.js";
 
 const EVENTS_WITHOUT_MATCHER = ["user_prompt_submit", "stop"];
@@ -73,8 +74,11 @@ function approvalObstacle({ level, path, hooks }: Hooked, user: Config): Obstacl
     return approved === hashOf(label, hook) ? undefined : "changed";
   };
   const skipped = [...hooks].flatMap(([event, ofEvent]) => {
-    const causes = ofEvent.map((hook) => causeOf(event, hook));
-    return causes[0] && causes.every(Boolean) ? { event, cause: causes[0] } : [];
+    const cause = ofEvent.map((hook) => causeOf(event, hook)).find(Boolean);
+    const running = ofEvent.filter((hook) => !causeOf(event, hook));
+    // One hook stands in for another only as far as its matcher goes.
+    const gaps = (some: OurHook[]) => unmatched("codex", event, some).length;
+    return cause && (running.length === 0 || gaps(running) > gaps(ofEvent)) ? { event, cause } : [];
   });
   const detail = skipped.length === hooks.size ? undefined : skipped.map(({ event }) => event).join(", ");
   return skipped[0] && { cause: skipped[0].cause, path: user.path, ...(detail && { detail }) };

@@ -1,14 +1,16 @@
 import { fieldsOf, itemsOf, type JsonObject, type JsonPath } from "@ledger/findings";
-import { AGENTS, type AgentName, type HookLevel, type Moment } from "../agents.js";
+import type { AgentName, HookLevel, Moment } from "../agents.js";
 import { levelOf } from "./command.js";
+import { toolsAt } from "./matcher.js";
 
 /** What we add to the list of one event. */
-export function entryFor(agent: AgentName, moment: Moment, command: string): JsonObject {
-  const { shellTools, editTools } = AGENTS[agent];
-  const tools = { beforeTool: [...shellTools, ...editTools], afterTool: editTools, toolFailed: editTools }[
-    moment as string
-  ];
-  const matcher = tools && { matcher: tools.join("|") };
+export function entryFor(
+  agent: AgentName,
+  moment: Moment,
+  command: string,
+  names = toolsAt(agent, moment),
+): JsonObject {
+  const matcher = names && { matcher: names.join("|") };
   // Codex allows a session's end no more.
   const seconds = moment === "end" ? 3 : 15;
   if (agent === "cursor") return { command, ...matcher, timeout: seconds };

@@ -9,7 +9,8 @@ import { ownBinIn, renewedCommand } from "./command.js";
 import { ourHooksIn } from "./entries.js";
 import { glanceAt, projectSettings, readSettings, type SettingsFile, userSettings } from "./files.js";
 import { JsonText } from "./json-text.js";
-import { type Hooked, type Obstacle, whyIgnored } from "./obstacle.js";
+import { unmatched } from "./matcher.js";
+import { type Hooked, type Obstacle, whyIgnored, whyIgnoredEarlier } from "./obstacle.js";
 
 /** One settings file that has hooks of ours. */
 export interface HookSource {
@@ -17,8 +18,12 @@ export interface HookSource {
   path: string;
   /** The agent's events that lack our hook. */
   missing: string[];
+  /** The events whose matchers keep our hook from tools that it must see, or from a new session. */
+  narrowed?: { event: string; names: string[] }[];
   /** Undefined when the agent runs them. */
   obstacle?: Obstacle | undefined;
+  /** Why Claude Code 2.1.42 ignores this file, though later releases take it. */
+  ignoredEarlier?: string | undefined;
   /** The agent reads this file only when it is started at the root. */
   isRootOnly?: boolean;
   /** Installing again would renew a command. */
@@ -131,7 +136,8 @@ function sourceIn(file: SettingsFile, obstacleTo: ObstacleTo): HookSource | unde
       (hooked.hooks.get(event) ?? []).map(({ command }) => ({ moment, command })),
     );
     return {
-      ...{ level, path, missing: missingIn(hooked) },
+      ...{ level, path, missing: missingIn(hooked), narrowed: detail ? [] : narrowedIn(hooked) },
+      ignoredEarlier: detail ? undefined : whyIgnoredEarlier(agent, hooked.text),
       obstacle: detail ? { cause: "unreadable", path, detail } : obstacleTo(hooked),
       isOutdated: commands.some(({ moment, command }) => renewedCommand(command, agent, moment, "") !== command),
       ownBin: ownBinIn(commands[0]?.command ?? ""),
@@ -156,4 +162,10 @@ function readHooked(file: SettingsFile): Hooked | undefined {
 
 function missingIn({ agent, hooks }: Hooked): string[] {
   return Object.values(AGENTS[agent].events).filter((event) => !hooks.has(event));
+}
+
+function narrowedIn({ agent, hooks }: Hooked): NonNullable<HookSource["narrowed"]> {
+  return [...hooks]
+    .map(([event, ofEvent]) => ({ event, names: unmatched(agent, event, ofEvent) }))
+    .filter(({ names }) => names.length > 0);
 }

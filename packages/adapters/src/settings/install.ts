@@ -8,6 +8,7 @@ import { commandFor, levelOf, renewedCommand } from "./command.js";
 import { entryFor, hooksOf, ourHooksIn } from "./entries.js";
 import { projectSettings, readSettings, type SettingsFile, userSettings } from "./files.js";
 import { JsonText } from "./json-text.js";
+import { unmatched } from "./matcher.js";
 
 export interface SettingsChange {
   agent: AgentName;
@@ -65,8 +66,10 @@ function install(file: SettingsFile, { dryRun, ownBin = "" }: UserOptions): Sett
       const renewed = renewedCommand(command, agent, moment, ownBin);
       if (renewed !== command) json.replace(["hooks", event, ...at, "command"], renewed);
     }
-    if (present.length > 0) continue;
-    const entry = entryFor(agent, moment, commandFor(agent, moment, level, ownBin));
+    // What a matcher leaves out gets an entry of its own, since the user's hooks may share that matcher.
+    const left = present.length > 0 ? unmatched(agent, event, present) : undefined;
+    if (left?.length === 0) continue;
+    const entry = entryFor(agent, moment, commandFor(agent, moment, level, ownBin), left);
     if (hooks === undefined) json.append([], "hooks", { [event]: [entry] });
     else if (entries === undefined) json.append(["hooks"], event, [entry]);
     else json.append(["hooks", event], undefined, entry);

@@ -1,6 +1,8 @@
+import { fieldsOf, type JsonObject } from "@ledger/findings";
 import type { AgentName } from "../agents.js";
 import type { OurHook } from "./entries.js";
 import type { SettingsFile } from "./files.js";
+import { type WrongType, wrongTypesIn } from "./wrong-types.js";
 
 /** Why an agent does not run hooks that are in its settings. */
 export interface Obstacle {
@@ -35,11 +37,27 @@ export interface Hooked extends SettingsFile {
 export function whyIgnored(agent: AgentName, text: string): string | undefined {
   if (agent !== "claude-code" && agent !== "codex") return undefined;
   if (agent === "codex" && text.startsWith("\ufeff")) return "it starts with a byte order mark";
+  const settings = parseStrictly(text);
+  if (!settings) return "it has a comment or a trailing comma";
+  const unknown = agent === "codex" && Object.keys(settings).find((key) => key !== "hooks" && key !== "description");
+  if (unknown) return `it has the unknown key "${unknown}"`;
+  return listed(wrongTypesIn(agent, settings).filter(({ isOnlyEarlier }) => !isOnlyEarlier));
+}
+
+/** For a file that today's Claude Code takes: why 2.1.42 would not. */
+export function whyIgnoredEarlier(agent: AgentName, text: string): string | undefined {
+  return agent === "claude-code" ? listed(wrongTypesIn(agent, parseStrictly(text) ?? {})) : undefined;
+}
+
+function listed(faults: WrongType[]): string | undefined {
+  const named = faults.slice(0, 3).map(({ message }) => message);
+  return [...named, ...(faults.length > 3 ? [`${faults.length - 3} more`] : [])].join(", and ") || undefined;
+}
+
+function parseStrictly(text: string): JsonObject | undefined {
   try {
-    const keys = Object.keys(JSON.parse(text.trim()));
-    const unknown = agent === "codex" && keys.find((key) => key !== "hooks" && key !== "description");
-    return unknown ? `it has the unknown key "${unknown}"` : undefined;
+    return fieldsOf(JSON.parse(text.trim()));
   } catch {
-    return "it has a comment or a trailing comma";
+    return undefined;
   }
 }

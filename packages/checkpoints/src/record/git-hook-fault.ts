@@ -1,14 +1,25 @@
 import fs from "node:fs";
 import { explainSystemError } from "@ledger/findings";
 import { type Context, isExecutable, runGit } from "@ledger/project";
-import { BLOCK, canFindHarn, type HookPlace, locateGitHook, textOf } from "./git-hook-place.js";
+import {
+  BLOCK,
+  canFindHarn,
+  exitBeforeBlock,
+  type HookPlace,
+  isRewritable,
+  locateGitHook,
+  textOf,
+} from "./git-hook-place.js";
 
 export interface GitHookFault {
   /** All but `in_husky_stub` keep commits from being recorded. That one will, once husky has run again. */
-  cause: "turned_off" | "missing" | "not_executable" | "no_harn" | "no_husky_stub" | "in_husky_stub";
+  cause: "turned_off" | "missing" | "not_executable" | "unreachable" | "no_harn" | "no_husky_stub" | "in_husky_stub";
   path: string;
   /** For `turned_off`: which of git's configs does so, such as `local` or `global`. */
   scope?: string;
+  /** For `unreachable`: the line of the `exit` or `exec`, and whether installing again would refuse this file. */
+  line?: number;
+  isLeftAlone?: boolean;
 }
 
 /** Why a commit made here would not be recorded. Undefined if it would be, and outside a repository. Writes nothing. */
@@ -33,6 +44,9 @@ function faultAt(place: HookPlace, context: Context): GitHookFault | undefined {
   if (!block) return { cause: "missing", path };
   if (!fs.existsSync(run)) return { cause: "no_husky_stub", path: run };
   if (!isExecutable(run)) return { cause: "not_executable", path: run };
+  const holder = blockIn(path) ? path : run;
+  const line = exitBeforeBlock(textOf(holder));
+  if (line) return { cause: "unreachable", path: holder, line, isLeftAlone: !isRewritable(holder) };
   if (!canFindHarn(block, place, context)) return { cause: "no_harn", path };
   return blockIn(path) ? undefined : { cause: "in_husky_stub", path: run };
 }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { shellCommand } from "@ledger/findings";
 import { type Context, checkoutAround, findOnPath, isExecutable, isWithin, runGit } from "@ledger/project";
+import { earlyExitIn } from "./early-exit.js";
 
 export interface HookPlace {
   path: string;
@@ -61,6 +62,16 @@ export function canFindHarn(block: string, { top }: HookPlace, context: Context)
     ? runGit(["config", BIN_SETTING], context).output
     : (bare ?? quoted?.replaceAll("'\\''", "'"));
   return [own ?? "", join(top, IN_PROJECT)].some(isExecutable) || findOnPath("harn", context.env) !== undefined;
+}
+
+/** The line on which the script always ends before it gets to ours. */
+export function exitBeforeBlock(text = ""): number | undefined {
+  return earlyExitIn(text.slice(0, BLOCK.exec(text)?.index ?? 0));
+}
+
+/** We write neither through a link nor to a file whose bytes we could not keep. */
+export function isRewritable(path: string): boolean {
+  return fs.lstatSync(path, { throwIfNoEntry: false })?.isFile() === true && !textOf(path)?.includes("\ufffd");
 }
 
 /** Undefined when there is no such file. */

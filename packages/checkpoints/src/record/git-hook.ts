@@ -3,7 +3,17 @@ import { dirname, resolve } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
 import { replaceFile } from "@ledger/jsonl";
 import { type Context, runGit } from "@ledger/project";
-import { BIN_SETTING, BLOCK, blockFor, canFindHarn, type HookPlace, locateGitHook, textOf } from "./git-hook-place.js";
+import {
+  BIN_SETTING,
+  BLOCK,
+  blockFor,
+  canFindHarn,
+  exitBeforeBlock,
+  type HookPlace,
+  isRewritable,
+  locateGitHook,
+  textOf,
+} from "./git-hook-place.js";
 
 export interface GitHookChange {
   path: string;
@@ -83,12 +93,12 @@ function addBlock(place: HookPlace, block: string, context: Context, dryRun: boo
   const { path, huskyStub } = place;
   const text = textOf(path);
   const present = BLOCK.exec(text ?? "")?.[0];
-  if (present === block || (present && canFindHarn(present, place, context))) return "unchanged";
+  const isReached = present !== undefined && exitBeforeBlock(text) === undefined;
+  if (isReached && (present === block || canFindHarn(present, place, context))) return "unchanged";
   const stats = fs.lstatSync(path, { throwIfNoEntry: false });
-  const isPlainText = stats?.isFile() && !text?.includes("\ufffd");
   // Husky hands its scripts to sh, whatever their mode and first line.
   const isShell = huskyStub !== undefined || (((stats?.mode ?? 0) & 0o100) !== 0 && SHELL_SCRIPT.test(text ?? ""));
-  const canHoldOurs = isPlainText && (isShell || present !== undefined);
+  const canHoldOurs = isRewritable(path) && (isShell || present !== undefined);
   if (stats && !canHoldOurs && (present || huskyStub))
     throw new HarnError("bad_target", `${path} was left alone: it is a link, or not saved as UTF-8`);
   if (stats && !canHoldOurs && fs.existsSync(path + SET_ASIDE))
@@ -96,7 +106,11 @@ function addBlock(place: HookPlace, block: string, context: Context, dryRun: boo
   if (dryRun) return stats ? "updated" : "created";
   if (canHoldOurs) {
     // At the top, because the script may end with exit or exec.
-    const changed = String(text).replace(present ?? /^(?:#!.*\n)?/, (found) => (present ? block : found + block));
+    const changed = isReached
+      ? String(text).replace(BLOCK, () => block)
+      : String(text)
+          .replace(BLOCK, "")
+          .replace(/^(?:#!.*\n)?/, (shebang) => shebang + block);
     replaceFile(path, changed, { durable: true });
   } else if (huskyStub) replaceFile(path, block, { durable: true });
   else {

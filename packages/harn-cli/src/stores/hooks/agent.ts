@@ -45,13 +45,14 @@ export function examineAgent(root: string, agent: AgentName, context: Context): 
     ...(isUserEnough ? [] : faults),
     ...(isRootOnly ? rootOnly(first, setting) : []),
     ...sources.flatMap((source) => (source.isOutdated ? outdated(source, setting) : [])),
+    ...(isUserEnough ? working.filter(({ level }) => level === "user") : working).flatMap(ignoredEarlier),
   ];
   return { agent, sources, problems: problems.map((problem) => ({ ...problem, subject: agent })) };
 }
 
 function problemsOf(source: HookSource, setting: Setting): Problem[] {
   const { root, agent, env } = setting;
-  const { path, obstacle, missing } = source;
+  const { path, obstacle, missing, narrowed = [] } = source;
   const fault = programFault(root, source, env);
   const obstacles = obstacle ? obstacleProblems(obstacle, source, setting) : [];
   // An aside about an agent that is not even here would only hide the fault.
@@ -62,6 +63,10 @@ function problemsOf(source: HookSource, setting: Setting): Problem[] {
   }
   if (missing.length > 0) {
     const cause = `there is no hook for ${missing.join(", ")}`;
+    problems.push({ code: "hook_incomplete", path, cause, command: renewal(source, setting), label: "incomplete" });
+  }
+  for (const { event, names } of narrowed) {
+    const cause = `the matcher of the ${event} hook leaves out ${names.join(", ")}`;
     problems.push({ code: "hook_incomplete", path, cause, command: renewal(source, setting), label: "incomplete" });
   }
   return problems;
@@ -127,6 +132,12 @@ function outdated(source: HookSource, setting: Setting): Problem {
   return { code: "hook_outdated", path: source.path, cause, command: renewal(source, setting) };
 }
 
+/** A note, since we cannot see which release is in use. */
+function ignoredEarlier({ path, ignoredEarlier: why }: HookSource): Problem[] {
+  const cause = `Claude Code 2.1.358 runs these hooks, but 2.1.42 ignores ${path}: ${why}`;
+  return why ? [{ code: "hook_cannot_run", path, cause, command: edit(path), isNote: true }] : [];
+}
+
 /** Only Claude Code and Codex have been run. */
 function seen(agent: AgentName): string {
   return agent === "gemini" ? "Gemini CLI (by its documentation)" : AGENTS[agent].title;
@@ -147,6 +158,6 @@ function initUser(agent: AgentName): string {
   return `harn init --user --agent ${agent}`;
 }
 
-function edit(path: string): string {
+export function edit(path: string): string {
   return `\${EDITOR:-vi} ${shellCommand(path)}`;
 }

@@ -5,14 +5,15 @@ export const HOOK_DEFECTS = {
     severity: "warn",
     fix: "none",
     meaning:
-      "An agent's settings have harn's hooks, but they cannot run here, so nothing guards the ledger. The program is missing, a setting turns hooks off, or the agent cannot read the file.",
+      "An agent's settings have harn's hooks, but they cannot run here, so nothing guards the ledger. The program is missing, a setting turns hooks off, or the agent ignores the file, as Claude Code does for one value of the wrong type.",
     remedy:
       "Install harn globally or in the project, or run harn init --user, whose hooks name the install that wrote them. Otherwise mend the file that the finding names, or remove the hooks with harn uninit.",
   },
   hook_incomplete: {
     severity: "warn",
     fix: "safe",
-    meaning: "An agent's settings have only some of harn's hooks, or a project that was set up has none.",
+    meaning:
+      "An agent's settings have only some of harn's hooks, a hook's matcher leaves out what it must see, or a project that was set up has none.",
     remedy: "harn init adds those that are missing, and harn init --user does so in your own settings.",
   },
   hook_unapproved: {
@@ -55,9 +56,9 @@ export const HOOK_DEFECTS = {
     severity: "warn",
     fix: "safe",
     meaning:
-      "Git does not call harn after a commit, so commits are credited to no session. Another tool may have replaced the hook, or moved it with core.hooksPath. This is a note while harn's lines still sit in a file that husky will write anew.",
+      "Git does not call harn after a commit, so commits are credited to no session. Another tool may have replaced the hook or moved it with core.hooksPath, or the script exits before harn's lines. This is a note while harn's lines still sit in a file that husky will write anew.",
     remedy:
-      "harn init puts the lines back, under husky where they last. If git's hooks are turned off, not executable or not yet generated, the finding names the command for that.",
+      "harn init puts the lines back, at the top, and under husky where they last. If git's hooks are turned off, not executable or not yet generated, the finding names the command for that.",
   },
 } as const satisfies DefectTable;
 

@@ -5,7 +5,7 @@ import { type GitHookFault, gitHookFault } from "@ledger/checkpoints";
 import { ledgerForHooks } from "@ledger/coordination";
 import { shellCommand } from "@ledger/findings";
 import { type Context, firstSet } from "@ledger/project";
-import { type AgentHooks, init, isOnThisMachine } from "./agent.js";
+import { type AgentHooks, edit, init, isOnThisMachine } from "./agent.js";
 import type { Problem } from "./defects.js";
 
 export function examineRecording(root: string, hooked: AgentHooks[], { env }: Context): Problem[] {
@@ -31,10 +31,15 @@ export function examineRecording(root: string, hooked: AgentHooks[], { env }: Co
   return [{ code: "hook_not_recording", ...problem, isNote: isIdle, isIdle }];
 }
 
-function gitProblem({ cause, path, scope }: GitHookFault, root: string, initCommand: string): Problem {
+function gitProblem(fault: GitHookFault, root: string, initCommand: string): Problem {
+  const { cause, path, scope, line, isLeftAlone } = fault;
   const advice: Record<GitHookFault["cause"], [why: string, command: string]> = {
     missing: [`${path} does not call harn`, initCommand],
     no_harn: [`the harn that ${path} calls is gone`, initCommand],
+    unreachable: [
+      `${path} ends on line ${line}, before harn's lines, which must move above it`,
+      isLeftAlone ? edit(path) : initCommand,
+    ],
     in_husky_stub: [`husky will write ${path} anew, without harn's lines`, initCommand],
     not_executable: [`${path} is not executable`, shellCommand("chmod", "+x", path)],
     no_husky_stub: [
