@@ -30,8 +30,8 @@ export class Bench {
       fs.mkdirSync(join(scratch, name), { recursive: true });
       return join(scratch, name);
     };
-    // It hides any Claude Code of this machine, whose version would change the verdicts.
-    fs.writeFileSync(join(folder("bin"), "claude"), "", { mode: 0o755 });
+    // They hide any client of this machine, whose version would change the verdicts.
+    for (const name of ["claude", "codex"]) fs.writeFileSync(join(folder("bin"), name), "", { mode: 0o755 });
     this.env = {
       PATH: [folder("bin"), process.env.PATH].join(delimiter),
       HOME: folder("home"),

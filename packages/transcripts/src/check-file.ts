@@ -17,7 +17,7 @@ export interface TranscriptReport {
   session_id: string | null;
   /** Of the client that wrote its last record. */
   version: string | null;
-  /** The release whose behaviour the verdict describes, and how harn chose it. Only for Claude Code. */
+  /** The release whose behaviour the verdict describes, and how harn chose it. */
   judged_for?: ClientVersion | undefined;
   status: "ok" | "warn" | "alert" | "unchecked";
   findings: Finding<Code>[];
@@ -93,7 +93,7 @@ export async function examine(
       blindSpot?.message ??
         `it has no record of Claude Code or Codex${reading.damage[0] ? `; line ${reading.damage[0].line}: ${reading.damage[0].message}` : ""}`,
     );
-  const client = resumingVersion(setting.installations, inspector?.version);
+  const client = resumingVersion(setting.installations, inspector?.agent ?? "claude-code", inspector?.version);
   const outcome = inspector?.finish({ optIn, damage: reading.damage, size, clientVersion: client.version }) ?? NOTHING;
   // A record that could not be read may be the very parent or result that seems to be missing.
   const isBlind = blindSpot?.message.includes("over the limit");
@@ -139,7 +139,7 @@ export async function examine(
     agent: inspector?.agent ?? null,
     session_id: inspector?.sessionId ?? null,
     version: inspector?.version ?? null,
-    judged_for: inspector?.agent === "claude-code" ? client : undefined,
+    judged_for: inspector && client,
     status: worst === "note" ? (blindSpot ? "unchecked" : "ok") : worst,
     findings,
     reachable: isBlind ? undefined : reachable,

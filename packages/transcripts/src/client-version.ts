@@ -1,50 +1,58 @@
-// Which release of Claude Code will resume a file, as far as that can be known without running one.
+// Which release of its client will resume a file, as far as that can be known without running one.
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { stringOf } from "@ledger/findings";
 import { ancestorsOf, type Context, findOnPath } from "@ledger/project";
-import { compareVersions, LATEST_TESTED } from "./claude/release.js";
 import { claudeHome, settingsIn } from "./homes.js";
+import type { Agent } from "./inspector.js";
 
 export interface ClientVersion {
   version: string;
-  /** The `claude` on PATH, the writer of this machine's latest session or of this one, or the latest that was tested. */
+  /** The client on PATH, the writer of this machine's latest session or of this one, or the latest that was tested. */
   source: "installed" | "latest-session" | "transcript" | "assumed";
 }
 
-/** What this machine shows. Plain data, since it crosses to other threads. */
-export interface Installations {
-  onPath: string | undefined;
-  lastUsed: string | undefined;
-}
+/** What this machine shows of each client. Plain data, since it crosses to other threads. */
+export type Installations = Record<Agent, { onPath: string | undefined; lastUsed?: string | undefined }>;
 
+/** Later releases are taken to behave as these. */
+const LATEST_TESTED: Record<Agent, string> = { "claude-code": "2.1.358", codex: "0.177.3" };
 const VERSION = /^\d+\.\d+\.\d+/;
+const NAMED_AFTER_RELEASE = /\/(?:claude\/versions|Caskroom\/(?:claude-code|codex)[^/]*)\/(\d+\.\d+\.\d+)/;
 const TAIL_BYTES = 256 * 1024;
 
+export function compareVersions(a: string, b: string): number {
+  const [first, second] = [a, b].map((version) => version.split(".").map((part) => Number.parseInt(part, 10) || 0));
+  return [0, 1, 2].map((at) => (first?.[at] ?? 0) - (second?.[at] ?? 0)).find((difference) => difference !== 0) ?? 0;
+}
+
 export function installationsOf(context: Context): Installations {
-  const onPath = versionOnPath(context);
-  return { onPath, lastUsed: onPath ? undefined : versionLastUsed(context) };
+  const claude = versionOnPath("claude", "@anthropic-ai/claude-code", context);
+  return {
+    "claude-code": { onPath: claude, lastUsed: claude ? undefined : versionLastUsed(context) },
+    codex: { onPath: versionOnPath("codex", "@openai/codex", context) },
+  };
 }
 
 /** A client updates itself, so without one on PATH the newest that has been here is the best guess. */
-export function resumingVersion({ onPath, lastUsed }: Installations, writer: string | undefined): ClientVersion {
+export function resumingVersion(installations: Installations, agent: Agent, writer: string | undefined): ClientVersion {
+  const { onPath, lastUsed } = installations[agent];
   if (onPath) return { version: onPath, source: "installed" };
   const own = writer && VERSION.test(writer) ? writer : undefined;
   if (lastUsed && compareVersions(lastUsed, own ?? "") > 0) return { version: lastUsed, source: "latest-session" };
-  return own ? { version: own, source: "transcript" } : { version: LATEST_TESTED, source: "assumed" };
+  return own ? { version: own, source: "transcript" } : { version: LATEST_TESTED[agent], source: "assumed" };
 }
 
-/** npm's copy has a manifest above it. The native installer and Homebrew name a file or folder after the release. */
-function versionOnPath({ env }: Context): string | undefined {
-  const link = findOnPath("claude", env);
+/** npm's copy has a manifest above it. Claude Code's installer and Homebrew name a file or folder after the release. */
+function versionOnPath(command: string, npmPackage: string, { env }: Context): string | undefined {
+  const link = findOnPath(command, env);
   if (!link) return undefined;
   const program = fs.realpathSync(link);
-  const isNamed = /\/(?:claude\/versions|Caskroom\/claude-code[^/]*)\/(\d+\.\d+\.\d+)/.exec(program);
-  const manifests = [...ancestorsOf(dirname(program))]
+  const manifest = [...ancestorsOf(dirname(program))]
     .slice(0, 3)
-    .map((folder) => settingsIn(join(folder, "package.json")));
-  const manifest = manifests.find(({ name }) => stringOf(name)?.startsWith("@anthropic-ai/claude-code"));
-  return isNamed?.[1] ?? VERSION.exec(String(manifest?.version))?.[0];
+    .map((folder) => settingsIn(join(folder, "package.json")))
+    .find(({ name }) => stringOf(name)?.startsWith(npmPackage));
+  return NAMED_AFTER_RELEASE.exec(program)?.[1] ?? VERSION.exec(String(manifest?.version))?.[0];
 }
 
 function versionLastUsed(context: Context): string | undefined {

@@ -105,6 +105,13 @@ test("restoring a deleted transcript names the copy that brings it back", async 
   await expect(restore(path, { from })).rejects.toThrow(`cp -- ${from} ${path}`);
 });
 
+test("a Codex item is repeated only for harn when one copy is on a line that Codex skips", async () => {
+  const header = { type: "session_meta", payload: { id: SESSION } };
+  const item = { type: "response_item", payload: { type: "message", id: "msg_1", role: "developer", content: [] } };
+  expect(findingsOf(await check(saved([header, item, item])))).toBe("duplicate_item@3*");
+  expect(findingsOf(await check(saved(`${lines([header, item])}\0${lines([item])}`)))).toBe("nul@3 duplicate_item@3");
+});
+
 test("an error about size is not blamed on a defect", () => {
   expect(defectBehind("image.source.base64: image exceeds 5 MB maximum")).toBe("stuck_on_error");
 });

@@ -273,6 +273,18 @@ describe("the release that will resume a file", () => {
     expect(await judged(withClaude("2.1.300").env)).toEqual({ version: "2.1.300", source: "installed" });
   });
 
+  test("is for a rollout the Codex on PATH, which need not be the one that wrote it", async () => {
+    const prefix = tempDir();
+    write(join(prefix, "package.json"), '{"name":"@openai/codex","version":"0.145.0"}');
+    fs.chmodSync(write(join(prefix, "bin/codex"), ""), 0o755);
+    const path = saved(
+      `{"timest\n${lines([{ type: "session_meta", payload: { id: SESSION, cli_version: "0.144.6" } }])}`,
+    );
+    expect(await check(path)).toMatchObject({ status: "ok", judged_for: { source: "transcript" } });
+    const env = { HOME: prefix, PATH: join(prefix, "bin") };
+    expect(await check(path, { env })).toMatchObject({ status: "alert", judged_for: { version: "0.145.0" } });
+  });
+
   test("is otherwise the newest that has written here, or the latest that was tested", async () => {
     const HOME = tempDir();
     expect(await judged({ HOME })).toEqual({ version: "2.1.20", source: "transcript" });

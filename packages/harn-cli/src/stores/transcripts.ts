@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { AGENTS } from "@ledger/adapters";
 import { type FixKind, plural, shellCommand } from "@ledger/findings";
 import { checkTranscripts, TRANSCRIPT_DEFECTS, type TranscriptCheck, type TranscriptReport } from "@ledger/transcripts";
 import { writeDemoTranscript } from "../demo/transcripts.js";
@@ -32,7 +33,7 @@ export const transcriptsStore: Store = {
     if (!first) return undefined;
     const findings = check.files.flatMap((file) => {
       const consequence = forgets(file) ? `${consequenceOf(file)}: ` : "";
-      const release = file.judged_for ? ` (judged for Claude Code ${file.judged_for.version})` : "";
+      const release = file.judged_for ? ` (judged for ${titleOf(file)} ${file.judged_for.version})` : "";
       return file.findings.map((finding) => {
         const isCause =
           finding.severity !== "note" && /^(chain_break|cycle|duplicate_uuid|stale_leaf|glued|nul)$/.test(finding.code);
@@ -88,9 +89,14 @@ export function consequenceOf(file: TranscriptReport): string {
     : "resume is likely to fail";
 }
 
+function titleOf({ agent }: Pick<TranscriptReport, "agent">): string {
+  return AGENTS[agent ?? "claude-code"].title;
+}
+
 /** The release that the verdict is about, and why that one. */
-export function releaseOf({ judged_for: release }: Pick<TranscriptReport, "judged_for">): string | undefined {
-  return release && `Claude Code ${release.version}, ${SOURCES[release.source]}`;
+export function releaseOf(file: Pick<TranscriptReport, "agent" | "judged_for">): string | undefined {
+  const release = file.judged_for;
+  return release && `${titleOf(file)} ${release.version}, ${SOURCES[release.source]}`;
 }
 
 export function summaryOf({ files }: TranscriptCheck): string {

@@ -1,9 +1,10 @@
 import { fieldsOf, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
+import { compareVersions } from "../client-version.js";
 import type { Circumstances, DamagedLine, Inspector, Outcome } from "../inspector.js";
 import { judge } from "./judge.js";
 import { type Node, nodeOf, type Pointer } from "./node.js";
-import { compareVersions, LARGE_FILE_BYTES, type Release, releaseOf } from "./release.js";
+import { LARGE_FILE_BYTES, type Release, releaseOf } from "./release.js";
 import { resume } from "./resume.js";
 import { Surgery } from "./surgery.js";
 

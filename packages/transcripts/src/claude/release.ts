@@ -1,3 +1,5 @@
+import { compareVersions } from "../client-version.js";
+
 /** What Claude Code does on resume, and the first 2.1 release that was seen to do it. */
 const SINCE = {
   /** Of a line with more on it, it reads the first record. */
@@ -41,19 +43,11 @@ const SINCE = {
 } as const;
 
 export const LARGE_FILE_BYTES = 5 * 1024 * 1024;
-/** Later releases are taken to behave as this one. */
-export const LATEST_TESTED = "2.1.358";
 
 export type Habit = keyof typeof SINCE;
 export type Release = Record<Habit, boolean>;
 
-export function compareVersions(a: string, b: string): number {
-  return a.localeCompare(b, "en", { numeric: true });
-}
-
 export function releaseOf(version: string): Release {
-  const [major = 0, minor = 0, patch = 0] = version.split(".").map((part) => Number.parseInt(part, 10));
-  const step = major - 2 || minor - 1;
-  const habits = Object.entries(SINCE).map(([habit, since]) => [habit, (step || patch - since) >= 0]);
+  const habits = Object.entries(SINCE).map(([habit, since]) => [habit, compareVersions(version, `2.1.${since}`) >= 0]);
   return Object.fromEntries(habits);
 }

@@ -1,5 +1,6 @@
 import { excerpt, fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
+import { compareVersions } from "../client-version.js";
 import { digestOfText } from "../digest.js";
 import { halfCharactersIn, replacementsAt } from "../half-characters.js";
 import type { Circumstances, Inspector, Issue, Outcome } from "../inspector.js";
@@ -7,6 +8,7 @@ import { textOf } from "../messages/tools.js";
 import { compactionOf, type Entry, historyOf, type Item, itemOf, messagesIn, type Turn } from "./history.js";
 import { callIssues, lostMessages, repeatedItems, type Shown } from "./rules.js";
 
+const WANTS_HEADER_FIRST_SINCE = "0.145.0";
 const HALVED = "its text holds half of a Unicode character, so Codex leaves it out";
 const SHOWN: Record<string, Shown["kind"]> = {
   user_message: "prompt",
@@ -56,12 +58,12 @@ export class CodexInspector implements Inspector {
     }
   }
 
-  finish({ damage }: Circumstances): Outcome {
+  finish({ damage, clientVersion }: Circumstances): Outcome {
     const skipped = new Set(damage.map(({ line }) => line));
     const isRead = (entry: Entry) => !skipped.has(entry.row.line) && !this.halves.has(entry);
     const whole = historyOf(this.entries);
     const now = messagesIn(damage.length + this.halves.size === 0 ? whole : historyOf(this.entries.filter(isRead)));
-    const repeats = repeatedItems(whole, (first, later) => {
+    const repeats = repeatedItems(whole, isRead, (first, later) => {
       const fingerprint = this.fingerprints.get(first);
       return fingerprint !== undefined && fingerprint === this.fingerprints.get(later);
     });
@@ -73,8 +75,10 @@ export class CodexInspector implements Inspector {
     const isCompaction = new Set(this.entries.flatMap(({ kind, row }) => (kind === "compaction" ? [row] : [])));
     const lost = after.filter((item) => !had.has(item) && !isCompaction.has(item.row));
     // Codex gives up at a damaged line before its header, and in a legacy rollout at one that is not UTF-8.
+    const headerLine = this.header?.line ?? 0;
+    const isStrict = compareVersions(clientVersion, WANTS_HEADER_FIRST_SINCE) >= 0;
     const fatal = damage.flatMap(({ line, isNotUtf8 }) =>
-      line <= (this.header?.line ?? 0) || (isNotUtf8 && !this.isPaginated) ? line : [],
+      line === headerLine || (line < headerLine && isStrict) || (isNotUtf8 && !this.isPaginated) ? line : [],
     );
     const harmfulLines = new Set([...fatal, ...lost.flatMap(({ row: { line } }) => (skipped.has(line) ? line : []))]);
     const halved = lost.filter((item) => this.halves.has(item));

@@ -28,7 +28,11 @@ export function callIssues(history: Item[]): Issue[] {
 }
 
 /** The later of two items with one id. Only an exact repeat can go without loss. */
-export function repeatedItems(history: Item[], isExact: (first: Item, later: Item) => boolean) {
+export function repeatedItems(
+  history: Item[],
+  isRead: (item: Item) => boolean,
+  isExact: (first: Item, later: Item) => boolean,
+) {
   const firsts = new Map<string, Item>();
   const issues: Issue[] = [];
   const problems: FileProblem<Code>[] = [];
@@ -40,7 +44,9 @@ export function repeatedItems(history: Item[], isExact: (first: Item, later: Ite
     else if (first.row !== row) {
       const isRepeat = isExact(first, item);
       const message = `the item ${excerpt(id, 60)} is also on line ${first.row.line}`;
-      issues.push({ code: "duplicate_item", line: row.line, message, fix: isRepeat ? undefined : "none" });
+      // Codex sends only one if the other is on a line that it skips.
+      const severity = isRead(first) && isRead(item) ? undefined : "note";
+      issues.push({ code: "duplicate_item", line: row.line, message, severity, fix: isRepeat ? undefined : "none" });
       if (isRepeat) problems.push({ code: "duplicate_item", row, fix: [{ op: "removeLine" }] });
     }
   }
