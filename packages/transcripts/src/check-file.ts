@@ -40,7 +40,8 @@ export interface FileSetting extends Pick<Context, "cwd" | "env"> {
 }
 
 const NOTHING: Outcome = { issues: [], harmfulLines: new Set(), problems: [], forgotten: 0, gone: [] };
-const BY_STRUCTURE = /^(?:no_final_newline|expires_soon|chain_break|cycle|uncertain_link|stale_\w+)$/;
+const BY_STRUCTURE =
+  /^(?:no_final_newline|expires_soon|chain_break|cycle|duplicate_uuid|uncertain_link|stale_\w+|unanswered_call|orphan_result)$/;
 export const BEING_WRITTEN = "the last record is still being written";
 const DAY_MS = 86_400_000;
 const WARNING_DAYS = 7;

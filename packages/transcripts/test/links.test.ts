@@ -181,6 +181,13 @@ describe("a repeated uuid", () => {
     expect((await check(path)).findings).toEqual([]);
   });
 
+  test("is a repeat whatever its letters, and wherever the reader's chunks end", async () => {
+    const long = say(3, "user", "é".repeat(200_000));
+    const again = { ...long, parentUuid: uuid(6) };
+    const path = saved([...turn(1), long, turn(3)[1], ...turn(5), again, say(7, "assistant", "more", { parent: 3 })]);
+    expect((await check(path)).reachable).toEqual((await repair(path)).reachable);
+  });
+
   test("is found behind a broken link", async () => {
     const twin = [say(3, "user", "other", { parent: 6 }), say(7, "assistant", "more", { parent: 3 })];
     const path = saved([...CHAT, ...twin, ...turn(9, 99)]);

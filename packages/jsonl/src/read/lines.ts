@@ -29,7 +29,7 @@ export async function forEachLine(
   // A line that crosses chunks is read again whole, so an endless one costs no memory.
   const visitFromFile = (end: number) => {
     const tooLong = end - lineStart > MAX_LINE_BYTES;
-    visit(tooLong ? null : decode(readSpan(file, { start: lineStart, end })), ++line, lineStart, end);
+    visit(tooLong ? null : decode(readSpan(file, { start: lineStart, end }), options.asLatin1), ++line, lineStart, end);
   };
 
   const visitChunk = (chunk: Buffer, offset: number) => {

@@ -5,8 +5,8 @@ import { LF } from "../ascii.js";
 const WINDOW_BYTES = 32 * 1024;
 
 /** Null when the bytes are not UTF-8. */
-export function decode(bytes: Buffer): string | null {
-  return isUtf8(bytes) ? bytes.toString() : null;
+export function decode(bytes: Buffer, asLatin1 = false): string | null {
+  return isUtf8(bytes) ? bytes.toString(asLatin1 ? "latin1" : "utf8") : null;
 }
 
 /** Visits the LF-ended lines from `from` up to `to`, which must be just past an LF. */

@@ -47,7 +47,11 @@ export const LARGE_FILE_BYTES = 5 * 1024 * 1024;
 export type Habit = keyof typeof SINCE;
 export type Release = Record<Habit, boolean>;
 
+const releases = new Map<string, Release>();
+
 export function releaseOf(version: string): Release {
-  const habits = Object.entries(SINCE).map(([habit, since]) => [habit, compareVersions(version, `2.1.${since}`) >= 0]);
-  return Object.fromEntries(habits);
+  const has = ([habit, since]: [string, number]) => [habit, compareVersions(version, `2.1.${since}`) >= 0];
+  const release: Release = releases.get(version) ?? Object.fromEntries(Object.entries(SINCE).map(has));
+  releases.set(version, release);
+  return release;
 }

@@ -66,6 +66,8 @@ function copyOf({ holds, branch: { live, graph, bridged } }: NonNullable<Offer["
 /** Links are judged once each uuid names one record. */
 function findFaults(examined: Case): Fault[] {
   const { file, surgery, release, damage, now } = examined;
+  const isOneLine = now.chain.size === file.nodes.length && now.bridged.size === 0 && !now.loop && !now.graph.kept;
+  if (isOneLine) return [];
   const graph = damage.length === 0 ? now.graph : new Graph(file, release);
   const duplicates = duplicateFaults(file.nodes, graph);
   for (const fault of duplicates) fault.mend(surgery, fault.code);
