@@ -26,6 +26,9 @@ describe.each(fs.readdirSync(join(FIXTURES, "clients")))("%s", (release) => {
     const offered = reports.at(-1).findings.filter(({ fix, severity }) => fix === "opt-in" && severity !== "note");
     if (offered.length > 0) await repairAndCheck(offered.map(({ code }) => code));
 
+    // Once a branch is chosen, what the other one holds is no longer a finding.
+    if (offered.some(({ code }) => code === "stale_branch")) steps.at(-1).loses = false;
+
     const said = reports.map(({ status, reachable, stuck }, at) =>
       steps[at]?.sent === null
         ? { isSound: status === "ok" }
