@@ -11,7 +11,7 @@ export default defineConfig({
     yaml: "src/yaml.ts",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
     "transcript-worker": "../../packages/transcripts/dist/transcript-worker.js",
-    "doctor-worker": "../../packages/harn-cli/dist/doctor-worker.js",
+    "doctor-worker": "../../packages/doctor/dist/doctor-worker.js",
     "hash-worker": "../../packages/checkpoints/dist/hash-worker.js",
     "events-worker": "../../packages/census/dist/events-worker.js",
   },

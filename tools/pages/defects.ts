@@ -1,4 +1,4 @@
-import { STORES } from "../../packages/harn-cli/src/stores/index.js";
+import { STORES } from "../../packages/doctor/src/stores.js";
 import { GENERATED, table, withCode } from "./markdown.js";
 
 export function defectsPage(): string {

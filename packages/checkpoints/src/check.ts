@@ -1,4 +1,4 @@
-import { type Finding, HarnError, plural } from "@ledger/findings";
+import { type Finding, firstFew, HarnError, plural } from "@ledger/findings";
 import { Analysis, type Options } from "./analysis.js";
 import { CHECKPOINT_DEFECTS } from "./defects.js";
 import { type Commit, readCommits } from "./git/commits.js";
@@ -19,6 +19,7 @@ export interface CheckpointCheck {
   /** Nothing above a note, and nothing unchecked. */
   ok: boolean;
   path: string;
+  summary: string;
   counts: Record<
     "checkpoints" | "sessions" | "links" | "contributed" | "not_contributed" | "unknown" | "unchecked",
     number
@@ -62,6 +63,7 @@ export function checkCheckpoints(
     return {
       ok: counts.unchecked === 0 && findings.all.every(({ severity }) => severity === "note"),
       path: analysis.repository.path,
+      summary: summaryOf(counts),
       counts,
       findings: findings.all,
       fetch: isDangling ? await fetchCommand(analysis.repository) : await analysis.fetchHint(),
@@ -76,8 +78,10 @@ async function commitsSince(ref: string, { repository }: Analysis): Promise<Comm
   return readCommits(repository, [`${base}..HEAD`]);
 }
 
-function some(ids: string[]): string {
-  return `${ids.slice(0, 3).join(", ")}${ids.length > 3 ? ` and ${ids.length - 3} more` : ""}`;
+function summaryOf(counts: CheckpointCheck["counts"]): string {
+  const { checkpoints, links, contributed, not_contributed: not, unknown, unchecked } = counts;
+  const verdicts = `${contributed} contributed, ${not} did not${unknown > 0 ? `, ${unknown} undecided` : ""}`;
+  return `${plural(checkpoints, "checkpoint")}${unchecked > 0 ? ` (${unchecked} unchecked)` : ""}, ${plural(links, "link")}: ${verdicts}`;
 }
 
 class Findings {
@@ -128,7 +132,7 @@ class Findings {
     const known = new Set(this.analysis.checkpoints.map(({ id }) => id));
     const ids = [...new Set(commits.flatMap((commit) => commit.ids))].filter((id) => !known.has(id));
     if (ids.length === 0 || this.analysis.store.unlisted.length > 0) return;
-    const message = `commits name ${plural(ids.length, "checkpoint")} that no store here has: ${some(ids)}`;
+    const message = `commits name ${plural(ids.length, "checkpoint")} that no store here has: ${firstFew(ids)}`;
     this.push("dangling_trailer", this.analysis.repository.path, ids.length === 1 ? ids[0] : undefined, ids, message);
   }
 
@@ -186,7 +190,7 @@ class Findings {
     const ids = [...new Set(checkpoints.map(({ id }) => id))];
     const path = checkpoints[0]?.parts[0]?.ref.name ?? "";
     if (ids.length > 0)
-      this.push(code, path, subject, ids, say(`${plural(ids.length, "checkpoint")} (${some(ids)})`), fix);
+      this.push(code, path, subject, ids, say(`${plural(ids.length, "checkpoint")} (${firstFew(ids)})`), fix);
   }
 
   private push(

@@ -1,5 +1,6 @@
 export type { Options as CheckpointOptions } from "./analysis.js";
 export { type CheckpointCheck, type CheckpointFinding, checkCheckpoints } from "./check.js";
+export { checkpointsStore } from "./checkpoints-store.js";
 export { CHECKPOINT_DEFECTS } from "./defects.js";
 export { explainSession, type SessionExplanation } from "./explain.js";
 export { type CheckpointList, type ListedCheckpoint, type ListedLink, listCheckpoints } from "./list.js";

@@ -29,6 +29,14 @@ export const COORDINATION_DEFECTS = {
       "A file in the coordination spool is not an event that this version can read. It is never replayed or deleted.",
     remedy: "Look at it, and delete it if it is of no use.",
   },
+  ledger_locked: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "A harn process on another machine or in another container holds the coordination ledger's lock, or was killed while it did. Hooks spool their events meanwhile.",
+    remedy:
+      "The lock expires five minutes after its holder last renewed it, and the next hook takes the spool in. To go on sooner, delete the file that the finding names.",
+  },
   ledger_torn_write: {
     severity: "note",
     fix: "none",

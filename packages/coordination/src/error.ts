@@ -1,3 +1,5 @@
+import { HarnError } from "@ledger/findings";
+
 export type CoordinationCode =
   | "not_in_repo"
   | "bad_adapter"
@@ -12,13 +14,6 @@ export type CoordinationCode =
   | "ledger_v3_recovery_failed";
 
 /** A refusal. The codes are Harnery's, since scripts rely on them. */
-export class CoordinationError extends Error {
+export class CoordinationError extends HarnError<CoordinationCode> {
   override readonly name = "CoordinationError";
-
-  constructor(
-    readonly code: CoordinationCode,
-    message: string,
-  ) {
-    super(message);
-  }
 }

@@ -9,4 +9,5 @@ export { type CoordinationCode, CoordinationError } from "./error.js";
 export { type HookContext, observeHook, type Recording, recordHook } from "./observe.js";
 export { createEpoch, type EpochChange, removeUnusedEpoch } from "./own/epoch.js";
 export { ledgerForHooks, markSetUp } from "./setup.js";
+export { coordinationStore } from "./store.js";
 export type { Event as LedgerEvent } from "./zod.js";

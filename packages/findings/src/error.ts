@@ -17,11 +17,11 @@ export type ErrorCode =
   | "bad_rule";
 
 /** Every expected failure. `code` is stable; `message` is one line for a person. */
-export class HarnError extends Error {
-  override readonly name = "HarnError";
-  readonly code: ErrorCode;
+export class HarnError<Code extends string = ErrorCode> extends Error {
+  override readonly name: string = "HarnError";
+  readonly code: Code;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: NoInfer<Code>, message: string, options?: ErrorOptions) {
     super(message, options);
     this.code = code;
   }

@@ -26,6 +26,21 @@ export interface Defect {
 
 export type DefectTable<Code extends string = string> = Readonly<Record<Code, Defect>>;
 
+export type Status = "ok" | "warn" | "alert" | "unchecked";
+
+/** The worst first. */
+export const STATUSES: readonly Status[] = ["alert", "warn", "unchecked", "ok"];
+
+/** The different codes of these findings, in order. */
+export function codesOf(findings: readonly Pick<Finding, "code">[]): string[] {
+  return [...new Set(findings.map(({ code }) => code))];
+}
+
+/** Whether it fails a check. */
+export function isAboveNote({ severity }: { severity: Severity }): boolean {
+  return severity !== "note";
+}
+
 const RANK: Record<Severity, number> = { note: 0, warn: 1, alert: 2 };
 
 /** Orders the most severe first. */

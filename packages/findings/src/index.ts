@@ -1,5 +1,16 @@
 export { type ErrorCode, errnoOf, explainSystemError, HarnError } from "./error.js";
-export { bySeverity, type Defect, type DefectTable, type Finding, type FixKind, type Severity } from "./finding.js";
+export {
+  bySeverity,
+  codesOf,
+  type Defect,
+  type DefectTable,
+  type Finding,
+  type FixKind,
+  isAboveNote,
+  type Severity,
+  STATUSES,
+  type Status,
+} from "./finding.js";
 export {
   fieldsOf,
   formatPath,
@@ -10,4 +21,16 @@ export {
   type JsonValue,
   stringOf,
 } from "./json.js";
-export { excerpt, plural, printable, shellCommand } from "./text.js";
+export {
+  type Applied,
+  type Checker,
+  type Examination,
+  idleStep,
+  type Outcome,
+  type Progress,
+  type Run,
+  type Step,
+  type Store,
+  type StoreOptions,
+} from "./store.js";
+export { excerpt, firstFew, plural, printable, shellCommand } from "./text.js";

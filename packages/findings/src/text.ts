@@ -17,6 +17,11 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** The start of a list, as in "a, b, c and 4 more". */
+export function firstFew(items: readonly (string | number)[], shown = 3): string {
+  return `${items.slice(0, shown).join(", ")}${items.length > shown ? ` and ${items.length - shown} more` : ""}`;
+}
+
 /** A command line that a user can paste, whatever its words contain. */
 export function shellCommand(...words: string[]): string {
   return words.map(shellWord).join(" ");

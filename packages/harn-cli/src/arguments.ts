@@ -1,7 +1,7 @@
 // Node's own parser, because loading a command-line library costs a quarter of the time that a small check may take.
 import { parseArgs } from "node:util";
 import { HarnError } from "@ledger/findings";
-import type { Command, Flags } from "./command.js";
+import type { Command } from "./command.js";
 
 export const COMMON_OPTIONS = {
   "--json": "print one JSON document, and nothing else",
@@ -10,7 +10,7 @@ export const COMMON_OPTIONS = {
 };
 
 /** Parses what follows a command's name. */
-export function parseArguments(command: Command, argv: readonly string[]): { flags: Flags; args: string[] } {
+export function parseArguments(command: Command, argv: readonly string[]): { flags: object; args: string[] } {
   const takesValue = new Map(
     Object.keys({ ...command.options, ...COMMON_OPTIONS }).map((spec) => [
       spec.slice(2).split(" ")[0] as string,
@@ -38,15 +38,18 @@ export function parseArguments(command: Command, argv: readonly string[]): { fla
       throw usageError(command.path, `${rawName} needs a value`);
     if (!needsValue && value !== undefined) throw usageError(command.path, `${rawName} takes no value`);
     const key = name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
-    list = Object.keys(command.options).some((spec) => spec.startsWith(`--${name} <`) && spec.includes("…"))
-      ? key
-      : undefined;
-    flags[key] = list && flags[key] ? `${flags[key]},${value}` : (value ?? true);
+    const spec = Object.keys(command.options).find((each) => each.startsWith(`--${name} <`)) ?? "";
+    list = /[^,]…/.test(spec) ? key : undefined;
+    flags[key] = spec.includes("…") && flags[key] ? `${flags[key]},${value}` : (value ?? true);
   }
   const surplus = command.argument?.includes("…") ? undefined : args[command.argument ? 1 : 0];
   if (surplus !== undefined) throw usageError(command.path, `unexpected argument "${surplus}"`);
   if (args.includes("")) throw usageError(command.path, `${command.argument} is empty`);
   return { flags, args };
+}
+
+export function listIn(value: string): string[] {
+  return value.split(/[,\s]+/).filter(Boolean);
 }
 
 export function usageError(path: readonly string[], reason: string): HarnError {

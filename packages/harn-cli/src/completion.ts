@@ -1,11 +1,11 @@
 // Shell completion, made from the same command table as the parser and the help.
 import { AGENT_NAMES } from "@ledger/adapters";
+import { STORES } from "@ledger/doctor";
 import { COMMON_OPTIONS } from "./arguments.js";
 import type { Command } from "./command.js";
-import { STORES } from "./stores/index.js";
 
 const PATH_VALUE = /<(path|file|backup|jsonl)>/;
-const PATH_ARGUMENT = /dir|path/;
+const PATH_ARGUMENT = /dir|path|file/;
 
 /** Words to offer, or `@files`. */
 function valuesOf({ path }: Command, option: string): readonly string[] {
@@ -13,12 +13,15 @@ function valuesOf({ path }: Command, option: string): readonly string[] {
   if (name === "--agent" || name === "--adapter") return AGENT_NAMES;
   if (name === "--kind") return path[0] === "agents" ? ["cache", "pidmap"] : ["session"];
   if (name === "--format") return ["text", "markdown", "json"];
-  if (name === "--opt-in") return defectsOf(path[0]).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
+  if (name === "--fail-on") return ["warn", "alert"];
+  if (name === "--store") return STORES.flatMap((store) => ("plan" in store ? store.kind : []));
+  const optIns = defectsOf(path[1] && path[0]).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
+  if (name === "--opt-in") return ["all", ...new Set(optIns)];
   return PATH_VALUE.test(option) ? ["@files"] : [];
 }
 
 function argumentsOf({ path, argument = "" }: Command): readonly string[] {
-  if (path[0] === "explain") return defectsOf().map(([code]) => code);
+  if (path[0] === "explain" || path[0] === "accept") return defectsOf().map(([code]) => code);
   if (path[0] === "completion") return Object.keys(SHELLS);
   return PATH_ARGUMENT.test(argument) ? ["@files"] : [];
 }

@@ -1,3 +1,5 @@
+import type { Checker, Store } from "@ledger/findings";
+
 export interface Stream {
   write(text: string): void;
   /** Sends on whatever is buffered. */
@@ -11,6 +13,8 @@ export interface Install {
   version: string;
   /** The folder of the runbook's scripts. */
   scripts: string;
+  /** In place of the built-in list, for a program that adds a store of its own. */
+  stores?: readonly (Store | Checker)[];
 }
 
 /** Everything that a command may touch outside its arguments. */
@@ -22,6 +26,8 @@ export interface Host extends Install {
   stderr: Stream;
   /** All of it; undefined when it is a terminal, which would only wait. */
   readStdin(): Promise<Buffer | undefined>;
+  /** Whether a person is there to answer a question. */
+  canAsk(): boolean;
   now(): Date;
   /** For a run that keeps two threads busy for about a second. */
   tuneForTwoThreads(): void;

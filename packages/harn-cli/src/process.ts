@@ -26,6 +26,7 @@ export async function runInProcess(
     parentPid: process.ppid,
     stdout,
     stderr,
+    canAsk: () => stdout.isTerminal && process.stdin.isTTY === true,
     now: () => new Date(),
     catchInterrupts,
     tuneForTwoThreads,

@@ -1,27 +1,27 @@
 import { HarnError } from "@ledger/findings";
 import { didYouMean, parseArguments, usageError } from "./arguments.js";
 import type { Command, Invocation } from "./command.js";
+import { INTERRUPTED } from "./exit-code.js";
 import { commandHelp, overview } from "./help.js";
 import type { Host } from "./host.js";
 import { writeJson } from "./output/json.js";
 import { Terminal } from "./output/terminal.js";
-
-const INTERRUPTED = 130;
 
 /** Runs one harn command line and returns its exit code. Every failure ends here, as one line. */
 export async function run(commands: readonly Command[], argv: readonly string[], host: Host): Promise<number> {
   const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
   const json = words.includes("--json");
   const terminal = new Terminal(host, { silent: json });
+  const command = commands.find(({ path }) => path.every((word, index) => words[index] === word));
   const invocation: Invocation = {
     host,
     flags: { json },
     args: [],
     terminal,
     commands,
+    misuse: (reason) => usageError(command?.path ?? [], reason),
     runAnother: (...args) => run(commands, ...args),
   };
-  const command = commands.find(({ path }) => path.every((word, index) => words[index] === word));
   try {
     const information = informationAsked(words, command, invocation);
     if (information) {

@@ -64,6 +64,15 @@ export const REWRITE_DEFECTS = {
     fix: "safe",
     meaning:
       "Rows reached the old copy of the file after a repair replaced it, because their writer stalled or the repair was killed.",
-    remedy: "The next repair or restore with --apply appends them to the file first.",
+    remedy:
+      "The next repair or restore with --apply appends them to the file first. If that repair's receipt is damaged, harn only names the lines: look at them, and append those that you want.",
+  },
+  foreign_lock: {
+    severity: "note",
+    fix: "none",
+    meaning:
+      "A harn command on another machine or in another container holds the lock, or was killed while it did. Nothing can be repaired meanwhile, and hooks spool their events.",
+    remedy:
+      "The lock expires five minutes after its holder last renewed it. To go on sooner, delete the file that the finding names.",
   },
 } as const satisfies DefectTable;

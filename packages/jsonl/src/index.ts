@@ -1,3 +1,4 @@
+export type { Progress } from "@ledger/findings";
 export { FRAMING_DEFECTS, type FramingCode, REWRITE_DEFECTS } from "./defects.js";
 export { MAX_LINE_BYTES } from "./limits.js";
 export {
@@ -21,11 +22,14 @@ export { Screen, type ScreenOptions } from "./read/screen.js";
 export { type Sieve, serveScreen } from "./read/serve-screen.js";
 export { appendRows } from "./write/append.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";
-export { type LockOptions, withLock } from "./write/lock.js";
+export { type Backup, backupsOf } from "./write/backups.js";
+export { historyOfFile, rewrittenFilesIn } from "./write/history.js";
+export { foreignLockOn, type LockOptions, withLock } from "./write/lock.js";
 export { isRunning, openWriters } from "./write/processes.js";
+export type { ReceiptNote } from "./write/receipt.js";
 export { readIfPresent, replaceFile } from "./write/replace-file.js";
 export { type RestoreOptions, type RestoreResult, restoreBackup } from "./write/restore.js";
-export { controlFor, type Progress, type RewriteOptions, type RewriteResult } from "./write/rewrite.js";
+export { controlFor, type RewriteOptions, type RewriteResult } from "./write/rewrite.js";
 export { syncFolderOf, writeBeside } from "./write/staged-file.js";
 export { findStrandedRows, type StrandedRows } from "./write/stranded.js";
 export type { LiveWriterPolicy } from "./write/swap.js";

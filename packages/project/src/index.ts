@@ -11,6 +11,7 @@ export {
 } from "./metrics.js";
 export { findOnPath, isExecutable } from "./programs.js";
 export { findProjectRoot } from "./root.js";
+export { holderOfStores, projectAround, STORE_MARKERS } from "./stores-root.js";
 export { resolveVault, vaultContaining } from "./vault.js";
 export { projectName, requireExpectedVault } from "./vault-identity.js";
 export { checkoutAround, inMainCheckout, repositoryOfWorktree } from "./worktree.js";

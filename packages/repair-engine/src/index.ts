@@ -1,11 +1,19 @@
 export {
+  type Applied,
+  type Checker,
   type Defect,
   type DefectTable,
   type ErrorCode,
+  type Examination,
   type Finding,
   HarnError,
   type JsonObject,
   type JsonValue,
+  type Outcome,
+  type Run,
+  type Step,
+  type Store,
+  type StoreOptions,
 } from "@ledger/findings";
 export {
   type FieldChange,
@@ -16,11 +24,13 @@ export {
   type Row,
 } from "@ledger/jsonl";
 
-export { type ApplyOptions, type ApplyResult, applyPlan } from "./engine/apply.js";
+export { type ApplyOptions, type ApplyResult, applyLocked, applyPlan } from "./engine/apply.js";
 export { type CheckResult, checkFile, type RunOptions } from "./engine/check.js";
+export { withRepairLock } from "./engine/lock.js";
 export { type PlanOptions, planRepair, type RepairPlan } from "./engine/plan.js";
 export type { Change, ChangeDetail } from "./engine/plan-builder.js";
 export { type RestoreOptions, restoreFile } from "./engine/restore.js";
+export { historyOfFiles, outcomeOfUndo, storeOf } from "./engine/rule-store.js";
 export {
   defineRules,
   type FileProblem,
@@ -30,6 +40,7 @@ export {
   type RowRef,
   type RuleSet,
 } from "./engine/rules.js";
+export { outcomeOf, requireBasis, stepOf } from "./engine/step.js";
 
 export { type Banner, type BannerEntry, bannerOf, sessionBanner } from "./sessions/banner.js";
 export { checkSessionLedger, type SessionCheck, type SessionCheckOptions } from "./sessions/check.js";
@@ -38,4 +49,12 @@ export { type RecordRepair, repairSessionRecord } from "./sessions/repair-record
 export type { SessionRepairReport } from "./sessions/report.js";
 export { restoreSessionLedger, type SessionRestoreOptions, type SessionRestoreReport } from "./sessions/restore.js";
 export { sessionRules } from "./sessions/rules.js";
+export { sessionsStore } from "./sessions/store.js";
 export { whyNotWritable } from "./sessions/target.js";
+
+export { type Acceptance, acceptFindings } from "./stores/accept.js";
+export { checkProject, type ProjectCheck, type StoreCheck } from "./stores/check.js";
+export { type History, historyOf, type PastRun, undoRun } from "./stores/history.js";
+export { type Pruning, pruneBackups } from "./stores/prune.js";
+export { newRunId, type RepairResult, type RunResult, repairStores, type StepResult } from "./stores/repair.js";
+export type { Project, Scope } from "./stores/scope.js";

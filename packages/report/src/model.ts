@@ -1,14 +1,14 @@
 import type { Census } from "@ledger/census";
 import type { ListedCheckpoint } from "@ledger/checkpoints";
-import type { DefectTable, Finding } from "@ledger/findings";
-
-export type Status = "ok" | "warn" | "alert" | "unchecked";
+import type { DefectTable, Finding, Status } from "@ledger/findings";
 
 export interface ReportedFinding extends Finding {
   /** What to run about it. By default, `harn explain` with its code. */
   command?: string | undefined;
   /** The checkpoints that it concerns. */
   checkpoints?: string[];
+  /** The first tells it from the project's other findings, in any clone and wherever its line moves. */
+  fingerprints?: string[];
 }
 
 export interface StoreReport {
@@ -17,6 +17,8 @@ export interface StoreReport {
   status: Status;
   summary: string;
   findings: ReportedFinding[];
+  /** Findings that the project has accepted. */
+  accepted?: ReportedFinding[];
   /** For the charts: the census, or why there is none. */
   census?: Census | string | undefined;
   /** For the grid. */

@@ -1,6 +1,5 @@
-import type { ProjectReport, Status } from "./model.js";
-
-export const STATUSES: readonly Status[] = ["alert", "warn", "unchecked", "ok"];
+import { STATUSES } from "@ledger/findings";
+import type { ProjectReport } from "./model.js";
 
 /** By status, and then by how many findings are that severe. */
 export function worstProjectsFirst<Project extends ProjectReport>(projects: readonly Project[]): Project[] {

@@ -7,6 +7,9 @@ import { type Clean, cleanerFor, commonFolder, type Located, type OutputOptions,
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const LEVELS: Record<Severity, string> = { alert: "error", warn: "warning", note: "note" };
 const BASE = "SRCROOT";
+/** GitHub rejects a run with more. */
+const MAX_RESULTS = 25_000;
+const ACCEPTED = [{ kind: "external", status: "accepted", justification: "It is listed in .harn/accepted.json." }];
 
 export interface SarifLog {
   $schema: string;
@@ -18,7 +21,10 @@ export interface SarifLog {
 export function toSarif(report: Report, options: OutputOptions & { base?: string | undefined }): SarifLog {
   const clean = cleanerFor(options);
   const base = options.base ?? commonFolder(report);
-  const located = worstFirst(report);
+  const open = worstFirst(report);
+  const all = [...open, ...worstFirst(report, "accepted")];
+  const located = all.slice(0, MAX_RESULTS);
+  const leftOut = `only the ${MAX_RESULTS} worst of ${all.length} findings are listed; "harn doctor --json" has all`;
   const codes = [...new Set(located.map(({ finding }) => finding.code))];
   const unchecked = report.projects.flatMap(({ root, error, stores }) =>
     error
@@ -27,7 +33,7 @@ export function toSarif(report: Report, options: OutputOptions & { base?: string
           status === "unchecked" ? `${kind} of ${root} is unchecked: ${summary}` : [],
         ),
   );
-  const results = located.map((entry) => {
+  const results = located.map((entry, at) => {
     const { code, severity, subject, message, fix } = entry.finding;
     return {
       ruleId: code,
@@ -35,6 +41,8 @@ export function toSarif(report: Report, options: OutputOptions & { base?: string
       level: LEVELS[severity],
       message: messageOf(clean(subject === undefined ? message : `${subject}: ${message}`)),
       locations: [locationOf(entry, base, clean)],
+      partialFingerprints: fingerprintsOf(entry, base),
+      ...(at >= open.length && { suppressions: ACCEPTED }),
       properties: { store: entry.store.kind, fix, command: clean(entry.command) },
     };
   });
@@ -46,12 +54,22 @@ export function toSarif(report: Report, options: OutputOptions & { base?: string
     invocations: [
       {
         executionSuccessful: unchecked.length === 0,
-        toolExecutionNotifications: unchecked.map((text) => ({ level: "error", message: messageOf(clean(text)) })),
+        toolExecutionNotifications: [
+          ...unchecked.map((text) => ({ level: "error", message: messageOf(clean(text)) })),
+          ...(all.length > MAX_RESULTS ? [{ level: "warning", message: messageOf(leftOut) }] : []),
+        ],
       },
     ],
     results,
   };
   return { $schema: SCHEMA, version: "2.1.0", runs: [run] };
+}
+
+/** GitHub reads only `primaryLocationLineHash`. Two projects in one repository may have the same finding. */
+function fingerprintsOf({ finding, project }: Located, base: string): object | undefined {
+  const [own] = finding.fingerprints ?? [];
+  const value = own && join(relative(base, project.root), own);
+  return value ? { "harn/v1": value, primaryLocationLineHash: value } : undefined;
 }
 
 /** In a SARIF message, braces are placeholders and brackets make links. */

@@ -24,11 +24,11 @@ export interface Located {
   command: string;
 }
 
-export function worstFirst({ projects }: Report): Located[] {
+export function worstFirst({ projects }: Report, list: "findings" | "accepted" = "findings"): Located[] {
   return projects
     .flatMap((project) =>
       project.stores.flatMap((store) =>
-        store.findings.map((finding) => {
+        (store[list] ?? []).map((finding) => {
           const command = finding.command ?? shellCommand("harn", "explain", finding.code);
           return { project, store, finding, command };
         }),

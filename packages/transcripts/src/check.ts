@@ -1,4 +1,5 @@
 import type { Progress } from "@ledger/jsonl";
+import { summaryOf } from "./advice.js";
 import type { FileSetting, TranscriptReport } from "./check-file.js";
 import { installationsOf } from "./client-version.js";
 import { findTranscripts, type Selection } from "./find.js";
@@ -6,13 +7,14 @@ import { retentionDays } from "./homes.js";
 import { checkAll } from "./pool.js";
 
 export interface TranscriptOptions extends Selection {
-  now?: Date;
+  now?: Date | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
 export interface TranscriptCheck {
   /** Every file was checked, and has nothing above a note. */
   ok: boolean;
+  summary: string;
   files: TranscriptReport[];
   /** Compressed rollouts that were left out, because which project they belong to cannot be read. */
   compressed_elsewhere: number;
@@ -32,5 +34,10 @@ export function settingFor(options: TranscriptOptions, repoRoot: string | undefi
 export async function checkTranscripts(options: TranscriptOptions): Promise<TranscriptCheck> {
   const { paths, repoRoot, unplaced } = findTranscripts(options);
   const files = await checkAll(paths, settingFor(options, repoRoot), options.onProgress);
-  return { ok: files.every(({ status }) => status === "ok"), files, compressed_elsewhere: unplaced };
+  return {
+    ok: files.every(({ status }) => status === "ok"),
+    summary: summaryOf(files),
+    files,
+    compressed_elsewhere: unplaced,
+  };
 }

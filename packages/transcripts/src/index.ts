@@ -1,4 +1,5 @@
 export { type Activity, activityOf } from "./activity.js";
+export { consequenceOf, explainCommands, releaseOf } from "./advice.js";
 export { checkTranscripts, type TranscriptCheck, type TranscriptOptions } from "./check.js";
 export type { TranscriptReport } from "./check-file.js";
 export { defectBehind } from "./client-errors.js";
@@ -8,3 +9,4 @@ export type { FileEdit, Format, Header, Message, ToolCall } from "./messages/mod
 export { Transcript } from "./messages/reader.js";
 export { type FileRepair, repairTranscripts, type TranscriptRepair } from "./repair.js";
 export { restoreTranscripts, type TranscriptRestore } from "./restore.js";
+export { transcriptsStore } from "./store.js";

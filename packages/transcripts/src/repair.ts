@@ -1,7 +1,18 @@
 import fs from "node:fs";
-import { type Finding, HarnError, plural } from "@ledger/findings";
-import { Fingerprinter } from "@ledger/jsonl";
-import { applyPlan, type ChangeDetail, planRepair, type RepairPlan } from "@ledger/repair-engine";
+import { basename } from "node:path";
+import { codesOf, type Finding, HarnError, isAboveNote, type Outcome, plural, type Step } from "@ledger/findings";
+import { Fingerprinter, type LockedFile, type LockOptions } from "@ledger/jsonl";
+import {
+  applyLocked,
+  type ChangeDetail,
+  newRunId,
+  outcomeOf,
+  planRepair,
+  type RepairPlan,
+  requireBasis,
+  stepOf,
+  withRepairLock,
+} from "@ledger/repair-engine";
 import { settingFor, type TranscriptOptions } from "./check.js";
 import { BEING_WRITTEN, checkTranscript, examine, type FileSetting, type TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
@@ -11,12 +22,15 @@ import { checkAll } from "./pool.js";
 import { planningRules, verifyingRules } from "./rules.js";
 import { pathOfCopy, saveBranch } from "./save-branch.js";
 
-export interface TranscriptRepairOptions extends TranscriptOptions {
+export interface TranscriptRepairOptions extends TranscriptOptions, LockOptions {
   /** Without it, the result is a preview and nothing is written. */
   apply?: boolean | undefined;
-  /** The codes of the repairs that drop content and are wanted. */
+  /** The codes of the repairs that drop content and are wanted, or `all` for those of findings above a note. */
   optIn?: readonly string[] | undefined;
-  signal?: AbortSignal | undefined;
+  /** The run that it is part of. By default, one of its own. */
+  run?: string | undefined;
+  /** That of the step to apply, for one transcript. */
+  basis?: string | undefined;
 }
 
 export interface FileRepair extends Pick<TranscriptReport, "path" | "agent" | "judged_for" | "reachable"> {
@@ -36,49 +50,85 @@ export interface FileRepair extends Pick<TranscriptReport, "path" | "agent" | "j
 export interface TranscriptRepair {
   mode: "dry-run" | "apply";
   files: FileRepair[];
+  /** For each file, as `harn repair` tells it. */
+  outcomes: Outcome[];
 }
 
+/** What became of one file, and the details that only this store has. */
+type Result = Outcome & Partial<Pick<FileRepair, "changes" | "remaining" | "gone" | "saved_branch" | "reachable">>;
+
 const BOM_BYTES = 3;
+const ACTIONS = {
+  unchanged: "unchanged",
+  previewed: "would-repair",
+  applied: "repaired",
+  refused: "refused",
+  rolled_back: "rolled-back",
+} as const;
+
+export function offeredCodes(): string[] {
+  return Object.entries(TRANSCRIPT_DEFECTS).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
+}
 
 /** Repairs transcripts through the repair engine's one write path. One file that cannot be repaired stops no other. */
 export async function repairTranscripts(options: TranscriptRepairOptions): Promise<TranscriptRepair> {
-  const { optIn = [], apply } = options;
-  const offered = Object.entries(TRANSCRIPT_DEFECTS).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
-  const unknown = optIn.find((code) => !offered.includes(code));
+  const { optIn = [], apply, run = newRunId(options.now) } = options;
+  const unknown = optIn.find((code) => code !== "all" && !offeredCodes().includes(code));
   if (unknown)
-    throw new HarnError("bad_argument", `the repairs on request are ${offered.join(", ")}, not "${unknown}"`);
+    throw new HarnError("bad_argument", `the repairs on request are ${offeredCodes().join(", ")}, not "${unknown}"`);
   const { paths, repoRoot } = findTranscripts(options);
   const setting = settingFor(options, repoRoot);
 
-  const files: FileRepair[] = [];
-  for (const { path, agent, judged_for, reachable, findings } of await checkAll(paths, setting, options.onProgress)) {
-    const reason = findings.find(({ code }) => code === "transcript_unchecked")?.message ?? null;
-    const remaining = findings.filter(({ severity }) => severity !== "note");
-    const untouched: FileRepair = {
-      path,
-      agent,
-      judged_for,
-      reachable,
-      action: reason ? "unchecked" : "unchanged",
-      reason,
-      changes: [],
-      remaining,
-      gone: [],
-      saved_branch: null,
-      backup_path: null,
-    };
-    const isBeingWritten = findings.find(({ message }) => message.startsWith(BEING_WRITTEN));
-    if (isBeingWritten && apply) files.push({ ...untouched, action: "refused", reason: isBeingWritten.message });
-    else if (!findings.some((finding) => isWanted(finding, optIn))) files.push(untouched);
-    else {
-      const repaired = await repairFile(path, setting, options).catch((error: unknown): Partial<FileRepair> => {
-        if (!(error instanceof HarnError)) throw error;
-        return { action: "refused", reason: error.message };
-      });
-      files.push({ ...untouched, ...repaired });
-    }
+  const repair: TranscriptRepair = { mode: apply ? "apply" : "dry-run", files: [], outcomes: [] };
+  for (const report of await checkAll(paths, setting, options.onProgress)) {
+    const { path, agent, judged_for, findings } = report;
+    const blindSpot = findings.find(({ code }) => code === "transcript_unchecked")?.message;
+    const place = { store: "transcripts", root: repoRoot ?? options.cwd, target: path };
+    const idle = { ...stepOf(place, { changes: [], rejected: [], remaining: findings }), blockedBy: blindSpot };
+    const { status, step, reason, backup, ...details } = await resultFor(report, idle, setting, { ...options, run });
+    const {
+      reachable = report.reachable,
+      remaining = findings.filter(isAboveNote),
+      changes = [],
+      gone = [],
+      saved_branch = null,
+    } = details;
+    repair.outcomes.push({ status, step, reason, backup });
+    repair.files.push({
+      ...{ path, agent, judged_for, reachable, action: blindSpot ? "unchecked" : ACTIONS[status] },
+      ...{
+        reason: reason ?? step.blockedBy ?? null,
+        changes,
+        remaining,
+        gone,
+        saved_branch,
+        backup_path: backup ?? null,
+      },
+    });
   }
-  return { mode: apply ? "apply" : "dry-run", files };
+  return repair;
+}
+
+async function resultFor(
+  { path, findings }: TranscriptReport,
+  idle: Step,
+  setting: FileSetting,
+  options: TranscriptRepairOptions,
+): Promise<Result> {
+  const { optIn: asked = [], apply } = options;
+  // A rewind is only a note, and `all` must not take the user back to a branch that they left on purpose.
+  const optIn = asked.flatMap((code) => (code === "all" ? (idle.offers ?? []) : code));
+  const reason =
+    idle.blockedBy ?? (apply ? findings.find(({ message }) => message.startsWith(BEING_WRITTEN))?.message : undefined);
+  if (reason) return { status: "refused", step: idle, reason };
+  if (!findings.some((finding) => isWanted(finding, optIn))) return outcomeOf(idle);
+  try {
+    const work = (locked?: LockedFile) => repairFile(idle, setting, { ...options, optIn }, locked);
+    return await (apply ? withRepairLock(path, options, work) : work());
+  } catch (error) {
+    if (!(error instanceof HarnError)) throw error;
+    return { status: "refused", step: { ...idle, blockedBy: error.message }, reason: error.message };
+  }
 }
 
 function isWanted({ code, fix }: Finding, optIn: readonly string[]): boolean {
@@ -95,15 +145,23 @@ async function decide(path: string, setting: FileSetting, optIn: readonly string
   return { ...framing, report, outcome, client, writer, sha256: fingerprinter.finish().sha256 };
 }
 
+/** A preview, unless the file is `locked`. */
 async function repairFile(
-  path: string,
+  idle: Step,
   setting: FileSetting,
   options: TranscriptRepairOptions,
-): Promise<Partial<FileRepair>> {
-  const { optIn = [], apply, signal, onProgress } = options;
+  locked?: LockedFile,
+): Promise<Result> {
+  const { target: path, store, root } = idle;
+  const { optIn = [], signal, onProgress, now } = options;
   const { report, outcome, client, writer, ...reading } = await decide(path, setting, optIn);
   const { copy, reachable } = outcome;
-  if (outcome.obstacle) return { action: "unchanged", reason: `it was left alone, since ${outcome.obstacle}` };
+  const wanted = report.findings.filter((finding) => isWanted(finding, optIn));
+  const remaining = report.findings.filter((finding) => isAboveNote(finding) && !isWanted(finding, optIn));
+  if (outcome.obstacle)
+    return { status: "unchanged", step: idle, reason: `it was left alone, since ${outcome.obstacle}` };
+  // Another repair held the lock first.
+  if (wanted.length === 0) return { status: "unchanged", step: { ...idle, remaining: codesOf(remaining) }, remaining };
   const changes: FileRepair["changes"] = [];
   const onChange = ({ line, codes, fields, salvage, added, removed }: ChangeDetail) => {
     const wholeLines = [
@@ -136,13 +194,23 @@ async function repairFile(
     ...outcome.gone,
   ];
   const saved = copy ? { session_id: copy.sessionId, path: pathOfCopy(path, copy), holds: copy.holds } : null;
-  const remaining = report.findings.filter((finding) => finding.severity !== "note" && !isWanted(finding, optIn));
-  const planned = { changes, gone, remaining, reachable, saved_branch: saved };
-  if (!apply) return { ...planned, action: "would-repair", reason: writer ?? null };
-  if (writer) throw new HarnError("live_writer", `${writer}; close the session and try again`);
+  const planned = stepOf({ store, root, target: path }, { ...plan, remaining });
+  const gain = reachable && reachable.after_repair !== reachable.now;
+  const summary = [
+    plan.changes.length > 0 ? planned.summary : "repair it",
+    gain && `so that resume sees ${plural(reachable.after_repair, "message")} instead of ${reachable.now}`,
+    saved && `and save the ${saved.holds} branch as a session of its own: claude --resume ${saved.session_id}`,
+  ];
+  const blockedBy = writer && `${writer}; close the session and try again`;
+  const step = { ...planned, summary: summary.filter(Boolean).join(", "), fixes: codesOf(wanted), optIn, blockedBy };
+  const details = { changes, gone, remaining, reachable, saved_branch: saved };
+  if (!locked) return { ...outcomeOf(step), ...details, reason: writer };
+  if (blockedBy) throw new HarnError("live_writer", blockedBy);
+  await requireBasis(locked, options.basis);
 
   // First, so that at no moment is the branch one that no session loads.
-  const isCopyNew = copy !== undefined && (await saveBranch(path, copy));
+  const sha256 = copy && (await saveBranch(path, copy));
+  const created = saved && sha256 ? [{ name: basename(saved.path), sha256 }] : undefined;
   const circumstances = { optIn: [], damage: [], size: sizeAfter(plan), clientVersion: client.version };
   let hasIssues = false;
   const rules = verifyingRules(circumstances, outcome.sent?.after ?? [], (issues) => {
@@ -150,15 +218,16 @@ async function repairFile(
   });
   let isRepaired = false;
   try {
-    const { ok, backupPath, verification } = await applyPlan(plan, rules, { signal, onProgress });
-    isRepaired = ok;
-    const reason = verification.unexpected[0]?.message ?? null;
+    const note = { run: options.run, summary: step.summary, created };
+    const applied = await applyLocked(locked, plan, rules, { signal, onProgress, note, now: now && (() => now) });
+    isRepaired = applied.ok;
+    if (!applied.ok) return { ...outcomeOf(step, applied), changes, gone };
     // One change can uncover another fault, so what is left is read off the result.
-    const left = ok && hasIssues ? (await checkTranscript(path, setting)).findings : [];
-    const done = ok ? { ...planned, remaining: left.filter(({ severity }) => severity !== "note") } : { changes, gone };
-    return { ...done, action: ok ? "repaired" : "rolled-back", reason, backup_path: backupPath };
+    const left = hasIssues ? (await checkTranscript(path, setting)).findings.filter(isAboveNote) : [];
+    const { remaining: codes, offers } = stepOf(step, { ...plan, remaining: left });
+    return { ...outcomeOf({ ...step, remaining: codes, offers }, applied), ...details, remaining: left };
   } finally {
-    if (saved && isCopyNew && !isRepaired) fs.rmSync(saved.path, { force: true });
+    if (saved && created && !isRepaired) fs.rmSync(saved.path, { force: true });
   }
 }
 

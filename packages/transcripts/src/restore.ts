@@ -1,8 +1,9 @@
 import fs from "node:fs";
-import { basename, dirname, resolve } from "node:path";
-import { HarnError, type JsonObject, shellCommand } from "@ledger/findings";
-import { scanRows, withFile } from "@ledger/jsonl";
-import { restoreFile } from "@ledger/repair-engine";
+import { dirname, resolve } from "node:path";
+import { HarnError, idleStep, type JsonObject, type Outcome, shellCommand } from "@ledger/findings";
+import { historyOfFile, type RestoreResult, rewrittenFilesIn, scanRows, withFile } from "@ledger/jsonl";
+import { type Context, realPathOf } from "@ledger/project";
+import { outcomeOfUndo, type RestoreOptions, restoreFile } from "@ledger/repair-engine";
 import type { TranscriptOptions } from "./check.js";
 import { findTranscripts } from "./find.js";
 import { liveWriterOf } from "./live-writer.js";
@@ -28,13 +29,26 @@ export interface FileRestore {
 export interface TranscriptRestore {
   mode: "dry-run" | "apply";
   files: FileRestore[];
+  /** For each file, as `harn undo` tells it. */
+  outcomes: Outcome[];
 }
 
-/** Undoes each transcript's latest repair, and keeps what was appended since. Files without a backup are left out. */
+const ACTIONS = {
+  unchanged: "unchanged",
+  previewed: "would-restore",
+  applied: "restored",
+  refused: "refused",
+  rolled_back: "rolled-back",
+} as const;
+
+/**
+ * Undoes the latest run in each file, folder or session that is named, and keeps what was appended since.
+ * Files without a backup are left out.
+ */
 export async function restoreTranscripts(options: TranscriptRestoreOptions): Promise<TranscriptRestore> {
-  const { apply = false, from, signal } = options;
-  const [target = ""] = options.targets ?? [];
-  if (from !== undefined && target.endsWith(".jsonl") && !fs.existsSync(resolve(options.cwd, target)))
+  const { apply = false, from, signal, targets = [], cwd, env } = options;
+  const [target = ""] = targets;
+  if (from !== undefined && target.endsWith(".jsonl") && !fs.existsSync(resolve(cwd, target)))
     throw new HarnError(
       "not_found",
       `${target} is gone, so there is no repair to undo; this brings it back: ${shellCommand("cp", "--", from, target)}`,
@@ -42,37 +56,57 @@ export async function restoreTranscripts(options: TranscriptRestoreOptions): Pro
   const { paths } = findTranscripts(options);
   if (from !== undefined && paths.length !== 1)
     throw new HarnError("bad_argument", "--from needs exactly one transcript");
-  const folders = new Set(paths.filter((path) => fs.existsSync(path)).map((path) => dirname(fs.realpathSync(path))));
-  const backedUp = new Set(
-    [...folders].flatMap((folder) => fs.readdirSync(folder).flatMap((name) => /^(.*)\.bak-/.exec(name)?.[1] ?? [])),
-  );
+  const groups =
+    targets.length > 1 ? targets.map((each) => findTranscripts({ ...options, targets: [each] }).paths) : [paths];
+  const wanted = new Set(groups.flatMap((group) => withoutEarlierRuns(backedUpAmong(group))));
 
-  const files: FileRestore[] = [];
-  for (const path of paths.filter(
-    (each) => from !== undefined || (fs.existsSync(each) && backedUp.has(basename(fs.realpathSync(each)))),
-  )) {
-    const untouched = { path, reason: null, from: null, kept_lines: 0, backup_path: null };
+  const restore: TranscriptRestore = { mode: apply ? "apply" : "dry-run", files: [], outcomes: [] };
+  for (const path of from === undefined ? backedUpAmong(paths) : paths) {
+    const place = { store: "transcripts", root: cwd, target: path };
+    let outcome: Outcome = { status: "unchanged", step: idleStep({ ...place, summary: "left as it is" }) };
+    let result: RestoreResult | undefined;
     try {
-      const writer = apply ? liveWriterOf(path, (await readTranscript(path)).inspector, options) : undefined;
-      if (writer) throw new HarnError("live_writer", `${writer}; close the session and try again`);
-      const preview = await restoreFile(path, { liveWriter: "refuse" }, { from, signal });
-      if (preview.from !== null && preview.keptLines > 0) await refuseToCutOff(path, preview.from, preview.keptLines);
-      const result = apply ? await restoreFile(path, { liveWriter: "refuse" }, { apply, from, signal }) : preview;
-      const done = result.applied?.rollback === null ? "restored" : "rolled-back";
-      const action = result.from === null ? "unchanged" : apply ? done : "would-restore";
-      files.push({
-        ...untouched,
-        action,
-        from: result.from,
-        kept_lines: result.keptLines,
-        backup_path: result.applied?.backupPath ?? null,
-      });
+      if (from !== undefined || wanted.has(path))
+        result = await restoreTranscript(path, { cwd, env, apply, from, signal });
+      if (result) outcome = outcomeOfUndo(place, result);
+      else outcome.reason = "its repair is of an earlier run; name the file to undo that";
     } catch (error) {
       if (!(error instanceof HarnError)) throw error;
-      files.push({ ...untouched, action: "refused", reason: error.message });
+      outcome = { ...outcome, status: "refused", reason: error.message };
     }
+    const { status, reason = null, backup = null } = outcome;
+    restore.outcomes.push(outcome);
+    restore.files.push({
+      path,
+      action: ACTIONS[status],
+      reason,
+      from: result?.from ?? null,
+      kept_lines: result?.keptLines ?? 0,
+      backup_path: backup,
+    });
   }
-  return { mode: apply ? "apply" : "dry-run", files };
+  return restore;
+}
+
+export function backedUpAmong(paths: string[]): string[] {
+  const real = paths.map((path) => realPathOf(path) ?? path);
+  const backedUp = new Set([...new Set(real.map(dirname))].flatMap(rewrittenFilesIn));
+  return paths.filter((_, at) => backedUp.has(real[at] ?? ""));
+}
+
+/** The user may have gone on for weeks with a session that an earlier run repaired. */
+function withoutEarlierRuns(paths: string[]): string[] {
+  const standing = paths.map((path) => historyOfFile(realPathOf(path) ?? path).find(({ undone }) => !undone));
+  const [latest] = standing.flatMap((step) => step ?? []).sort((a, b) => b.at.localeCompare(a.at));
+  return paths.filter((_, at) => standing[at] === undefined || standing[at].run === latest?.run);
+}
+
+export async function restoreTranscript(path: string, options: Context & RestoreOptions): Promise<RestoreResult> {
+  const writer = options.apply ? liveWriterOf(path, (await readTranscript(path)).inspector, options) : undefined;
+  if (writer) throw new HarnError("live_writer", `${writer}; close the session and try again`);
+  const preview = await restoreFile(path, { liveWriter: "refuse" }, { ...options, apply: false });
+  if (preview.from !== null && preview.keptLines > 0) await refuseToCutOff(path, preview.from, preview.keptLines);
+  return options.apply ? restoreFile(path, { liveWriter: "refuse" }, options) : preview;
 }
 
 /** The turns that were appended since may hang from a record that the repair added or renamed. */

@@ -11,12 +11,12 @@ export function pathOfCopy(path: string, { sessionId }: BranchCopy): string {
 
 /**
  * Writes one branch of a transcript as a session of its own. Its id comes from the branch, so a file of that name is
- * an earlier copy, which the user may have gone on with: that one stays, and the result is false.
+ * an earlier copy, which the user may have gone on with: that one stays. Returns the hash of a new file.
  */
-export async function saveBranch(path: string, copy: BranchCopy): Promise<boolean> {
+export async function saveBranch(path: string, copy: BranchCopy): Promise<string | undefined> {
   const target = pathOfCopy(path, copy);
-  if (fs.existsSync(target)) return false;
-  await withFile(path, (file) =>
+  if (fs.existsSync(target)) return undefined;
+  const written = await withFile(path, (file) =>
     writeBeside(file, target, async (write) => {
       const row = ({ start, text, value }: Pick<Row, "start" | "text" | "value">) => {
         const link = copy.links.get(start);
@@ -31,5 +31,5 @@ export async function saveBranch(path: string, copy: BranchCopy): Promise<boolea
   ).catch((error: unknown) => {
     throw explainSystemError(error, `write ${target}`);
   });
-  return true;
+  return written.sha256;
 }

@@ -1,6 +1,14 @@
-import fs from "node:fs";
-import { explainSystemError, type JsonObject } from "@ledger/findings";
-import { appendRows, type LockOptions, withLock, withWriteAccess } from "@ledger/jsonl";
+import { basename } from "node:path";
+import { HarnError, type JsonObject, plural } from "@ledger/findings";
+import {
+  appendRows,
+  applyEdits,
+  fingerprintOf,
+  type LockedFile,
+  type LockOptions,
+  readSpan,
+  settledSize,
+} from "@ledger/jsonl";
 import { validateSession } from "@ledger/ledger-schema";
 import {
   type Context,
@@ -11,13 +19,14 @@ import {
   rootForWriting,
   sessionLedgerPath,
 } from "@ledger/project";
+import { withRepairLock } from "@ledger/repair-engine";
 import { classOf, type StubClass, type UnmeasuredReason } from "../evidence.js";
 import type { ReadOptions } from "../history/events.js";
 import { type History, readHistory } from "../history/history.js";
 import type { Trace } from "../history/trace.js";
 import { type Census, eventCounts } from "../report.js";
 import { livenessTest } from "./liveness.js";
-import { claim, isClaimedByAnother, markerPath } from "./marker.js";
+import { claim, isClaimedByAnother, markerPath, OURS } from "./marker.js";
 import { Recorded } from "./recorded.js";
 import { type Stub, stubFor } from "./stub.js";
 
@@ -60,6 +69,8 @@ export interface BackfillReport extends Pick<Census, "events" | "event_problems"
   skipped: Record<SkipReason, number>;
   /** The markers behind `skipped.claimed`. */
   claimed_markers: string[];
+  /** The ledger before the stubs were added. */
+  backup_path?: string;
 }
 
 /** Writes an `abandoned` stub for each session that left events and no row. */
@@ -70,15 +81,15 @@ export async function backfillSessions(options: BackfillOptions): Promise<Backfi
   requireInMetrics(root, file);
   const history = await readHistory(root, checkout, options);
   const isLive = livenessTest([root, checkout], (options.now?.() ?? new Date()).getTime());
-  const run = () => backfill({ root, file, history, isLive }, options);
-  if (!options.apply || history.events.traces.size === 0) return run();
-
+  const run = (locked?: LockedFile) => backfill({ root, file, history, isLive }, options, locked);
+  const wasAbsent = isAbsent(file);
+  // A ledger is started only for stubs that there are.
+  if (!options.apply || history.events.traces.size === 0 || (wasAbsent && (await run()).stubs.length === 0))
+    return run();
+  if (wasAbsent) appendRows(file, Buffer.alloc(0));
   // The ledger is read under the lock, so that a second backfill sees the rows of the first.
-  const waiting = { lockTimeoutMs: 30_000, ...options };
-  if (fs.existsSync(file)) return withWriteAccess(file, waiting, run);
-  return withLock(file, waiting, run).catch((error: unknown) => {
-    throw explainSystemError(error, `lock ${file}`);
-  });
+  const report = await withRepairLock(file, { lockTimeoutMs: 30_000, ...options }, run);
+  return wasAbsent ? { ...report, sessions_ledger: "missing" } : report;
 }
 
 interface Setting {
@@ -88,8 +99,10 @@ interface Setting {
   isLive(trace: Trace): boolean;
 }
 
-async function backfill(setting: Setting, { apply, signal }: BackfillOptions): Promise<BackfillReport> {
+/** It writes only to a ledger that is `locked`. */
+async function backfill(setting: Setting, options: BackfillOptions, locked?: LockedFile): Promise<BackfillReport> {
   const { root, file, history } = setting;
+  const { apply, signal } = options;
   const report: BackfillReport = {
     mode: apply ? "apply" : "dry-run",
     repo_root: root,
@@ -116,7 +129,7 @@ async function backfill(setting: Setting, { apply, signal }: BackfillOptions): P
     const marker = markerPath(metricsFolder(root), record.session_id);
     // Taken either way, so that the preview and the apply give later sessions the same ids.
     recorded.ids.add(record.session_id);
-    if (apply ? !claim(marker) : isClaimedByAnother(marker)) {
+    if (locked ? !claim(marker) : isClaimedByAnother(marker)) {
       report.skipped.claimed++;
       report.claimed_markers.push(marker);
       continue;
@@ -130,9 +143,28 @@ async function backfill(setting: Setting, { apply, signal }: BackfillOptions): P
       record,
     });
   }
-  if (!apply || report.stubs.length === 0) return report;
-  appendRows(file, Buffer.from(report.stubs.map(({ record }) => `${JSON.stringify(record)}\n`).join("")));
-  return { ...report, written: report.stubs.length };
+  if (!locked || report.stubs.length === 0) return report;
+  return { ...report, written: report.stubs.length, backup_path: await append(locked, report, options) };
+}
+
+/** Through the one write path, whose receipt lets `harn undo` take the stubs and their markers away again. */
+async function append(
+  file: LockedFile,
+  { stubs, repo_root }: BackfillReport,
+  { signal, now }: BackfillOptions,
+): Promise<string> {
+  const size = await settledSize(file);
+  const isTorn = size > 0 && readSpan(file, { start: size - 1, end: size }).toString() !== "\n";
+  const text = (isTorn ? "\n" : "") + stubs.map(({ record }) => `${JSON.stringify(record)}\n`).join("");
+  const sha256 = process.getBuiltinModule("node:crypto").hash("sha256", OURS);
+  const created = stubs.map(({ session_id: id }) => ({ name: basename(markerPath(repo_root, id)), sha256 }));
+  const { backupPath, rollback } = await applyEdits(file, {
+    ...{ operation: "backfill", liveWriter: "carry", signal, now, base: await fingerprintOf(file, size) },
+    edits: [{ start: size, end: size, text }],
+    note: { summary: `backfill ${plural(stubs.length, "stub")}`, created },
+  });
+  if (rollback) throw new HarnError("io_error", `the stubs were not kept: ${rollback.cause}`);
+  return backupPath;
 }
 
 function decide(trace: Trace, recorded: Recorded, { history, isLive }: Setting): Stub | SkipReason {

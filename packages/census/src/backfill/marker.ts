@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { errnoOf, explainSystemError } from "@ledger/findings";
 
-const OURS = '{"version":1,"by":"harn"}\n';
+export const OURS = '{"version":1,"by":"harn"}\n';
 
 export function markerPath(metrics: string, sessionId: string): string {
   return join(metrics, `.backfilled-${sessionId.replace(/[^A-Za-z0-9._-]/g, "_").slice(0, 120)}.marker`);

@@ -1,10 +1,11 @@
-import { plural } from "@ledger/findings";
+import { codesOf, HarnError, type Outcome, plural, type Step } from "@ledger/findings";
 import { Analysis, type Options } from "../analysis.js";
 import type { Checkpoint, Link } from "../model.js";
 import { filesOfLinks, judgeCheckpoints } from "../rule/judge-store.js";
 import { type Choice, type KeepReason, removableLinks } from "./choose.js";
+import { REPAIR_TRAILER } from "./history.js";
 import { summaryFor } from "./summary.js";
-import { type MovedRef, type Rewrites, refuseCheckedOut, rewriteStore, writeBlob } from "./write.js";
+import { type MovedRef, type Rewrites, rewriteStore, whyCheckedOut, writeBlob } from "./write.js";
 
 export interface LinkChange {
   checkpoint: string;
@@ -24,19 +25,28 @@ export interface CheckpointRepair {
   /** Stores of a layout that counts less, with their own unchanged copies of repaired checkpoints. */
   other_copies: string[];
   fetch: string | null;
+  /** As `harn repair` tells it. */
+  outcomes: Outcome[];
 }
 
-/** The trailer's value is a format version, and an id that the commits of one repair share. */
-export const REPAIR_TRAILER = "Harn-Repair: v1";
+interface RepairOptions extends Options {
+  apply?: boolean | undefined;
+  /** The run that it is part of. */
+  run?: string | undefined;
+  /** That of the step to apply. */
+  basis?: string | undefined;
+  now?: (() => Date) | undefined;
+}
 
 /** Removes the links that are proven not to have contributed. Without `apply` it is a preview. */
-export function repairCheckpoints(options: Options & { apply?: boolean | undefined }): Promise<CheckpointRepair> {
+export function repairCheckpoints(options: RepairOptions): Promise<CheckpointRepair> {
   return Analysis.with(options, async (analysis) => {
     await analysis.judge();
     const originals = new Map(analysis.store.checkpoints.map((checkpoint) => [checkpoint, { ...checkpoint }]));
     const { removed, kept } = await settle(analysis);
     const changed = [...new Set(removed.map(({ checkpoint }) => checkpoint))];
     const refs = new Set(changed.flatMap(({ parts }) => parts.map(({ ref }) => ref)));
+    const step = stepOf(analysis, { removed, kept });
     const report: CheckpointRepair = {
       ok: true,
       mode: options.apply ? "apply" : "dry-run",
@@ -45,10 +55,13 @@ export function repairCheckpoints(options: Options & { apply?: boolean | undefin
       refs: [...refs].map(({ localName, commit }) => ({ ref: localName, from: commit, to: null })),
       other_copies: [...new Set(changed.flatMap(({ alsoIn }) => alsoIn))],
       fetch: await analysis.fetchHint(),
+      outcomes: [{ status: changed.length > 0 ? "previewed" : "unchanged", step }],
     };
     if (!options.apply || changed.length === 0) return report;
 
-    refuseCheckedOut(refs);
+    if (step.blockedBy) throw new HarnError("bad_target", step.blockedBy);
+    if (options.basis !== undefined && options.basis !== step.basis)
+      throw new HarnError("file_changed", "the store has changed since the preview; run the command again");
     const rewrites: Rewrites = new Map([...refs].map((ref) => [ref, new Map()]));
     for (const checkpoint of changed) {
       const summary = await writeBlob(
@@ -70,14 +83,38 @@ export function repairCheckpoints(options: Options & { apply?: boolean | undefin
         rewrites.get(ref)?.set(folder, renumbered);
       }
     }
-    const id = process.getBuiltinModule("node:crypto").randomUUID();
+    const id = `${options.now?.().getTime() ?? Date.now()}-${process.getBuiltinModule("node:crypto").randomUUID()}`;
     const list = report.removed.map(
       ({ checkpoint, slot, session_id, reason }) => `${checkpoint}/${slot} ${JSON.stringify(session_id)} ${reason}`,
     );
-    const message = `Remove ${plural(removed.length, "link")} that did not contribute\n\n${list.join("\n")}\n\n${REPAIR_TRAILER} ${Date.now()}-${id}\n`;
+    const message = `Remove ${plural(removed.length, "link")} that did not contribute\n\n${list.join("\n")}\n\n${REPAIR_TRAILER} ${id}${options.run ? ` run=${options.run}` : ""}\n`;
     const moves = await rewriteStore(analysis.repository, rewrites, message);
-    return { ...report, ok: moves !== undefined, refs: moves ?? [] };
+    return {
+      ...report,
+      ok: moves !== undefined,
+      refs: moves ?? [],
+      outcomes: [{ status: moves ? "applied" : "rolled_back", step }],
+    };
   });
+}
+
+function stepOf({ repository, sessions }: Analysis, { removed, kept }: Choice): Step {
+  const codesFor = (links: Link[]) =>
+    codesOf(
+      links.map(({ sessionId }) => ({ code: sessions.get(sessionId)?.isReview ? "review_as_author" : "leaked_link" })),
+    );
+  const refs = [...new Set(removed.flatMap(({ checkpoint }) => checkpoint.parts.map(({ ref }) => ref)))];
+  const links = plural(removed.length, "link");
+  return {
+    ...{ store: "checkpoints", root: repository.path, target: repository.path },
+    summary: removed.length > 0 ? `remove ${links} that did not contribute` : "nothing to remove",
+    fixes: codesFor(removed),
+    remaining: codesFor([...kept.keys()].filter(({ judgement }) => judgement.reason !== "review")),
+    loses: removed.length > 0 ? [`${links} and no message; the parent commit keeps the store as it was`] : [],
+    isUndoable: true,
+    blockedBy: whyCheckedOut(refs),
+    basis: refs.map(({ commit }) => commit).join(" "),
+  };
 }
 
 function changeOf({ checkpoint, slot, sessionId, judgement }: Link): LinkChange {

@@ -1,10 +1,10 @@
-import { HarnError } from "@ledger/findings";
+import { HarnError, idleStep, type Outcome } from "@ledger/findings";
 import { type Options, openRepository } from "../analysis.js";
 import type { Repository, TreeEntry } from "../git/repository.js";
 import { folderOf } from "../store/read.js";
-import { findStoreRefs, type StoreRef } from "../store/refs.js";
-import { REPAIR_TRAILER } from "./repair.js";
-import { fingerprint, type MovedRef, type Rewrites, refuseCheckedOut, rewriteStore } from "./write.js";
+import type { StoreRef } from "../store/refs.js";
+import { RESTORE_TRAILER, repairsIn } from "./history.js";
+import { fingerprint, type MovedRef, type Rewrites, rewriteStore, whyCheckedOut } from "./write.js";
 
 export interface CheckpointRestore {
   ok: boolean;
@@ -13,58 +13,42 @@ export interface CheckpointRestore {
   repair: string | null;
   checkpoints: string[];
   refs: MovedRef[];
+  /** As `harn undo` tells it. */
+  outcomes: Outcome[];
 }
 
-const RESTORE_TRAILER = "Harn-Restore: v1";
-
-/** Undoes the latest repair that still stands, with a new commit. Checkpoints added since stay. */
+/** Undoes a repair with a new commit: by default the latest that still stands. Checkpoints added since stay. */
 export async function restoreCheckpoints(
-  options: Options & { apply?: boolean | undefined },
+  options: Options & { apply?: boolean | undefined; repair?: string | undefined },
 ): Promise<CheckpointRestore> {
   const repository = await openRepository(options);
-  const all = await findStoreRefs(repository);
-  const refs = all.filter((ref) => all.find(({ localName }) => localName === ref.localName) === ref);
-  const input = refs.map(({ name }) => `${name}\n`).join("");
-  const args = [
-    "log",
-    "--stdin",
-    "--no-show-signature",
-    "--grep=^Harn-Re",
-    "--format=%H %S %(trailers:only,separator=%x20)",
-  ];
-  const log = refs.length > 0 ? await repository.run(args, { input }) : "";
-  const repairs = [...log.matchAll(new RegExp(String.raw`^(\w+) (\S+) ${REPAIR_TRAILER} (\S+)`, "gm"))];
-  const standing = repairs.filter(([, , , id]) => !log.includes(`${RESTORE_TRAILER} ${id}`));
-  // An id starts with its time.
-  const latest =
-    standing
-      .map(([, , , id]) => id)
-      .sort()
-      .at(-1) ?? null;
-
+  const repair = (await repairsIn(repository)).find(({ id, undone }) => !undone && id === (options.repair ?? id));
   const rewrites: Rewrites = new Map();
-  for (const [, commit = "", name] of standing.filter(([, , , id]) => id === latest)) {
-    const ref = refs.find((known) => known.name === name) as StoreRef;
-    rewrites.set(ref, await foldersBefore(repository, ref, commit));
-  }
+  for (const [ref, commit] of repair?.commits ?? []) rewrites.set(ref, await foldersBefore(repository, ref, commit));
   const ids = [...rewrites].flatMap(([ref, folders]) =>
     [...folders.keys()].map((folder) => ref.id ?? folder.replaceAll("/", "")),
   );
+  const summary = repair?.summary ?? "nothing left to undo";
+  const step = idleStep({ store: "checkpoints", root: repository.path, target: repository.path, summary });
   const report: CheckpointRestore = {
     ok: true,
     mode: options.apply ? "apply" : "dry-run",
-    repair: latest,
+    repair: repair?.id ?? null,
     checkpoints: [...new Set(ids)],
     refs: [...rewrites.keys()].map(({ localName, commit }) => ({ ref: localName, from: commit, to: null })),
+    outcomes: [{ status: repair ? "previewed" : "unchanged", step }],
   };
-  if (!options.apply || latest === null) return report;
-  refuseCheckedOut(rewrites.keys());
-  const moves = await rewriteStore(
-    repository,
-    rewrites,
-    `Put back the links that a repair removed\n\n${RESTORE_TRAILER} ${latest}\n`,
-  );
-  return { ...report, ok: moves !== undefined, refs: moves ?? [] };
+  if (!options.apply || !repair) return report;
+  const obstacle = whyCheckedOut(rewrites.keys());
+  if (obstacle) throw new HarnError("bad_target", obstacle);
+  const message = `Put back the links that a repair removed\n\n${RESTORE_TRAILER} ${repair.id}\n`;
+  const moves = await rewriteStore(repository, rewrites, message);
+  return {
+    ...report,
+    ok: moves !== undefined,
+    refs: moves ?? [],
+    outcomes: [{ status: moves ? "applied" : "rolled_back", step }],
+  };
 }
 
 /** The folders that a repair changed, as they were before it. */

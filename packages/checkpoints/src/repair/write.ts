@@ -20,13 +20,9 @@ const PLAIN_INDEX = ["core.splitIndex", "core.sparseCheckout", "core.fsmonitor"]
   `${key}=false`,
 ]);
 
-export function refuseCheckedOut(refs: Iterable<StoreRef>): void {
+export function whyCheckedOut(refs: Iterable<StoreRef>): string | undefined {
   const busy = [...refs].find(({ isCheckedOut }) => isCheckedOut);
-  if (busy)
-    throw new HarnError(
-      "bad_target",
-      `${busy.name} is checked out, and harn touches no work tree; switch to another branch first`,
-    );
+  return busy && `${busy.name} is checked out, and harn touches no work tree; switch to another branch first`;
 }
 
 /** Undefined when a new commit is not what it should be. Then no ref has moved. */

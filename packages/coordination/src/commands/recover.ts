@@ -23,6 +23,8 @@ export interface Receipt {
   created_at: string;
   completed_at: string | null;
   approval_record_id: string;
+  /** The run of a program that it was part of. */
+  run?: string | undefined;
   failure: Failure;
   archive_directory: string;
   new_authority: { genesis_id: string; activation_id: null };
@@ -48,14 +50,16 @@ export type Recovery =
     >);
 
 /** Replaces an epoch that has failed its integrity check. Without an approval id it is a preview. */
-export async function recoverLedger(options: Options & { approvalRecordId?: string | undefined }): Promise<Recovery> {
+export async function recoverLedger(
+  options: Options & { approvalRecordId?: string | undefined; run?: string; basis?: string | undefined },
+): Promise<Recovery> {
   const places = requirePlaces(options);
   if (isHarnerys(places))
     throw refusal(`this is Harnery's own ledger, which harn never writes; run: ${HARNERY_RECOVER}`);
   const { approvalRecordId, now = new Date() } = options;
   const run = async (): Promise<Recovery> => {
     const pending = receiptIn(places, pendingRecovery(places));
-    const intent = pending ?? (await plan(places, approvalRecordId ?? "", now.toISOString()));
+    const intent = pending ?? { run: options.run, ...(await plan(places, approvalRecordId ?? "", now.toISOString())) };
     if (intent.completed_at !== null) return outcome("already_recovered", intent, places);
     if (approvalRecordId === undefined) {
       const { failure, carried } = intent;
@@ -72,6 +76,8 @@ export async function recoverLedger(options: Options & { approvalRecordId?: stri
         spooled: readSpool(places).length,
       };
     }
+    if ((options.basis ?? intent.failure.active_digest) !== intent.failure.active_digest)
+      throw refusal("the ledger has changed since the preview; run the command again");
     if (!pending) saveReceipt(places, intent, "ready");
     return outcome("recovered", await carryOut(places, intent, now.toISOString()), places);
   };
@@ -83,8 +89,9 @@ export async function recoverLedger(options: Options & { approvalRecordId?: stri
 async function plan(places: Places, approval: string, time: string): Promise<Receipt> {
   const reading = await readEpoch(places);
   if (reading.reason !== INTEGRITY_FAILURE || !reading.diagnostic) {
-    const receipts = namesIn(places.recoveries).map((name) => receiptIn(places, name));
-    const done = receipts.find((receipt) => receipt?.new_authority.genesis_id === fieldsOf(reading.extras).genesis_id);
+    const done = receiptsIn(places).find(
+      (receipt) => receipt.new_authority.genesis_id === fieldsOf(reading.extras).genesis_id,
+    );
     if (done && reading.state === "active") return done;
     throw refusal(
       `the ledger is ${reading.state}${reading.reason ? ` (${reading.reason})` : ""}, and only ${INTEGRITY_FAILURE} is recovered`,
@@ -178,6 +185,10 @@ async function carriedFrom(archive: string, places: Places): Promise<Event[]> {
     );
   });
   return [...sessions, ...commits];
+}
+
+export function receiptsIn(places: Places): Receipt[] {
+  return namesIn(places.recoveries).flatMap((name) => receiptIn(places, name) ?? []);
 }
 
 function receiptIn(places: Places, name: string | undefined): Receipt | undefined {

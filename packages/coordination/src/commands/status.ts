@@ -1,4 +1,5 @@
 import { type Finding, plural } from "@ledger/findings";
+import { foreignLockOn } from "@ledger/jsonl";
 import { requireDirectory } from "@ledger/project";
 import { cachePath, isCacheOf, readCache } from "../cache.js";
 import { COORDINATION_DEFECTS } from "../defects.js";
@@ -13,6 +14,7 @@ export interface LedgerStatus
   /** Null unless the ledger is active. */
   live_sessions: number | null;
   spooled: number;
+  summary: string;
   findings: Finding[];
   next: string[];
 }
@@ -22,10 +24,18 @@ export async function ledgerStatus(options: Options): Promise<LedgerStatus> {
   requireDirectory(options.repoRoot ?? options.cwd);
   const reading = await readLedger(findPlaces(options) ?? placesIn(options.repoRoot ?? options.cwd), options);
   const { state, reason, diagnostic, authority, path, events, schema, extras, projection, places } = reading;
+  const live = state === "active" ? projection.current("live").length : null;
+  const spooled = readSpool(places).length;
+  const summary = [
+    live === null
+      ? `${reason === INTEGRITY_FAILURE ? "damaged" : `${state} (${reason})`} after ${plural(events, "valid event")}`
+      : `${plural(events, "event")}, ${plural(live, "live session")}`,
+    spooled > 0 && `${spooled} waiting in the spool`,
+    authority === "harnery" && "in Harnery's own ledger",
+  ];
   return {
-    ...{ state, reason, diagnostic, authority, path, events, schema },
-    live_sessions: state === "active" ? projection.current("live").length : null,
-    spooled: readSpool(places).length,
+    ...{ state, reason, diagnostic, authority, path, events, schema, live_sessions: live, spooled },
+    summary: summary.filter(Boolean).join(", "),
     ...extras,
     findings: findingsOf(reading),
     next: nextFor(reading),
@@ -47,6 +57,8 @@ function findingsOf(reading: Reading): Finding[] {
   if (state === "closed") return [];
   for (const file of unreadableInSpool(places))
     findings.push(finding("spool_unreadable", `${file} is not a spooled event`, { path: file }));
+  const lock = authority === "harn" ? foreignLockOn(places.epoch) : undefined;
+  if (lock) findings.push(finding("ledger_locked", lock));
   if (state !== "active") {
     const cause = diagnostic
       ? `${diagnostic.code} at byte ${diagnostic.byte_offset}: ${diagnostic.message}`

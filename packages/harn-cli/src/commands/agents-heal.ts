@@ -1,6 +1,7 @@
 import { AGENT_NAMES } from "@ledger/adapters";
 import { healAgent } from "@ledger/coordination";
-import { callerOptions, coordinated, FlagError, ROOT_OPTION } from "./coordinated.js";
+import { HarnError } from "@ledger/findings";
+import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
 
 export const agentsHeal = coordinated({
   path: ["agents", "heal"],
@@ -22,12 +23,15 @@ export const agentsHeal = coordinated({
     const { flags, terminal } = invocation;
     const { kind = "cache", owner, sessionId, adapter, pid } = flags;
     if (kind !== "cache" && kind !== "pidmap")
-      throw new FlagError(
+      throw new HarnError<string>(
         "bad_kind",
         `--kind is cache or pidmap, not "${kind}"; to rebuild this session's cache, run: harn agents heal`,
       );
     if (pid !== undefined && (kind !== "pidmap" || !/^[1-9]\d*$/.test(pid)))
-      throw new FlagError("bad_pid", "--pid takes the number of a running process, and goes with --kind pidmap");
+      throw new HarnError<string>(
+        "bad_pid",
+        "--pid takes the number of a running process, and goes with --kind pidmap",
+      );
     const report = await healAgent({
       ...callerOptions(invocation),
       kind,

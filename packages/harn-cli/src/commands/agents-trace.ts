@@ -1,6 +1,6 @@
 import { traceAgent } from "@ledger/coordination";
-import { plural } from "@ledger/findings";
-import { callerOptions, coordinated, FlagError, ROOT_OPTION } from "./coordinated.js";
+import { HarnError, plural } from "@ledger/findings";
+import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
 
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -22,11 +22,11 @@ export const agentsTrace = coordinated({
     const { flags, args, terminal } = invocation;
     const [who] = args;
     const [, count, unit = ""] = /^(\d+)([mhd])$/.exec(flags.since ?? "") ?? [];
-    if (!who) throw new FlagError("bad_argument", 'give a name or an owner id; "harn agents list" shows them');
+    if (!who) throw new HarnError("bad_argument", 'give a name or an owner id; "harn agents list" shows them');
     if (flags.since && !count)
-      throw new FlagError("bad_argument", `--since takes an age such as 2h or 7d, not "${flags.since}"`);
+      throw new HarnError("bad_argument", `--since takes an age such as 2h or 7d, not "${flags.since}"`);
     if (!/^[1-9]\d*$/.test(flags.limit ?? "1"))
-      throw new FlagError("bad_argument", `--limit takes a number from 1, not "${flags.limit}"`);
+      throw new HarnError("bad_argument", `--limit takes a number from 1, not "${flags.limit}"`);
     const trace = await traceAgent(who, {
       ...callerOptions(invocation),
       sinceMs: count ? Number(count) * (UNIT_MS[unit] ?? 0) : undefined,

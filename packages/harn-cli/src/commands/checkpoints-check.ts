@@ -1,10 +1,11 @@
-import { checkCheckpoints } from "@ledger/checkpoints";
-import type { Command } from "../command.js";
+import { type CheckpointCheck, checkCheckpoints } from "@ledger/checkpoints";
+import { shellCommand } from "@ledger/findings";
+import { command, type Flags } from "../command.js";
 import { printByCode } from "../output/findings.js";
-import { nextAfter, summaryOf } from "../stores/checkpoints.js";
-import { checkpointOptions, printNoStore, REPOSITORY_OPTION } from "./checkpoints.js";
+import { checkpointCommand, printNoStore, REPOSITORY_OPTION } from "./checkpoints.js";
+import { projectOptions } from "./project.js";
 
-export const checkpointsCheck: Command = {
+export const checkpointsCheck = command({
   path: ["checkpoints", "check"],
   summary: "find sessions credited with commits that they did not make",
   description:
@@ -21,16 +22,29 @@ export const checkpointsCheck: Command = {
   async run(invocation) {
     const { flags, terminal } = invocation;
     invocation.host.tuneForTwoThreads();
-    const check = await checkCheckpoints({ ...checkpointOptions(invocation), since: flags.since });
+    const check = await checkCheckpoints({ ...projectOptions(invocation), since: flags.since });
     const hasFindings = check.findings.some(({ severity }) => severity !== "note");
     if (check.fetch && !hasFindings) {
       printByCode(terminal, check.findings);
       printNoStore(terminal, check.fetch);
     } else {
-      terminal.line(["strong", summaryOf(check)]);
+      terminal.line(["strong", check.summary]);
       printByCode(terminal, check.findings);
-      terminal.next(nextAfter(check, flags.repoRoot));
+      terminal.next(nextAfter(check, flags));
     }
     return { exitCode: check.ok ? 0 : hasFindings ? 1 : 2, json: check };
   },
-};
+});
+
+function nextAfter({ findings, fetch }: CheckpointCheck, flags: Flags<typeof REPOSITORY_OPTION>): string[] {
+  const leaks = findings.filter(({ code }) => code === "leaked_link" || code === "review_as_author");
+  const [worst] = leaks.toSorted((a, b) => b.checkpoints.length - a.checkpoints.length);
+  const preview = checkpointCommand(flags, "repair");
+  const manual = findings.find(({ severity, code }) => severity !== "note" && code !== "dangling_trailer");
+  const git = shellCommand("git", ...(flags.repoRoot === undefined ? [] : ["-C", flags.repoRoot]));
+  const explanation = worst?.subject
+    ? checkpointCommand(flags, "explain", worst.subject)
+    : manual && `harn explain ${manual.code}`;
+  const repairs = leaks.some(({ fix }) => fix === "safe") ? [preview, `${preview} --apply`] : [];
+  return [fetch?.replace("git", () => git), explanation, ...repairs].filter((each) => each !== undefined);
+}

@@ -1,10 +1,11 @@
 import { explainSession, type SessionExplanation } from "@ledger/checkpoints";
 import { excerpt, plural } from "@ledger/findings";
-import type { Command } from "../command.js";
+import { command } from "../command.js";
 import type { Terminal } from "../output/terminal.js";
-import { checkpointCommand, checkpointOptions, REPOSITORY_OPTION, sessionArgument } from "./checkpoints.js";
+import { checkpointCommand, REPOSITORY_OPTION, sessionArgument } from "./checkpoints.js";
+import { projectOptions } from "./project.js";
 
-export const checkpointsExplain: Command = {
+export const checkpointsExplain = command({
   path: ["checkpoints", "explain"],
   argument: "<session>",
   summary: "say where a session is listed, and why its prompts repeat",
@@ -16,18 +17,15 @@ export const checkpointsExplain: Command = {
 
   async run(invocation) {
     const { flags, terminal } = invocation;
-    const session = await explainSession(
-      sessionArgument(invocation, checkpointsExplain),
-      checkpointOptions(invocation),
-    );
+    const session = await explainSession(sessionArgument(invocation), projectOptions(invocation));
     print(terminal, session);
     terminal.next([
-      checkpointCommand(flags.repoRoot, "log", session.session_id),
-      ...(session.removable > 0 ? [checkpointCommand(flags.repoRoot, "repair")] : []),
+      checkpointCommand(flags, "log", session.session_id),
+      ...(session.removable > 0 ? [checkpointCommand(flags, "repair")] : []),
     ]);
     return { exitCode: 0, json: session };
   },
-};
+});
 
 function oneLine(prompt: string | null): string {
   return prompt === null ? "unknown" : `"${excerpt(prompt.replace(/\s+/g, " "), 70)}"`;

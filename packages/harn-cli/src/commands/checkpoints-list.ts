@@ -1,10 +1,11 @@
 import { type ListedLink, listCheckpoints } from "@ledger/checkpoints";
 import { excerpt } from "@ledger/findings";
-import type { Command } from "../command.js";
+import { command } from "../command.js";
 import type { Style } from "../output/terminal.js";
-import { checkpointOptions, printNoStore, REPOSITORY_OPTION } from "./checkpoints.js";
+import { printNoStore, REPOSITORY_OPTION } from "./checkpoints.js";
+import { projectOptions } from "./project.js";
 
-export const checkpointsList: Command = {
+export const checkpointsList = command({
   path: ["checkpoints", "list"],
   summary: "list each checkpoint with the sessions that really made it",
   description:
@@ -15,7 +16,7 @@ export const checkpointsList: Command = {
 
   async run(invocation) {
     const { terminal } = invocation;
-    const list = await listCheckpoints(checkpointOptions(invocation));
+    const list = await listCheckpoints(projectOptions(invocation));
     if (list.fetch) printNoStore(terminal, list.fetch);
     for (const { id, store, created_at: time, commits, links, damage } of list.checkpoints) {
       const where = commits.map((oid) => oid.slice(0, 7)).join(" ") || "commit not found";
@@ -35,7 +36,7 @@ export const checkpointsList: Command = {
     }
     return { exitCode: 0, json: list };
   },
-};
+});
 
 function roleOf({ verdict, reason, duplicate_of: original }: ListedLink): [Style, string] {
   if (verdict === "contributed") return ["ok", "author"];

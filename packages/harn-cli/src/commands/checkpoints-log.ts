@@ -1,12 +1,12 @@
 import { type SessionLog, sessionLog } from "@ledger/checkpoints";
 import { excerpt, plural } from "@ledger/findings";
-import { usageError } from "../arguments.js";
-import type { Command } from "../command.js";
+import { command } from "../command.js";
 import { writeJson } from "../output/json.js";
 import type { Terminal } from "../output/terminal.js";
-import { checkpointOptions, REPOSITORY_OPTION, sessionArgument } from "./checkpoints.js";
+import { REPOSITORY_OPTION, sessionArgument } from "./checkpoints.js";
+import { projectOptions } from "./project.js";
 
-export const checkpointsLog: Command = {
+export const checkpointsLog = command({
   path: ["checkpoints", "log"],
   argument: "<session>",
   summary: "show one session's log, with each message once",
@@ -21,11 +21,10 @@ export const checkpointsLog: Command = {
   exitCodes: { 0: "shown", 2: "no such session, several, or it could not run" },
 
   async run(invocation) {
-    const { flags, terminal, host } = invocation;
+    const { flags, terminal, host, misuse } = invocation;
     const format = flags.markdown ? "markdown" : (flags.format ?? "text");
-    if (!/^(text|markdown|md|json)$/.test(format))
-      throw usageError(checkpointsLog.path, `--format is text, markdown or json, not "${format}"`);
-    const log = await sessionLog(sessionArgument(invocation, checkpointsLog), checkpointOptions(invocation));
+    if (!/^(text|markdown|md|json)$/.test(format)) throw misuse(`--format is text, markdown or json, not "${format}"`);
+    const log = await sessionLog(sessionArgument(invocation), projectOptions(invocation));
     if (format === "json" && !flags.json) writeJson(host.stdout, log);
     else (format === "text" ? printText : printMarkdown)(terminal, log);
     if (log.unread_links > 0)
@@ -34,7 +33,7 @@ export const checkpointsLog: Command = {
       );
     return { exitCode: 0, json: log };
   },
-};
+});
 
 function linesOf(text: string): string[] {
   return text.trimEnd().replaceAll("\t", "    ").split(/\r?\n/);

@@ -1,6 +1,7 @@
 import { recordCheckpoint } from "@ledger/checkpoints";
-import type { Command } from "../command.js";
-import { checkpointOptions, REPOSITORY_OPTION } from "./checkpoints.js";
+import { command } from "../command.js";
+import { REPOSITORY_OPTION } from "./checkpoints.js";
+import { projectOptions } from "./project.js";
 
 const OUTCOMES = {
   recorded: "recorded",
@@ -9,7 +10,7 @@ const OUTCOMES = {
   spooled: "waits in the spool, because the coordination ledger cannot take it; run: harn ledger-v3 status",
 };
 
-export const checkpointsRecord: Command = {
+export const checkpointsRecord = command({
   path: ["checkpoints", "record"],
   summary: "record which sessions made HEAD; the git hook runs this",
   description:
@@ -20,7 +21,7 @@ export const checkpointsRecord: Command = {
 
   async run(invocation) {
     const { host, terminal } = invocation;
-    const result = await recordCheckpoint({ ...checkpointOptions(invocation), now: host.now() });
+    const result = await recordCheckpoint({ ...projectOptions(invocation), now: host.now() });
     const { action, commit, sessions } = result;
     if (action === "no-ledger")
       terminal.line('There is no coordination ledger of harn\'s here; "harn init" starts one.');
@@ -29,4 +30,4 @@ export const checkpointsRecord: Command = {
     terminal.table(sessions.map(({ session_id, verdict, reason }) => [session_id, verdict, reason]));
     return { exitCode: 0, json: result };
   },
-};
+});

@@ -1,22 +1,19 @@
-import { type CheckpointRepair, KEEP_REASONS, repairCheckpoints, restoreCheckpoints } from "@ledger/checkpoints";
-import { plural } from "@ledger/findings";
-import type { Command, Invocation } from "../command.js";
-import { checkpointCommand, checkpointOptions, printNoStore, REPOSITORY_OPTION } from "./checkpoints.js";
-import { CALLER_ERRORS, WRITE_OPTIONS } from "./sessions-write.js";
+import { KEEP_REASONS, repairCheckpoints, restoreCheckpoints } from "@ledger/checkpoints";
+import { firstFew } from "@ledger/findings";
+import { command } from "../command.js";
+import { APPLY_OPTIONS, CALLER_ERRORS, conclude, ROLLED_BACK } from "./applying.js";
+import { checkpointCommand, printNoStore, REPOSITORY_OPTION } from "./checkpoints.js";
+import { projectOptions } from "./project.js";
 
-const OPTIONS = {
-  "--apply": "write the new commit, and move the ref",
-  "--dry-run": WRITE_OPTIONS["--dry-run"],
-  ...REPOSITORY_OPTION,
-};
+const OPTIONS = { ...APPLY_OPTIONS, ...REPOSITORY_OPTION };
 const EXIT_CODES = {
   0: "done, or previewed",
   1: "a bad flag, or a store that may not be written",
   2: "a git error, or the store moved meanwhile",
-  3: "the new commit failed verification, and no ref was moved",
+  ...ROLLED_BACK,
 };
 
-export const checkpointsRepair: Command = {
+export const checkpointsRepair = command({
   path: ["checkpoints", "repair"],
   summary: "preview removing links that did not contribute, or remove them with --apply",
   description:
@@ -28,15 +25,32 @@ export const checkpointsRepair: Command = {
 
   async run(invocation) {
     const { flags, terminal } = invocation;
-    const report = await repairCheckpoints({ ...checkpointOptions(invocation), apply: flags.apply && !flags.dryRun });
+    const report = await repairCheckpoints({ ...projectOptions(invocation), apply: flags.apply && !flags.dryRun });
+    const groups = new Map<string, string[]>();
+    const note = (key: string, checkpoint: string) =>
+      groups.get(key)?.push(checkpoint) ?? groups.set(key, [checkpoint]);
+    for (const { session_id, reason, checkpoint } of report.removed)
+      note(`- ${session_id} (${reason}) leaves`, checkpoint);
+    for (const { session_id, why, checkpoint } of report.kept)
+      note(`= ${session_id} stays, as ${KEEP_REASONS[why]}, in`, checkpoint);
+    for (const [lead, ids] of groups)
+      terminal.line([lead.startsWith("-") ? "before" : "faint", lead], ` ${firstFew(ids)}`);
+    if (report.other_copies.length > 0)
+      terminal.line([
+        "faint",
+        `Older copies of these checkpoints stay as they are in ${report.other_copies.join(", ")}.`,
+      ]);
     if (report.fetch) printNoStore(terminal, report.fetch);
-    else printRepair(invocation, report);
-    const exitCode = report.ok ? (report.kept.some(({ reason }) => reason !== "review") ? 4 : 0) : 3;
-    return { exitCode, json: { ...report, exitCode } };
+    else terminal.line(["strong", headingOf(report.refs)]);
+    return conclude(invocation, report, {
+      direction: report.fetch ? undefined : "repair",
+      apply: checkpointCommand(flags, "repair", "--apply"),
+      undo: checkpointCommand(flags, "restore", "--apply"),
+    });
   },
-};
+});
 
-export const checkpointsRestore: Command = {
+export const checkpointsRestore = command({
   path: ["checkpoints", "restore"],
   summary: "preview undoing a checkpoint repair, or undo it with --apply",
   description:
@@ -48,66 +62,14 @@ export const checkpointsRestore: Command = {
 
   async run(invocation) {
     const { flags, terminal } = invocation;
-    const report = await restoreCheckpoints({ ...checkpointOptions(invocation), apply: flags.apply && !flags.dryRun });
-    const count = plural(report.checkpoints.length, "checkpoint");
-    terminal.line([
-      "strong",
-      report.repair === null
-        ? "Nothing left to undo."
-        : `${count} ${report.mode === "apply" && report.ok ? "" : "to "}put back as before the repair`,
-    ]);
-    if (report.repair !== null) printOutcome(invocation, report, "restore");
-    const exitCode = report.ok ? 0 : 3;
-    return { exitCode, json: { ...report, exitCode } };
+    const report = await restoreCheckpoints({ ...projectOptions(invocation), apply: flags.apply && !flags.dryRun });
+    terminal.line(["strong", headingOf(report.refs)]);
+    return conclude(invocation, report, { direction: "undo", apply: checkpointCommand(flags, "restore", "--apply") });
   },
-};
+});
 
-function printRepair(invocation: Invocation, report: CheckpointRepair): void {
-  const { terminal, flags } = invocation;
-  const groups = new Map<string, string[]>();
-  const note = (key: string, checkpoint: string) => groups.set(key, [...(groups.get(key) ?? []), checkpoint]);
-  for (const { session_id, reason, checkpoint } of report.removed)
-    note(`- ${session_id} (${reason}) leaves`, checkpoint);
-  for (const { session_id, why, checkpoint } of report.kept)
-    note(`= ${session_id} stays, as ${KEEP_REASONS[why]}, in`, checkpoint);
-  for (const [lead, ids] of groups) {
-    terminal.line(
-      [lead.startsWith("-") ? "before" : "faint", lead],
-      ` ${ids.slice(0, 3).join(", ")}${ids.length > 3 ? ` and ${ids.length - 3} more` : ""}`,
-    );
-  }
-  const { length } = report.removed;
-  terminal.line([
-    "strong",
-    length === 0
-      ? "Nothing to remove."
-      : `${plural(length, "link")} ${report.mode === "apply" && report.ok ? "removed" : "to remove"}`,
-  ]);
-  if (length === 0) return;
-  if (report.other_copies.length > 0)
-    terminal.line([
-      "faint",
-      `Older copies of these checkpoints stay as they are in ${report.other_copies.join(", ")}.`,
-    ]);
-  printOutcome(invocation, report, "repair");
-  if (report.mode === "apply" && report.ok)
-    terminal.line(`To undo: ${checkpointCommand(flags.repoRoot, "restore", "--apply")}`);
-}
-
-function printOutcome(
-  { terminal, flags }: Invocation,
-  { ok, mode, refs }: Pick<CheckpointRepair, "ok" | "mode" | "refs">,
-  verb: string,
-): void {
-  if (!ok) terminal.line(["alert", "The new commit failed verification, so no ref was moved."]);
-  else if (mode === "apply") {
-    const moved =
-      refs.length === 1
-        ? `${refs[0]?.ref} is now at ${refs[0]?.to?.slice(0, 12)}`
-        : `${refs.length} refs have a new commit`;
-    terminal.line(["ok", "Verified."], ` ${moved}. Nothing was pushed.`);
-  } else {
-    terminal.line("This was a preview. Nothing was written.");
-    terminal.next([checkpointCommand(flags.repoRoot, verb, "--apply")]);
-  }
+function headingOf(refs: { ref: string }[]): string {
+  return refs.length > 0
+    ? `${firstFew(refs.map(({ ref }) => ref))} (in this clone; harn never pushes)`
+    : "The checkpoint store";
 }

@@ -1,24 +1,19 @@
 // What the commands on checkpoints have in common.
-import type { CheckpointOptions } from "@ledger/checkpoints";
 import { shellCommand } from "@ledger/findings";
-import { usageError } from "../arguments.js";
-import type { Command, Invocation } from "../command.js";
+import type { Flags, Invocation } from "../command.js";
 import type { Terminal } from "../output/terminal.js";
+import { projectWords } from "./project.js";
 
 export const REPOSITORY_OPTION = {
   "--repo-root <path>": "the repository, which may be bare (default: the one around the working directory)",
 };
 
-export function checkpointOptions({ host, flags, terminal }: Invocation): CheckpointOptions {
-  return { cwd: host.cwd, env: host.env, repoRoot: flags.repoRoot, onProgress: terminal.showProgress };
+export function checkpointCommand(flags: Flags<typeof REPOSITORY_OPTION>, ...words: string[]): string {
+  return shellCommand("harn", "checkpoints", ...words, ...projectWords(flags));
 }
 
-export function checkpointCommand(root: string | undefined, ...words: string[]): string {
-  return shellCommand("harn", "checkpoints", ...words, ...(root === undefined ? [] : ["--repo-root", root]));
-}
-
-export function sessionArgument({ args: [session] }: Invocation, command: Command): string {
-  if (!session) throw usageError(command.path, 'give a session id, or its start; "harn checkpoints list" shows them');
+export function sessionArgument({ args: [session], misuse }: Invocation): string {
+  if (!session) throw misuse('give a session id, or its start; "harn checkpoints list" shows them');
   return session;
 }
 

@@ -1,8 +1,7 @@
-import { usageError } from "../arguments.js";
-import type { Command } from "../command.js";
+import { command } from "../command.js";
 import { SHELLS } from "../completion.js";
 
-export const completion: Command = {
+export const completion = command({
   path: ["completion"],
   argument: "<shell>",
   summary: "print the completion script for bash or zsh",
@@ -12,11 +11,11 @@ export const completion: Command = {
   examples: ['eval "$(harn completion bash)"', "harn completion zsh > _harn"],
   exitCodes: { 0: "printed", 2: "another shell, or a bad flag" },
 
-  async run({ host, flags, args: [shell = ""], commands }) {
+  async run({ host, flags, misuse, args: [shell = ""], commands }) {
     const name = /^\w[\w.-]*$/.exec(host.env.HARN_RUN_AS ?? "")?.[0] ?? "harn";
     const script = Object.hasOwn(SHELLS, shell) ? SHELLS[shell]?.(commands, name) : undefined;
-    if (!script) throw usageError(completion.path, `name a shell: ${Object.keys(SHELLS).join(" or ")}`);
+    if (!script) throw misuse(`name a shell: ${Object.keys(SHELLS).join(" or ")}`);
     if (!flags.json) host.stdout.write(script);
     return { exitCode: 0, json: { shell, script } };
   },
-};
+});

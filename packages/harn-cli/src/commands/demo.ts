@@ -1,10 +1,9 @@
 import fs from "node:fs";
 import { join, resolve } from "node:path";
+import { writeDemo } from "@ledger/doctor";
 import { explainSystemError, HarnError, shellCommand } from "@ledger/findings";
-import { usageError } from "../arguments.js";
-import type { Command, Invocation } from "../command.js";
+import { command, type Invocation } from "../command.js";
 import type { Stream } from "../host.js";
-import { STORES } from "../stores/index.js";
 
 interface Step {
   command: string;
@@ -13,7 +12,7 @@ interface Step {
   result?: unknown;
 }
 
-export const demo: Command = {
+export const demo = command({
   path: ["demo"],
   argument: "[dir]",
   summary: "build a small damaged project, and repair it",
@@ -28,13 +27,12 @@ export const demo: Command = {
   },
 
   async run(invocation) {
-    const { host, flags, args, terminal } = invocation;
+    const { host, flags, args, terminal, misuse } = invocation;
     const kept = args[0] === undefined ? undefined : resolve(host.cwd, args[0]);
-    if (flags.noRepair && !kept) throw usageError(demo.path, "--no-repair needs a folder to build the project in");
+    if (flags.noRepair && !kept) throw misuse("--no-repair needs a folder to build the project in");
     const root = makeFolder(kept);
     try {
-      const repairs: string[][] = [];
-      for (const store of STORES) repairs.push(...(await store.buildDemo(root, demoEnv(invocation, root))));
+      const review = await writeDemo(root, demoEnv(invocation, root));
       terminal.line(`A small project with damaged records, in ${root}`);
       const steps: Step[] = [];
       if (flags.noRepair) {
@@ -42,7 +40,18 @@ export const demo: Command = {
         terminal.next([shellCommand("cd", root), 'CLAUDE_CONFIG_DIR="$PWD/.claude" harn doctor']);
         return { exitCode: 0, json: { ok: true, dir: root, kept: true, steps } };
       }
-      for (const argv of [["doctor"], ...repairs, ["doctor"]]) steps.push(await runStep(invocation, root, argv));
+      const tour = [
+        ["doctor"],
+        ...(review ? [["checkpoints", "explain", review]] : []),
+        ["ledger-v3", "recover", "--approval-record-id", "demo", "--yes"],
+        ["repair", "--opt-in", "all"],
+        ["repair", "--opt-in", "all", "--apply"],
+        ["history"],
+        ["sessions", "census"],
+        ["guard", "explain", "sed -i 1d .orchestrator/metrics/sessions.jsonl"],
+        ["doctor"],
+      ];
+      for (const argv of tour) steps.push(await runStep(invocation, root, argv));
 
       const ok = steps.every(
         ({ exitCode, command }, index) => exitCode === (index === 0 || command.startsWith("harn guard") ? 1 : 0),
@@ -56,7 +65,7 @@ export const demo: Command = {
       if (!kept) fs.rmSync(root, { recursive: true, force: true });
     }
   },
-};
+});
 
 /** The demo must not find the user's own vault, agents or settings. */
 function demoEnv({ host: { env } }: Invocation, root: string): Record<string, string | undefined> {
@@ -78,11 +87,7 @@ async function runStep(invocation: Invocation, root: string, argv: string[]): Pr
   const { host, flags, terminal, runAnother } = invocation;
   const command = shellCommand("harn", ...argv);
   const fullArgv = [...argv, "--repo-root", root];
-  const inProject = {
-    ...host,
-    cwd: root,
-    env: demoEnv(invocation, root),
-  };
+  const inProject = { ...host, cwd: root, env: demoEnv(invocation, root), canAsk: () => false };
   terminal.line();
   terminal.line(["note", `$ ${command}`]);
   if (!flags.json) return { command, exitCode: await runAnother(fullArgv, inProject) };

@@ -1,21 +1,16 @@
-import { plural, shellCommand } from "@ledger/findings";
-import { findProjectRoot, requireDirectory } from "@ledger/project";
-import { worstProjectsFirst } from "@ledger/report";
-import { usageError } from "../arguments.js";
-import type { Command, Invocation } from "../command.js";
-import { discoverProjects, projectAround } from "../doctor/discover.js";
-import { type ExaminedProject, examineProject, uncheckedProject } from "../doctor/examine.js";
-import { pagePath, reportOf, sarifOf, writePage } from "../doctor/files.js";
-import { examineProjects } from "../doctor/pool.js";
-import { totalsOf } from "../doctor/totals.js";
-import { printProject, printProjects } from "../output/doctor.js";
+import { doctor as diagnose, reportOf, STORES, totalsOf } from "@ledger/doctor";
+import { plural } from "@ledger/findings";
+import { findProjectRoot } from "@ledger/project";
+import type { ProjectCheck } from "@ledger/repair-engine";
+import { command } from "../command.js";
+import { acceptedIn, printProject, printProjects } from "../output/doctor.js";
 import { writeJson } from "../output/json.js";
-import { PROJECT_OPTION, projectRoot } from "./project.js";
+import { pagePath, sarifOf, writePage } from "../output/report-files.js";
+import { PROJECT_OPTION, projectOptions } from "./project.js";
 
-const TIMEOUT_SECONDS = 300;
 const PROJECTS_NAMED = 3;
 
-export const doctor: Command = {
+export const doctor = command({
   path: ["doctor"],
   argument: "[dir…]",
   summary: "check every store of a project, or of many, and say what to run next",
@@ -24,7 +19,8 @@ export const doctor: Command = {
   options: {
     ...PROJECT_OPTION,
     "--recursive": "every project below the folders (default: the working directory), those within projects too",
-    "--timeout <seconds>": `with folders or --recursive, give a project up as unchecked after so long (default: ${TIMEOUT_SECONDS})`,
+    "--timeout <seconds>": "with folders or --recursive, give a project up as unchecked after so long (default: 300)",
+    "--fail-on <severity>": "the least severity that exits 1: warn (the default) or alert",
     "--html <file>": "also write a report, as one page that needs nothing else",
     "--sarif": "print the findings as SARIF 2.1.0, and nothing else",
   },
@@ -32,29 +28,40 @@ export const doctor: Command = {
     "harn doctor",
     "harn doctor --html report.html",
     "harn doctor --recursive ~/code",
+    "harn doctor --fail-on alert",
     "harn doctor --sarif > harn.sarif",
   ],
-  exitCodes: { 0: "nothing above a note", 1: "findings", 2: "something could not be checked, or a bad flag" },
+  exitCodes: {
+    0: "nothing above a note, but for accepted findings",
+    1: "findings",
+    2: "something could not be checked, or a bad flag",
+  },
   failureKeys: () => ({ stores: [], next: [] }),
 
   async run(invocation) {
-    const { host, flags, args } = invocation;
+    const { host, flags, args, terminal, misuse } = invocation;
+    const { failOn = "warn", timeout, recursive } = flags;
+    if (failOn !== "warn" && failOn !== "alert") throw misuse(`--fail-on takes warn or alert, not "${failOn}"`);
+    if (timeout !== undefined && args.length === 0 && !recursive)
+      throw misuse("--timeout goes with folders or --recursive");
+    if (!(Number(timeout ?? 1) > 0)) throw misuse(`--timeout needs a number of seconds, not "${timeout}"`);
     const page = flags.html === undefined ? undefined : pagePath(flags.html, host);
-    const { projects, worktrees } =
-      args.length > 0 || flags.recursive ? await examineMany(invocation) : await examineOne(invocation);
+    const { ok, isUnchecked, projects, worktrees, next } = await diagnose({
+      ...{ ...projectOptions(invocation), dirs: args, recursive, failOn, stores: host.stores, now: host.now },
+      ...{
+        timeoutSeconds: timeout ? Number(timeout) : undefined,
+        forPage: Boolean(page),
+        withFingerprints: flags.sarif,
+      },
+    });
     const report = page || flags.sarif ? reportOf(projects, host) : undefined;
-    const [only] = projects.length === 1 && !flags.recursive ? projects : [];
-    const next = only?.next ?? worstProjects(projects).map(({ root }) => shellCommand("harn", "doctor", root));
-    const isUnchecked = projects
-      .flatMap((project) => [project, ...project.stores])
-      .some(({ status }) => status === "unchecked");
-    const ok = projects.every(({ status }) => status === "ok");
+    const [only] = projects.length === 1 && !recursive ? projects : [];
     const exitCode = ok ? 0 : isUnchecked ? 2 : 1;
 
-    const { terminal } = invocation;
     if (!flags.sarif) {
-      if (only) printProject(terminal, only, only.root === host.cwd && only.root === findProjectRoot(host));
-      else printProjects(terminal, projects, host.cwd);
+      const kinds = (host.stores ?? STORES).map(({ kind }) => kind);
+      if (only) printProject(terminal, only, kinds, only.root === host.cwd && only.root === findProjectRoot(host));
+      else printProjects(terminal, projects, kinds, host.cwd);
       if (worktrees.length > 0)
         terminal.line(["faint", `Counted with their main checkouts: ${plural(worktrees.length, "linked worktree")}`]);
       if (!only) terminal.next(next.slice(0, PROJECTS_NAMED), "The worst, in full:");
@@ -68,52 +75,27 @@ export const doctor: Command = {
     if (page) terminal.line(["faint", `Wrote ${page}`]);
     return { exitCode, json: { ok, ...documentOf(projects), next, worktrees, html: page } };
   },
-};
-
-interface Examined {
-  projects: ExaminedProject[];
-  worktrees: string[];
-}
-
-async function examineOne({ host, flags, terminal }: Invocation): Promise<Examined> {
-  if (flags.timeout !== undefined) throw usageError(doctor.path, "--timeout goes with folders or --recursive");
-  const root = flags.repoRoot === undefined ? projectAround(host) : projectRoot(host, flags);
-  requireDirectory(root);
-  const options = { cwd: host.cwd, env: host.env, forPage: Boolean(flags.html), onProgress: terminal.showProgress };
-  return { projects: [await examineProject(root, options)], worktrees: [] };
-}
-
-async function examineMany({ host, flags, args, terminal }: Invocation): Promise<Examined> {
-  const timeoutSeconds = Number(flags.timeout ?? TIMEOUT_SECONDS);
-  if (!(timeoutSeconds > 0))
-    throw usageError(doctor.path, `--timeout needs a number of seconds, not "${flags.timeout}"`);
-  const named = [...(flags.repoRoot === undefined ? [] : [flags.repoRoot]), ...args];
-  const { roots, closed, worktrees } = discoverProjects(
-    named.length > 0 ? named : ["."],
-    Boolean(flags.recursive),
-    host,
-  );
-  const projects = await examineProjects(roots, {
-    ...{ cwd: host.cwd, env: host.env, forPage: Boolean(flags.html), timeoutSeconds },
-    onDone: (done) => terminal.showProgress({ phase: "read", done, total: roots.length }),
-  });
-  return { projects: [...projects, ...[...closed].map(([folder, why]) => uncheckedProject(folder, why))], worktrees };
-}
-
-function worstProjects(projects: ExaminedProject[]): ExaminedProject[] {
-  return worstProjectsFirst(projects).filter(({ status, error }) => status !== "ok" && !error);
-}
+});
 
 /** The same keys for one project and for many, so that a glob that matches one does not break a script. */
-function documentOf(projects: ExaminedProject[]): object {
+function documentOf(projects: ProjectCheck[]): object {
   return {
     stores: projects.flatMap(({ root, stores }) =>
-      stores.map(({ kind, path, status, summary, findings }) => ({ root, kind, path, status, summary, findings })),
+      stores.map(({ kind, path, status, summary, findings, accepted }) => ({
+        root,
+        kind,
+        path,
+        status,
+        summary,
+        findings,
+        accepted,
+      })),
     ),
     projects: projects.map((project) => {
       const { root, status, next, error = null } = project;
       return { root, status, findings: totalsOf([project]).findings, next, error };
     }),
     totals: totalsOf(projects),
+    accepted: acceptedIn(projects),
   };
 }

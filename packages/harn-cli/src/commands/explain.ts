@@ -1,8 +1,8 @@
-import { type Defect, HarnError } from "@ledger/findings";
+import { previewOf, STORES } from "@ledger/doctor";
+import { type Checker, type Defect, HarnError } from "@ledger/findings";
 import { defectBehind } from "@ledger/transcripts";
-import type { Command } from "../command.js";
+import { command } from "../command.js";
 import type { Terminal } from "../output/terminal.js";
-import { STORES } from "../stores/index.js";
 
 interface Entry extends Defect {
   code: string;
@@ -12,7 +12,7 @@ interface Entry extends Defect {
 
 const FIX_KINDS = { safe: "repaired by default", "opt-in": "repaired on request", none: "no automatic repair" };
 
-export const explain: Command = {
+export const explain = command({
   path: ["explain"],
   argument: "[code|error…]",
   summary: "say what a defect or a client's error means, and what its repair does",
@@ -23,7 +23,8 @@ export const explain: Command = {
   exitCodes: { 0: "explained", 2: "no such code or known error, or a bad flag" },
 
   async run({ args, terminal, host }) {
-    const entries = allEntries();
+    const { stores = STORES } = host;
+    const entries = allEntries(stores);
     if (args.length === 0) {
       printList(terminal, entries);
       return { exitCode: 0, json: { defects: entries } };
@@ -44,16 +45,16 @@ export const explain: Command = {
       terminal.line(entry.meaning);
       terminal.line();
       terminal.line(entry.remedy);
-      const preview = STORES.find(({ kind }) => kind === entry.store)?.previewOf(entry);
-      if (entry.fix !== "none" && preview) terminal.next([preview], "To preview the repair:");
+      const preview = previewOf(stores.find(({ kind }) => kind === entry.store) as Checker, entry);
+      if (preview) terminal.next([preview], "To preview the repair:");
     }
     // Two stores can have a defect of the same name.
     return { exitCode: 0, json: { ...found[0], also: found.slice(1) } };
   },
-};
+});
 
-function allEntries(): Entry[] {
-  return STORES.flatMap(({ kind, defects }) =>
+function allEntries(stores: readonly Checker[]): Entry[] {
+  return stores.flatMap(({ kind, defects }) =>
     Object.entries(defects).flatMap(([group, table]) =>
       Object.entries(table).map(([code, defect]) => ({ code, store: kind, group, ...defect })),
     ),

@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import { judgeCommand } from "@ledger/guard";
 import { requireDirectory } from "@ledger/project";
-import { usageError } from "../arguments.js";
-import type { Command } from "../command.js";
+import { command } from "../command.js";
 
-export const guardExplain: Command = {
+export const guardExplain = command({
   path: ["guard", "explain"],
   argument: "<command>",
   summary: "say whether the guard would deny a shell command, and why",
@@ -14,9 +13,9 @@ export const guardExplain: Command = {
   examples: ["harn guard explain 'rm -rf .orchestrator'", "harn guard explain --json - < command.sh"],
   exitCodes: { 0: "it passes", 1: "it is denied", 2: "a bad flag" },
 
-  async run({ host, flags, args: [typed], terminal }) {
+  async run({ host, flags, misuse, args: [typed], terminal }) {
     const command = typed === "-" ? new TextDecoder().decode(await host.readStdin()) : typed;
-    if (!command) throw usageError(guardExplain.path, "give the command to judge, in quotes");
+    if (!command) throw misuse("give the command to judge, in quotes");
     const cwd = resolve(host.cwd, flags.repoRoot ?? ".");
     requireDirectory(cwd);
     const { verdict, reason } = await judgeCommand(command, {
@@ -28,4 +27,4 @@ export const guardExplain: Command = {
     terminal.line([verdict === "deny" ? "alert" : "ok", verdict], `  ${reason.replace(/^harn: /, "")}`);
     return { exitCode: verdict === "deny" ? 1 : 0, json: { verdict, reason } };
   },
-};
+});

@@ -1,4 +1,5 @@
 import type { Command } from "../command.js";
+import { accept } from "./accept.js";
 import { agentsHeal } from "./agents-heal.js";
 import { agentsList } from "./agents-list.js";
 import { agentsTrace } from "./agents-trace.js";
@@ -14,9 +15,12 @@ import { demo } from "./demo.js";
 import { doctor } from "./doctor.js";
 import { explain } from "./explain.js";
 import { guardExplain } from "./guard-explain.js";
+import { history } from "./history.js";
 import { init, uninit } from "./init.js";
 import { ledgerV3Recover } from "./ledger-recover.js";
 import { ledgerV3Status } from "./ledger-status.js";
+import { prune } from "./prune.js";
+import { repair } from "./repair.js";
 import { sessionsBackfill } from "./sessions-backfill.js";
 import { sessionsCensus } from "./sessions-census.js";
 import { sessionsCheck } from "./sessions-check.js";
@@ -26,9 +30,15 @@ import { sessionsRepair } from "./sessions-repair.js";
 import { sessionsRestore } from "./sessions-restore.js";
 import { transcriptsCheck } from "./transcripts-check.js";
 import { transcriptsRepair, transcriptsRestore } from "./transcripts-repair.js";
+import { undo } from "./undo.js";
 
 export const COMMANDS: readonly Command[] = [
   doctor,
+  repair,
+  history,
+  undo,
+  prune,
+  accept,
   demo,
   explain,
   init,

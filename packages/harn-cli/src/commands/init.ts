@@ -1,26 +1,11 @@
 import fs from "node:fs";
 import { relative, resolve } from "node:path";
-import { AGENT_NAMES, AGENTS, type AgentName, isAgentName } from "@ledger/adapters";
-import { installHooks, installUserHooks, uninstallHooks, uninstallUserHooks } from "@ledger/adapters/settings";
-import { installGitHook, uninstallGitHook } from "@ledger/checkpoints";
-import { createEpoch, markSetUp, removeUnusedEpoch } from "@ledger/coordination";
-import { HarnError } from "@ledger/findings";
+import { AGENT_NAMES, type AgentName, isAgentName } from "@ledger/adapters";
+import { addHooks, type HookChange, removeHooks } from "@ledger/doctor";
 import { realPathOf, requireDirectory } from "@ledger/project";
-import { usageError } from "../arguments.js";
-import type { Command, Invocation, Outcome } from "../command.js";
-import { examineAgent } from "../stores/hooks/agent.js";
-import { programFault } from "../stores/hooks/program.js";
+import { listIn } from "../arguments.js";
+import { command, type Invocation, type Result } from "../command.js";
 import { PROJECT_OPTION, projectRoot } from "./project.js";
-
-interface Change {
-  /** An agent's name, `ledger` or `git`. */
-  target: string;
-  path: string | null;
-  action: string;
-  error?: string;
-}
-
-type Step = [target: string, work: () => Promise<Omit<Change, "target">> | Omit<Change, "target">];
 
 const USUAL_AGENTS = AGENT_NAMES.filter((agent) => agent !== "cursor");
 
@@ -38,12 +23,9 @@ const NOTES: Record<string, string> = {
   kept: "it holds history, so delete it yourself if you want it gone",
 };
 
-const AFTER_USER_INIT: Partial<Record<AgentName, string>> = {
-  codex: "Codex skips new hooks until you approve them in /hooks.",
-  gemini: "Restart Gemini CLI.",
-};
+type Setup = Invocation<typeof OPTIONS & { "--agent <names…>": string }>;
 
-export const init: Command = {
+export const init = command({
   path: ["init"],
   summary: "add harn's hooks to this project, and start its coordination ledger",
   description:
@@ -53,35 +35,19 @@ export const init: Command = {
   exitCodes: EXIT_CODES,
 
   async run(invocation) {
-    const { host, flags } = invocation;
-    const agents = agentsOf(invocation, init) ?? USUAL_AGENTS;
-    if (isForUser(invocation, init)) return initUser(invocation, agents);
-    const root = rootOf(invocation);
-    if (realPathOf(root) === realPathOf(host.env.HOME ?? "") && !fs.existsSync(resolve(root, ".git")))
-      throw usageError(
-        init.path,
+    const { host, misuse } = invocation;
+    const options = optionsOf(invocation, USUAL_AGENTS);
+    const { root } = options;
+    if (root && realPathOf(root) === realPathOf(host.env.HOME ?? "") && !fs.existsSync(resolve(root, ".git")))
+      throw misuse(
         `${root} is your home folder, whose settings are those of every project; run this in a project, or add --user`,
       );
-    const options = { dryRun: flags.dryRun === true, now: host.now() };
-    const changes = await perform([
-      ...agents.map((agent): Step => [agent, () => installHooks(root, agent, options)]),
-      ["ledger", () => startRecording(root, options)],
-      [
-        "git",
-        () =>
-          installGitHook(
-            { cwd: root, env: host.env },
-            { ...options, ownBin: resolve(host.scripts, "../bin/harn.cjs") },
-          ),
-      ],
-    ]);
-    const hooked = succeeded(agents, changes);
-    const todo = [...hindrances(root, hooked, invocation), ...hooked.map((agent) => AGENTS[agent].afterInit)];
+    const { changes, todo } = await addHooks({ ...options, now: host.now(), bins: resolve(host.scripts, "../bin") });
     return report(invocation, root, changes, todo);
   },
-};
+});
 
-export const uninit: Command = {
+export const uninit = command({
   path: ["uninit"],
   summary: "take harn's hooks out again",
   description:
@@ -91,108 +57,26 @@ export const uninit: Command = {
   exitCodes: EXIT_CODES,
 
   async run(invocation) {
-    const named = agentsOf(invocation, uninit);
-    const options = { dryRun: invocation.flags.dryRun === true };
-    if (isForUser(invocation, uninit)) {
-      const remove = (agent: AgentName): Step => [agent, () => uninstallUserHooks(invocation.host, agent, options)];
-      return report(invocation, undefined, await perform((named ?? AGENT_NAMES).map(remove)), []);
-    }
-    const root = rootOf(invocation);
-    const shared: Step[] = [
-      ["ledger", () => stopRecording(root, options)],
-      ["git", () => uninstallGitHook({ cwd: root, env: invocation.host.env }, options)],
-    ];
-    const changes = await perform([
-      ...(named ?? AGENT_NAMES).map((agent): Step => [agent, () => uninstallHooks(root, agent, options)]),
-      ...(named ? [] : shared),
-    ]);
-    return report(invocation, root, changes, []);
+    const options = optionsOf(invocation, AGENT_NAMES);
+    const changes = await removeHooks({ ...options, stopsRecording: invocation.flags.agent === undefined });
+    return report(invocation, options.root, changes, []);
   },
-};
+});
 
-async function initUser(invocation: Invocation, agents: AgentName[]): Promise<Outcome> {
-  const { host, flags } = invocation;
-  const options = { dryRun: flags.dryRun === true, ownBin: resolve(host.scripts, "../bin/harn-hook.cjs") };
-  const changes = await perform(agents.map((agent): Step => [agent, () => installUserHooks(host, agent, options)]));
-  const hooked = succeeded(agents, changes);
-  const todo = [
-    ...hindrances(host.cwd, hooked, invocation),
-    ...hooked.map((agent) => AFTER_USER_INIT[agent] ?? AGENTS[agent].afterInit),
-    "Run harn init in each project whose sessions and commits you want recorded. Elsewhere these hooks only guard.",
-  ];
-  return report(invocation, undefined, changes, todo);
-}
-
-async function startRecording(root: string, options: { dryRun: boolean; now: Date }): Promise<Omit<Change, "target">> {
-  const change = await createEpoch(root, options);
-  const mark = markSetUp(root, true, options);
-  return mark && change.action === "unchanged" ? { path: mark, action: "created" } : change;
-}
-
-function stopRecording(root: string, options: { dryRun: boolean }): Promise<Omit<Change, "target">> {
-  markSetUp(root, false, options);
-  return removeUnusedEpoch(root, options);
-}
-
-function succeeded(agents: AgentName[], changes: Change[]): AgentName[] {
-  return agents.filter((agent) => changes.some(({ target, error }) => target === agent && !error));
-}
-
-/** What doctor would say next of these hooks, but for the approval that each agent's own note asks for. */
-function hindrances(root: string, agents: AgentName[], { host, flags }: Invocation): string[] {
-  if (flags.dryRun) {
-    const fault = flags.user ? undefined : programFault(root, { level: "project" }, host.env);
-    return fault ? [`The hooks do nothing yet: ${fault.cause}.`] : [];
-  }
-  const problems = agents.flatMap((agent) => examineAgent(root, agent, { cwd: root, env: host.env }).problems);
-  const lines = problems.flatMap(({ code, cause, command, isNote }) => {
-    const line = `${cause}. Run: ${command.replace(/^(harn init --user) .*/, "$1")}`;
-    if (isNote) return [];
-    if (code === "hook_root_only") return `If ${line}`;
-    return code === "hook_cannot_run" || code === "hook_not_loaded" ? `The hooks do nothing yet: ${line}` : [];
-  });
-  return [...new Set(lines)];
-}
-
-function isForUser({ flags }: Invocation, command: Command): boolean {
+function optionsOf({ host, flags, misuse }: Setup, byDefault: readonly AgentName[]) {
+  const names = flags.agent && listIn(flags.agent).map((name) => name.toLowerCase().replace(/^claude$/, "claude-code"));
+  const unknown = (names || []).find((name) => !isAgentName(name));
+  if (unknown) throw misuse(`--agent takes ${AGENT_NAMES.join(", ")}, not "${unknown}"`);
   if (flags.user && flags.repoRoot !== undefined)
-    throw usageError(command.path, "--user is for every project, so it takes no --repo-root");
-  return flags.user === true;
-}
-
-function rootOf({ host, flags }: Invocation): string {
-  const root = projectRoot(host, flags);
-  requireDirectory(root);
-  return root;
-}
-
-function agentsOf({ flags }: Invocation, command: Command): AgentName[] | undefined {
-  const names = flags.agent
-    ?.split(/[,\s]+/)
-    .filter(Boolean)
-    .map((name) => name.toLowerCase().replace(/^claude$/, "claude-code"));
-  const unknown = names?.find((name) => !isAgentName(name));
-  if (unknown) throw usageError(command.path, `--agent takes ${AGENT_NAMES.join(", ")}, not "${unknown}"`);
-  return names && AGENT_NAMES.filter((agent) => names.includes(agent));
-}
-
-/** One file that cannot be changed stops no other. */
-async function perform(steps: Step[]): Promise<Change[]> {
-  const changes: Change[] = [];
-  for (const [target, work] of steps) {
-    try {
-      const { path, action } = await work();
-      changes.push({ target, path, action });
-    } catch (error) {
-      if (!(error instanceof HarnError)) throw error;
-      changes.push({ target, path: null, action: "failed", error: error.message });
-    }
-  }
-  return changes;
+    throw misuse("--user is for every project, so it takes no --repo-root");
+  const root = flags.user ? undefined : projectRoot(host, flags);
+  if (root) requireDirectory(root);
+  const agents = names ? AGENT_NAMES.filter((agent) => names.includes(agent)) : byDefault;
+  return { cwd: host.cwd, env: host.env, root, agents, dryRun: flags.dryRun === true };
 }
 
 /** With no root, the changes are to the user's own settings. */
-function report({ terminal, flags }: Invocation, root: string | undefined, changes: Change[], todo: string[]): Outcome {
+function report({ terminal, flags }: Setup, root: string | undefined, changes: HookChange[], todo: string[]): Result {
   terminal.line(["strong", root ?? "Your own settings"], flags.dryRun ? " (a dry run: nothing was written)" : "");
   for (const { path, action, error } of changes) {
     if (error) terminal.complain(error);

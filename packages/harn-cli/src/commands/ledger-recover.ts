@@ -1,7 +1,7 @@
 import { type Recovery, recoverLedger } from "@ledger/coordination";
-import { excerpt, plural, shellCommand } from "@ledger/findings";
+import { excerpt, HarnError, plural, shellCommand } from "@ledger/findings";
 import type { Invocation } from "../command.js";
-import { callerOptions, coordinated, FlagError, ROOT_OPTION } from "./coordinated.js";
+import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
 
 export const ledgerV3Recover = coordinated({
   path: ["ledger-v3", "recover"],
@@ -21,7 +21,10 @@ export const ledgerV3Recover = coordinated({
   async run(invocation) {
     const { yes, dryRun, approvalRecordId } = invocation.flags;
     if (yes && approvalRecordId === undefined)
-      throw new FlagError("ledger_v3_recovery_failed", "--yes needs --approval-record-id, which says who approved");
+      throw new HarnError<string>(
+        "ledger_v3_recovery_failed",
+        "--yes needs --approval-record-id, which says who approved",
+      );
     const recovery = await recoverLedger({
       ...callerOptions(invocation),
       approvalRecordId: yes && !dryRun ? approvalRecordId : undefined,
@@ -31,7 +34,7 @@ export const ledgerV3Recover = coordinated({
   },
 });
 
-function print(invocation: Invocation, recovery: Recovery): void {
+function print(invocation: Invocation<{ "--approval-record-id <id>": string }>, recovery: Recovery): void {
   const { terminal, flags } = invocation;
   const { failure, carried } = recovery.state === "preview" ? recovery : recovery.receipt;
   const sessions = `${plural(carried.length, "session")} as unconfirmed, each until its own next hook or heal`;

@@ -1,6 +1,5 @@
 import { ledgerStatus } from "@ledger/coordination";
 import { printFinding } from "../output/findings.js";
-import { summaryOf } from "../stores/coordination.js";
 import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
 
 export const ledgerV3Status = coordinated({
@@ -17,7 +16,7 @@ export const ledgerV3Status = coordinated({
     const status = await ledgerStatus(callerOptions(invocation));
     const ok = status.state === "active" || status.state === "closed";
     if (status.state === "closed") terminal.line(["strong", "closed"], "  there is no coordination ledger here");
-    else terminal.line([ok ? "ok" : "alert", ok ? "active" : "not usable"], `  ${summaryOf(status)}`);
+    else terminal.line([ok ? "ok" : "alert", ok ? "active" : "not usable"], `  ${status.summary}`);
     terminal.line(["faint", `  ${status.path}`]);
     for (const finding of status.findings) printFinding(terminal, finding);
     terminal.next(status.next);

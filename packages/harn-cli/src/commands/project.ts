@@ -1,15 +1,23 @@
 // What the commands that concern a project have in common.
 import { resolve } from "node:path";
 import { findProjectRoot } from "@ledger/project";
-import type { Flags } from "../command.js";
+import type { Flags, Invocation } from "../command.js";
 import type { Host } from "../host.js";
 
 export const PROJECT_OPTION = {
   "--repo-root <path>": "the project (default: the one around the working directory)",
 };
 
-export const DRY_RUN_OPTION = { "--dry-run": "only preview; the default, and it wins over --apply" };
-
-export function projectRoot(host: Host, { repoRoot }: Flags): string {
+export function projectRoot(host: Host, { repoRoot }: Flags<typeof PROJECT_OPTION>): string {
   return repoRoot === undefined ? findProjectRoot(host) : resolve(host.cwd, repoRoot);
+}
+
+/** What every library call takes. */
+export function projectOptions({ host, flags, terminal }: Invocation<typeof PROJECT_OPTION>) {
+  return { cwd: host.cwd, env: host.env, repoRoot: flags.repoRoot, onProgress: terminal.showProgress };
+}
+
+/** The words that name the same project again. */
+export function projectWords({ repoRoot }: Flags<typeof PROJECT_OPTION>): string[] {
+  return repoRoot === undefined ? [] : ["--repo-root", repoRoot];
 }

@@ -1,19 +1,17 @@
 import { type BackfillReport, backfillSessions, SKIP_REASONS, type SkipReason } from "@ledger/census";
 import { excerpt, plural, shellCommand } from "@ledger/findings";
-import type { Command, Invocation } from "../command.js";
+import { command, type Invocation } from "../command.js";
 import { eventCaveats, printNotes } from "../output/census.js";
-import { CALLER_ERRORS, WRITE_OPTIONS, writeOptions } from "./sessions-write.js";
+import { APPLY_OPTIONS, CALLER_ERRORS } from "./applying.js";
+import { PROJECT_OPTION } from "./project.js";
+import { writeOptions } from "./sessions-write.js";
 
-export const sessionsBackfill: Command = {
+export const sessionsBackfill = command({
   path: ["sessions", "backfill"],
   summary: "preview stubs for sessions that left events and no record, or write them with --apply",
   description:
-    "Finds sessions that left events but no record, and with --apply appends an abandoned stub for each. Unknown totals are flagged as placeholders. Sessions that may be running, are already recorded or never ran are skipped, and a second run adds nothing.",
-  options: {
-    "--apply": "append the stubs",
-    "--dry-run": WRITE_OPTIONS["--dry-run"],
-    "--repo-root <path>": WRITE_OPTIONS["--repo-root <path>"],
-  },
+    "Finds sessions that left events but no record, and with --apply appends an abandoned stub for each. Unknown totals are flagged as placeholders. Sessions that may be running, are already recorded or never ran are skipped, and a second run adds nothing. harn undo takes the stubs away again.",
+  options: { ...APPLY_OPTIONS, ...PROJECT_OPTION },
   examples: ["harn sessions backfill", "harn sessions backfill --apply"],
   exitCodes: {
     0: "done, or previewed",
@@ -27,9 +25,9 @@ export const sessionsBackfill: Command = {
     print(invocation, report);
     return { exitCode: 0, json: { ok: true, exitCode: 0, ...report } };
   },
-};
+});
 
-function print({ terminal, flags }: Invocation, report: BackfillReport): void {
+function print({ terminal, flags }: Invocation<typeof PROJECT_OPTION>, report: BackfillReport): void {
   const { stubs, skipped } = report;
   for (const { session_id: id, class: name, reason, record } of stubs) {
     terminal.line(["after", `+ ${excerpt(id, 80)}`], `  ${record.started_at}  ${name}`, [
@@ -57,6 +55,7 @@ function print({ terminal, flags }: Invocation, report: BackfillReport): void {
 
   // Only a root that was named is named again: from a linked worktree, the default also reads that worktree's skill calls.
   const root = flags.repoRoot === undefined ? [] : ["--repo-root", report.repo_root];
+  if (report.written > 0) terminal.line(`To undo: ${shellCommand("harn", "undo", ...root, "--apply")}`);
   terminal.next([
     ...(skipped["damaged-row"] > 0 ? [shellCommand("harn", "sessions", "repair", ...root, "--salvage")] : []),
     ...(stubs.length > report.written ? [shellCommand("harn", "sessions", "backfill", ...root, "--apply")] : []),

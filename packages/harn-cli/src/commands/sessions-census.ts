@@ -2,13 +2,13 @@ import fs from "node:fs";
 import { takeCensus } from "@ledger/census";
 import { HarnError } from "@ledger/findings";
 import { inMainCheckout, sessionLedgerPath } from "@ledger/project";
-import type { Command, Outcome } from "../command.js";
+import { command, type Result } from "../command.js";
 import { printCensus } from "../output/census.js";
 import { PROJECT_OPTION, projectRoot } from "./project.js";
 
 const NOTHING_KNOWN = { repo_root: null, ledger_root: null, sessions_path: null, sessions_ledger: null };
 
-export const sessionsCensus: Command = {
+export const sessionsCensus = command({
   path: ["sessions", "census"],
   summary: "count sessions, and sort the abandoned ones by what they did",
   description:
@@ -41,10 +41,10 @@ export const sessionsCensus: Command = {
       return failure(repoRoot, error);
     }
   },
-};
+});
 
 /** No counts at all, so that a missing ledger cannot be read as an empty one. */
-function failure(repoRoot: string, { code, message }: HarnError): Outcome {
+function failure(repoRoot: string, { code, message }: HarnError): Result {
   if (!fs.existsSync(`${repoRoot}/.`))
     return { exitCode: 2, json: { exitCode: 2, ...NOTHING_KNOWN, repo_root: repoRoot, error: message } };
   const ledgerRoot = inMainCheckout(repoRoot);

@@ -3,9 +3,11 @@ import { resolve } from "node:path";
 import { type Finding, plural, shellCommand } from "@ledger/findings";
 import { findProjectRoot, inMainCheckout, sessionLedgerPath } from "@ledger/project";
 import { bannerOf, checkSessionLedger, type SessionCheck } from "@ledger/repair-engine";
-import type { Command, Invocation } from "../command.js";
+import { command, type Invocation } from "../command.js";
 import { printFinding } from "../output/findings.js";
-import { explainCommands, previewCommands, summaryOf } from "../stores/sessions.js";
+import type { PROJECT_OPTION } from "./project.js";
+
+type Asked = Invocation<typeof PROJECT_OPTION & { "--session-id <id>": string }>;
 
 /** In the order of the `findings` list. Any other code is the cause of an unreadable line. */
 const KINDS: Record<string, string> = {
@@ -14,7 +16,7 @@ const KINDS: Record<string, string> = {
   stranded_rows: "stranded-rows",
 };
 
-export const sessionsCheck: Command = {
+export const sessionsCheck = command({
   path: ["sessions", "check"],
   summary: "report invalid records, unreadable lines and sessions that get no note",
   description:
@@ -50,8 +52,7 @@ export const sessionsCheck: Command = {
     });
     const exitCode = check.ok ? 0 : 1;
     const error = check.matched === 0 ? `no record has the session_id ${JSON.stringify(sessionId)}` : null;
-    const next =
-      check.total === null ? ledgerAbove(invocation, check) : [...explainCommands(check), ...previewCommands(check)];
+    const next = check.total === null ? ledgerAbove(invocation, check) : check.next;
     if (!flags.json) {
       print(invocation, check, error, next);
       return { exitCode, json: {} };
@@ -61,15 +62,15 @@ export const sessionsCheck: Command = {
     const { severity = null, message = null } = bannerOf(check) ?? {};
     const findings = byKind(check.findings.filter((finding) => finding.severity !== "note"));
     const notes = check.findings.filter((finding) => finding.severity === "note");
-    const extras = { path, ledger: total === null ? "missing" : "read", summary: summaryOf(check), notes, next };
+    const extras = { path, ledger: total === null ? "missing" : "read", summary: check.summary, notes, next };
     return {
       exitCode,
       json: { ok, exitCode, ...asked, total, matched, severity, message, findings, error, ...extras },
     };
   },
-};
+});
 
-function askedAbout({ host, flags }: Invocation) {
+function askedAbout({ host, flags }: Asked) {
   return { repoRoot: resolve(host.cwd, flags.repoRoot ?? "."), sessionId: flags.sessionId ?? null };
 }
 
@@ -86,17 +87,17 @@ function byKind(findings: Finding[]) {
 }
 
 // This command does not search upwards, so in a subfolder "no ledger" could pass for a verdict on the project.
-function ledgerAbove({ host, flags }: Invocation, { path }: SessionCheck): string[] {
+function ledgerAbove({ host, flags }: Asked, { path }: SessionCheck): string[] {
   if (flags.repoRoot !== undefined) return [];
   const root = inMainCheckout(findProjectRoot(host));
   const exists = sessionLedgerPath(root) !== path && fs.existsSync(sessionLedgerPath(root));
   return exists ? [shellCommand("harn", "sessions", "check", "--repo-root", root)] : [];
 }
 
-function print({ terminal, flags }: Invocation, check: SessionCheck, error: string | null, next: string[]): void {
+function print({ terminal, flags }: Asked, check: SessionCheck, error: string | null, next: string[]): void {
   for (const finding of check.findings) printFinding(terminal, finding);
   if (check.findings.length > 0) terminal.line();
-  terminal.line(`${check.path}: `, ["strong", summaryOf(check)]);
+  terminal.line(`${check.path}: `, ["strong", check.summary]);
   if (error) terminal.line(["alert", error]);
   else if (check.matched !== null) {
     const verdict = `${flags.sessionId}: ${plural(check.matched, "record")}, ${check.ok ? "sound" : "with findings"}`;

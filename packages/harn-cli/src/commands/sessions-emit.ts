@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { HarnError, plural } from "@ledger/findings";
 import { emitSession } from "@ledger/session-writer";
-import type { Command, Invocation } from "../command.js";
+import { command, type Invocation } from "../command.js";
 import { writeJson } from "../output/json.js";
 import { PROJECT_OPTION } from "./project.js";
 
-export const sessionsEmit: Command = {
+export const sessionsEmit = command({
   path: ["sessions", "emit"],
   summary: "validate one record and append it to the ledger",
   description:
@@ -35,9 +35,9 @@ export const sessionsEmit: Command = {
     terminal.complain(`${error}:`, ...result.violations.map(({ message }) => message));
     return { exitCode: 1, json: { ok: false, exitCode: 1, ...result, error } };
   },
-};
+});
 
-async function recordText({ flags, host }: Invocation): Promise<string> {
+async function recordText({ flags, host }: Invocation<{ "--entry <json>": string }>): Promise<string> {
   const bytes = flags.entry === undefined ? await host.readStdin() : Buffer.from(flags.entry);
   if (bytes === undefined) throw new HarnError("bad_argument", "give the record with --entry, or on stdin");
   if (!isUtf8(bytes)) throw new HarnError("bad_argument", "the record is not valid UTF-8");

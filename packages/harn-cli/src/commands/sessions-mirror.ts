@@ -1,11 +1,10 @@
-import { type MirrorOptions, type MirrorReport, type MirrorResult, mirrorSessions } from "@ledger/mirror-renderers";
-import { usageError } from "../arguments.js";
-import type { Command, Flags, Invocation } from "../command.js";
+import { type MirrorReport, type MirrorResult, mirrorSessions } from "@ledger/mirror-renderers";
+import { command } from "../command.js";
 import { writeJsonLine } from "../output/json.js";
 import { printMirrorReport } from "../output/mirror.js";
-import { PROJECT_OPTION } from "./project.js";
+import { PROJECT_OPTION, projectOptions } from "./project.js";
 
-export const sessionsMirror: Command = {
+export const sessionsMirror = command({
   path: ["sessions", "mirror"],
   summary: "write a Markdown note for each session into the vault",
   description:
@@ -32,10 +31,19 @@ export const sessionsMirror: Command = {
   callerErrors: ["bad_argument"],
 
   async run(invocation) {
-    const { host, flags, terminal } = invocation;
+    const { host, flags, terminal, misuse } = invocation;
+    const { kind = "session", qualityMinNarrativeChars: minChars } = flags;
+    if (kind !== "session") throw misuse(`--kind must be session, not "${kind}"`);
+    if (!/^\d+$/.test(minChars ?? "0"))
+      throw misuse(`--quality-min-narrative-chars must be a whole number, not "${minChars}"`);
     const printsLines = !flags.json && !host.stdout.isTerminal;
     const onResult = printsLines ? (result: MirrorResult) => writeJsonLine(host.stdout, result) : undefined;
-    const report = await mirrorSessions({ ...optionsOf(invocation), onResult });
+    const report = await mirrorSessions({
+      ...{ ...flags, ...projectOptions(invocation), onResult },
+      minChars: minChars === undefined ? undefined : Number(minChars),
+      commitFor: flags.noCommit ? undefined : flags.sessionId,
+      onWarning: (message) => terminal.complain(message),
+    });
 
     const skipped = flags.strictSchema ? (report.counts["skipped-invalid"] ?? 0) : 0;
     if (printsLines && skipped > 0)
@@ -44,28 +52,7 @@ export const sessionsMirror: Command = {
     const exitCode = exitCodeOf(report, skipped);
     return { exitCode, json: { ok: exitCode === 0, exitCode, ...report } };
   },
-};
-
-function optionsOf({ host, flags, terminal }: Invocation): MirrorOptions {
-  const { repoRoot, source, vaultDir, vaultName, dryRun, force, strictSchema, kind = "session" } = flags;
-  if (kind !== "session") throw usageError(sessionsMirror.path, `--kind must be session, not "${kind}"`);
-  return {
-    ...{ repoRoot, source, vaultDir, vaultName, dryRun, force, strictSchema },
-    cwd: host.cwd,
-    env: host.env,
-    minChars: minCharsOf(flags),
-    commitFor: flags.noCommit ? undefined : flags.sessionId,
-    onProgress: terminal.showProgress,
-    onWarning: (message) => terminal.complain(message),
-  };
-}
-
-function minCharsOf({ qualityMinNarrativeChars: typed }: Flags): number | undefined {
-  if (typed === undefined) return undefined;
-  if (!/^\d+$/.test(typed))
-    throw usageError(sessionsMirror.path, `--quality-min-narrative-chars must be a whole number, not "${typed}"`);
-  return Number(typed);
-}
+});
 
 function exitCodeOf({ counts, commit }: MirrorReport, strictlySkipped: number): number {
   if (counts.failed || commit?.status === "failed") return 2;

@@ -1,16 +1,9 @@
-import { plural } from "@ledger/findings";
-import { restoreSessionLedger, type SessionRestoreReport } from "@ledger/repair-engine";
-import type { Command, Invocation } from "../command.js";
-import {
-  CALLER_ERRORS,
-  commandFor,
-  printWriterNews,
-  WRITE_EXIT_CODES,
-  WRITE_OPTIONS,
-  writeOptions,
-} from "./sessions-write.js";
+import { restoreSessionLedger } from "@ledger/repair-engine";
+import { command } from "../command.js";
+import { CALLER_ERRORS, conclude } from "./applying.js";
+import { commandFor, printWriterNews, WRITE_EXIT_CODES, WRITE_OPTIONS, writeOptions } from "./sessions-write.js";
 
-export const sessionsRestore: Command = {
+export const sessionsRestore = command({
   path: ["sessions", "restore"],
   summary: "preview undoing a repair, or undo it with --apply",
   description:
@@ -30,28 +23,14 @@ export const sessionsRestore: Command = {
 
   async run(invocation) {
     const report = await restoreSessionLedger({ ...writeOptions(invocation), from: invocation.flags.from });
-    print(invocation, report);
-    const exitCode = report.ok ? 0 : 3;
-    return { exitCode, json: { ...report, exitCode } };
+    const returnTo = (backup: string | null) =>
+      backup === null ? undefined : commandFor(invocation, report, "restore", "--from", backup, "--apply");
+    printWriterNews(invocation.terminal, report);
+    invocation.terminal.line(["strong", report.file]);
+    return conclude(invocation, report, {
+      direction: "undo",
+      apply: returnTo(report.from),
+      undo: returnTo(report.backup_path),
+    });
   },
-};
-
-function print(invocation: Invocation, report: SessionRestoreReport): void {
-  const { terminal } = invocation;
-  const { file, from, backup_path: backup } = report;
-  const kept = report.kept_lines > 0 ? `, keeping ${plural(report.kept_lines, "line")} appended since` : "";
-  if (from === null) {
-    terminal.line(`${file}: `, ["strong", "nothing left to undo"]);
-  } else if (!report.ok) {
-    terminal.line(["alert", `The result failed verification, so it was not kept: ${file} is as it was.`]);
-  } else if (backup === null) {
-    terminal.line(`${file} would return to ${from}${kept}.`);
-    terminal.line("This was a preview. Nothing was written.");
-    terminal.next([commandFor(invocation, report, "restore", "--from", from, "--apply")]);
-  } else {
-    terminal.line(`${file} is restored from ${from}${kept}.`);
-    terminal.line(["ok", "Verified."], ` Backup: ${backup}`);
-    terminal.line(`To undo: ${commandFor(invocation, report, "restore", "--from", backup, "--apply")}`);
-  }
-  printWriterNews(terminal, report);
-}
+});

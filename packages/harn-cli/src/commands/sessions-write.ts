@@ -1,14 +1,12 @@
-// What the commands that preview until `--apply` have in common.
-import { type ErrorCode, plural, shellCommand } from "@ledger/findings";
+// What the commands that change the session ledger have in common.
+import { plural, shellCommand } from "@ledger/findings";
 import type { Invocation } from "../command.js";
 import type { Terminal } from "../output/terminal.js";
-import { DRY_RUN_OPTION, PROJECT_OPTION } from "./project.js";
-
-export const CALLER_ERRORS: ErrorCode[] = ["bad_argument", "bad_target"];
+import { APPLY_OPTIONS, applyOptions, ROLLED_BACK } from "./applying.js";
+import { PROJECT_OPTION, projectOptions } from "./project.js";
 
 export const WRITE_OPTIONS = {
-  "--apply": "write the result, after making a backup",
-  ...DRY_RUN_OPTION,
+  ...APPLY_OPTIONS,
   ...PROJECT_OPTION,
   "--file <path>": "another ledger inside .orchestrator/metrics/",
 };
@@ -16,26 +14,21 @@ export const WRITE_OPTIONS = {
 export const WRITE_EXIT_CODES = {
   1: "a bad flag, or a target that may not be written",
   2: "an I/O error, no ledger, or the ledger is locked or was rewritten meanwhile",
-  3: "the result failed verification, and the backup was put back",
+  ...ROLLED_BACK,
 };
 
-export function writeOptions({ host, flags, terminal }: Invocation) {
-  const apply = flags.apply === true && !flags.dryRun;
+export function writeOptions(invocation: Invocation<typeof WRITE_OPTIONS>) {
   return {
-    cwd: host.cwd,
-    env: host.env,
-    now: host.now,
-    repoRoot: flags.repoRoot,
-    file: flags.file,
-    apply,
-    signal: apply ? host.catchInterrupts() : undefined,
-    onProgress: terminal.showProgress,
+    ...projectOptions(invocation),
+    ...applyOptions(invocation),
+    now: invocation.host.now,
+    file: invocation.flags.file,
   };
 }
 
 /** A command for the same ledger, wherever it is pasted. */
 export function commandFor(
-  { flags }: Invocation,
+  { flags }: Invocation<typeof WRITE_OPTIONS>,
   report: { repo_root: string; file: string },
   verb: string,
   ...rest: string[]

@@ -1,9 +1,16 @@
-import { bySeverity, plural, shellCommand } from "@ledger/findings";
-import { checkTranscripts, type TranscriptOptions, type TranscriptReport } from "@ledger/transcripts";
-import type { Command, Invocation } from "../command.js";
+import { bySeverity, codesOf, type Finding, isAboveNote, plural, shellCommand } from "@ledger/findings";
+import {
+  checkTranscripts,
+  consequenceOf,
+  explainCommands,
+  releaseOf,
+  type TranscriptOptions,
+  type TranscriptReport,
+} from "@ledger/transcripts";
+import { command, type Invocation } from "../command.js";
 import { printByCode } from "../output/findings.js";
 import type { Terminal } from "../output/terminal.js";
-import { consequenceOf, nextAfter, releaseOf, summaryOf } from "../stores/transcripts.js";
+import { projectOptions, projectWords } from "./project.js";
 
 export const TARGETS = "[path|session-id…]";
 export const SELECTION_OPTIONS = {
@@ -13,30 +20,39 @@ export const SELECTION_OPTIONS = {
 
 const EXPIRING_SHOWN = 10;
 
-export function selectionOf({ host, flags, args, terminal }: Invocation): TranscriptOptions {
-  const { all, repoRoot } = flags;
+export function selectionOf(invocation: Invocation<typeof SELECTION_OPTIONS>): TranscriptOptions {
+  const { host, flags, args } = invocation;
   host.tuneForSmallHeap();
+  return { ...projectOptions(invocation), now: host.now(), targets: args, all: flags.all };
+}
+
+/** Another verb on the same transcripts. */
+export function commandFor(
+  { flags, args }: Invocation<typeof SELECTION_OPTIONS>,
+  verb: string,
+  ...words: string[]
+): string {
+  return shellCommand(
+    "harn",
+    "transcripts",
+    verb,
+    ...args,
+    ...(flags.all ? ["--all"] : []),
+    ...projectWords(flags),
+    ...words,
+  );
+}
+
+/** The previews that fit these findings, where there are any. */
+export function repairCommands(invocation: Invocation<typeof SELECTION_OPTIONS>, findings: Finding[]) {
+  const optIn = codesOf(findings.filter(({ fix }) => fix === "opt-in")).join(",");
   return {
-    cwd: host.cwd,
-    env: host.env,
-    now: host.now(),
-    targets: args,
-    all,
-    repoRoot,
-    onProgress: terminal.showProgress,
+    safe: findings.some(({ fix }) => fix === "safe") ? [commandFor(invocation, "repair")] : [],
+    onRequest: optIn ? [commandFor(invocation, "repair", "--opt-in", optIn)] : [],
   };
 }
 
-/** The words that select the same transcripts again. */
-export function selectionWords({ flags, args }: Invocation): string[] {
-  return [
-    ...args,
-    ...(flags.all ? ["--all"] : []),
-    ...(flags.repoRoot === undefined ? [] : ["--repo-root", flags.repoRoot]),
-  ];
-}
-
-export const transcriptsCheck: Command = {
+export const transcriptsCheck = command({
   path: ["transcripts", "check"],
   argument: TARGETS,
   summary: "say what resuming a Claude Code or Codex session will forget",
@@ -62,17 +78,23 @@ export const transcriptsCheck: Command = {
     );
     for (const file of notable.sort((a, b) => harm(b) - harm(a))) printFile(terminal, file);
     printExpiring(terminal, files);
-    terminal.line(["strong", summaryOf(check)]);
+    terminal.line(["strong", check.summary]);
     if (compressed > 0)
       terminal.line([
         "faint",
         `${plural(compressed, "compressed rollout")} could not be matched to a project, and so went unchecked.`,
       ]);
-    terminal.next(nextAfter(check, selectionWords(invocation)));
+    const findings = files.flatMap((file) => file.findings);
+    const repairs = repairCommands(invocation, findings.filter(isAboveNote));
+    terminal.next([
+      ...repairs.safe.flatMap((preview) => [preview, `${preview} --apply`]),
+      ...repairs.onRequest,
+      ...explainCommands(findings),
+    ]);
     const hasFindings = files.some(({ status }) => status === "warn" || status === "alert");
     return { exitCode: check.ok ? 0 : hasFindings ? 1 : 2, json: check };
   },
-};
+});
 
 function printFile(terminal: Terminal, file: TranscriptReport): void {
   const { path, status, stuck, findings } = file;

@@ -2,8 +2,7 @@ import { resolve } from "node:path";
 import type { AgentName, Answer, HookEvent, HookLevel } from "@ledger/adapters";
 import { recordHook } from "@ledger/coordination";
 import { type Edit, editsInPatch, judgeCommand, judgeEdits } from "@ledger/guard";
-import { type Context, findProjectRoot, isWithin, realPlaceOf } from "@ledger/project";
-import { projectAround } from "../doctor/discover.js";
+import { type Context, findProjectRoot, isWithin, projectAround, realPlaceOf } from "@ledger/project";
 
 export interface HookHost extends Context {
   /** Whose settings named this hook. The user's run in every project, set up or not. */

@@ -1,9 +1,8 @@
 import { basename, relative } from "node:path";
-import { bySeverity, excerpt, type Finding, plural, printable, shellCommand } from "@ledger/findings";
-import { STATUSES, worstProjectsFirst } from "@ledger/report";
-import type { ExaminedProject, ExaminedStore } from "../doctor/examine.js";
-import { totalsOf } from "../doctor/totals.js";
-import { STORES } from "../stores/index.js";
+import { totalsOf } from "@ledger/doctor";
+import { bySeverity, excerpt, type Finding, plural, printable, STATUSES, shellCommand } from "@ledger/findings";
+import type { ProjectCheck, StoreCheck } from "@ledger/repair-engine";
+import { worstProjectsFirst } from "@ledger/report";
 import type { Segment, Terminal } from "./terminal.js";
 
 /** A terminal of 24, less the prompt. */
@@ -15,29 +14,33 @@ const NAME_WIDTH = 40;
 const STATUS_WIDTH = "unchecked".length;
 
 interface Group {
-  store: ExaminedStore;
+  store: StoreCheck;
   first: Finding;
   count: number;
 }
 
 /** One screen: each store's state, the worst findings, and the commands. `isHere` when they need not name the project. */
-export function printProject(terminal: Terminal, project: ExaminedProject, isHere: boolean): void {
+export function printProject(terminal: Terminal, project: ProjectCheck, kinds: string[], isHere: boolean): void {
   const { root, stores, error } = project;
   terminal.line(["strong", root]);
   if (error) terminal.line("  ", ["unchecked", "unchecked"], `  ${error}`);
   const kindWidth = Math.max(...stores.map(({ kind }) => kind.length));
   const statusWidth = Math.max(...stores.map(({ status }) => status.length));
-  for (const { kind, status, summary } of stores)
-    terminal.line(`  ${kind.padEnd(kindWidth)}  `, [status, status.padEnd(statusWidth)], `  ${summary}`);
-  const absent = STORES.map(({ kind }) => kind).filter(
-    (kind) => kind !== "hooks" && !stores.some((store) => store.kind === kind),
-  );
+  for (const { kind, status, summary, accepted } of stores)
+    terminal.line(`  ${kind.padEnd(kindWidth)}  `, [status, status.padEnd(statusWidth)], `  ${summary}`, [
+      "faint",
+      accepted.length > 0 ? `; ${accepted.length} accepted` : "",
+    ]);
+  const absent = kinds.filter((kind) => kind !== "hooks" && !stores.some((store) => store.kind === kind));
   if (absent.length > 0 && !error) terminal.line(["faint", `  none found: ${absent.join(", ")}`]);
 
   const groups = stores.map(groupsIn);
   const leading = groups.flatMap((ofStore) => ofStore.slice(0, 1));
   const room = SCREEN_ROWS - FRAME_ROWS - stores.length - Math.min(1, absent.length);
-  const next = project.next.length + leading.length > room ? stores.flatMap(essentialCommands) : project.next;
+  const next =
+    project.next.length + leading.length > room
+      ? project.next.filter((command) => !command.startsWith("harn explain "))
+      : project.next;
   const others = groups.flatMap((ofStore) => ofStore.slice(1)).sort(worseFirst);
   printGroups(
     terminal,
@@ -49,7 +52,7 @@ export function printProject(terminal: Terminal, project: ExaminedProject, isHer
 }
 
 /** Findings of one kind count as one, so that a common defect hides no rare one. */
-function groupsIn(store: ExaminedStore): Group[] {
+function groupsIn(store: StoreCheck): Group[] {
   const groups = new Map<string, Group>();
   for (const finding of store.findings) {
     const key = `${finding.code} ${finding.severity}`;
@@ -62,11 +65,6 @@ function groupsIn(store: ExaminedStore): Group[] {
 
 function worseFirst(a: Group, b: Group): number {
   return bySeverity(a.first, b.first);
-}
-
-function essentialCommands({ next }: ExaminedStore): string[] {
-  const acting = next.filter((command) => !/^harn (checkpoints )?explain /.test(command));
-  return acting.length > 0 ? acting.slice(0, 3) : next.slice(0, 1);
 }
 
 function placeOf({ path, line, subject }: Finding): string {
@@ -90,10 +88,10 @@ function printGroups(terminal: Terminal, groups: Group[], total: number): void {
 }
 
 /** A row for each project, the worst last, where they stay on the screen with the totals. */
-export function printProjects(terminal: Terminal, projects: ExaminedProject[], cwd: string): void {
-  const has = (kind: string) => (store: ExaminedStore) => store.kind === kind && !store.isAbsent;
-  const kinds = STORES.map(({ kind }) => kind).filter((kind) => projects.some(({ stores }) => stores.some(has(kind))));
-  const nameOf = ({ root }: ExaminedProject) => {
+export function printProjects(terminal: Terminal, projects: ProjectCheck[], known: string[], cwd: string): void {
+  const has = (kind: string) => (store: StoreCheck) => store.kind === kind && !store.isAbsent;
+  const kinds = known.filter((kind) => projects.some(({ stores }) => stores.some(has(kind))));
+  const nameOf = ({ root }: ProjectCheck) => {
     const path = relative(cwd, root) || ".";
     return printable(path.length < root.length ? path : root);
   };
@@ -127,4 +125,9 @@ export function printProjects(terminal: Terminal, projects: ExaminedProject[], c
     `: ${listed(STATUSES.map((status) => [totals[status], status])).join(", ")}`,
   );
   if (total > 0) terminal.line(["strong", plural(total, "finding")], `: ${findings.join(", ")}`);
+  if (acceptedIn(projects) > 0) terminal.line(["faint", plural(acceptedIn(projects), "accepted finding")]);
+}
+
+export function acceptedIn(projects: ProjectCheck[]): number {
+  return projects.flatMap(({ stores }) => stores).reduce((sum, { accepted }) => sum + accepted.length, 0);
 }

@@ -1,6 +1,5 @@
 import { styleText } from "node:util";
-import { printable } from "@ledger/findings";
-import type { Progress } from "@ledger/repair-engine";
+import { type Progress, printable } from "@ledger/findings";
 import type { Host } from "../host.js";
 
 const COLOURS = {
@@ -58,6 +57,12 @@ export class Terminal {
       text = printable(text);
     }
     this.host.stdout.write(`${text}\n`);
+  }
+
+  /** One line of a block, with its label in a column. */
+  field(label: Segment, text: string): void {
+    const [style, name]: [Style, string] = typeof label === "string" ? ["faint", label] : label;
+    this.line("  ", [style, name.padEnd(10)], text);
   }
 
   /** Rows in aligned columns, indented. */

@@ -12,13 +12,15 @@ export interface ByteEdit extends Span {
 export interface EditJob extends Omit<Rewrite, "operation" | "undoes" | "fill"> {
   /** In order and disjoint. */
   edits: Iterable<ByteEdit>;
+  /** By default a repair. A plain restore passes over a backfill, and keeps its rows as appended since. */
+  operation?: "repair" | "backfill";
 }
 
 /** Applies byte edits under the guarantees of the one write path. */
 export function applyEdits(file: LockedFile, job: EditJob): Promise<RewriteResult> {
   return rewrite(file, {
     ...job,
-    operation: "repair",
+    operation: job.operation ?? "repair",
     fill: (backup, staged, control) => copyEdited(backup, staged, job, control),
   });
 }
@@ -41,6 +43,7 @@ async function copyEdited(source: OpenFile, staged: StagedFile, job: EditJob, co
     position = chunkEnd;
   };
   await forEachChunk(source, { start: 0, end: job.base.length }, copyChunk, control);
+  if (job.base.length === 0) copyChunk(Buffer.alloc(0), 0);
   if (!edit.done) throw misplaced(edit.value);
 }
 

@@ -11,12 +11,18 @@ export interface LockOptions {
   signal?: AbortSignal;
 }
 
-interface Claim {
+export interface Claim {
   path: string;
   pid: number;
   isLocal: boolean;
   isLive: boolean;
+  /** Since its holder last renewed it. */
+  silentMs: number;
 }
+
+const RENEWAL_MS = 1000;
+/** A process on another machine cannot be seen from here, so it is presumed alive until it has been silent this long. */
+const EXPIRY_MS = 5 * 60_000;
 
 /** Version, pid, start time, machine and a random part. All in the name, so a claim is never half written. */
 const CLAIM_ID = /^v1-(\d+)-(\d+)-([0-9a-f]+)-[0-9a-z]*$/;
@@ -30,36 +36,46 @@ const CLAIM_ID = /^v1-(\d+)-(\d+)-([0-9a-f]+)-[0-9a-z]*$/;
 export async function withLock<T>(path: string, options: LockOptions, work: () => Promise<T>): Promise<T> {
   const id = ["v1", process.pid, startTimeOf(process.pid), machineId(), randomId()].join("-");
   const ours = sidecarPath(path, "lock", id);
-  const deadline = performance.now() + (options.lockTimeoutMs ?? 3000);
+  const { lockTimeoutMs = 3000 } = options;
+  const deadline = performance.now() + lockTimeoutMs;
+  const renewal = setInterval(() => fs.truncate(ours, () => {}), RENEWAL_MS).unref();
   try {
     for (;;) {
       options.signal?.throwIfAborted();
       fs.writeFileSync(ours, "", { flag: "wx" });
-      const others = claimsOn(path).filter((claim) => claim.path !== ours);
+      // The folder's own clock, which both machines share.
+      const others = claimsOn(path, fs.statSync(ours).mtimeMs).filter((claim) => claim.path !== ours);
       for (const claim of others) if (!claim.isLive) discard(claim.path);
       const rival = others.find((claim) => claim.isLive);
       if (!rival) return await work();
       fs.unlinkSync(ours);
-      if (performance.now() >= deadline) throw lockedError(path, rival);
+      // Each of an agent's hooks would otherwise wait in full for a holder that is most likely dead.
+      const isSilent = !rival.isLocal && rival.silentMs > lockTimeoutMs;
+      if (isSilent || performance.now() >= deadline) throw lockedError(path, rival);
       await sleep(5 + Math.random() * 45);
     }
   } finally {
+    clearInterval(renewal);
     discard(ours);
   }
 }
 
-export function isLocked(path: string): boolean {
-  return claimsOn(path).some((claim) => claim.isLive);
+/** Says who holds the lock, if that is another machine or container. Reads only. */
+export function foreignLockOn(path: string): string | undefined {
+  const claim = claimsOn(path).find(({ isLocal, isLive }) => isLive && !isLocal);
+  return claim && lockedError(path, claim).message;
 }
 
-function claimsOn(path: string): Claim[] {
+export function claimsOn(path: string, now = Date.now()): Claim[] {
   return sidecarIds(path, "lock").flatMap((id) => {
     const [, pid, startTime, machine] = CLAIM_ID.exec(id) ?? [];
-    if (pid === undefined || startTime === undefined) return [];
+    const claim = sidecarPath(path, "lock", id);
+    const stats = fs.lstatSync(claim, { throwIfNoEntry: false });
+    if (pid === undefined || startTime === undefined || !stats) return [];
     const isLocal = machine === machineId();
-    // A process on another machine cannot be seen from here, so it is presumed alive.
-    const isLive = !isLocal || isRunning(Number(pid), startTime);
-    return [{ path: sidecarPath(path, "lock", id), pid: Number(pid), isLocal, isLive }];
+    const silentMs = Math.abs(now - stats.mtimeMs);
+    const isLive = isLocal ? isRunning(Number(pid), startTime) : silentMs < EXPIRY_MS;
+    return [{ path: claim, pid: Number(pid), isLocal, isLive, silentMs }];
   });
 }
 
@@ -74,6 +90,6 @@ function machineId(): string {
 function lockedError(path: string, rival: Claim): HarnError {
   const advice = rival.isLocal
     ? `(process ${rival.pid}); try again when it has finished`
-    : `on another machine or in another container; if none is running there, delete ${rival.path}`;
+    : `on another machine or in another container; if none is running there, its lock expires in ${Math.ceil((EXPIRY_MS - rival.silentMs) / 1000)} s, or delete ${rival.path}`;
   return new HarnError("locked", `${path} is held by another harn command ${advice}`);
 }

@@ -6,13 +6,22 @@ import { parseJson } from "../read/parse.js";
 import { sidecarIds, sidecarPath } from "./sidecars.js";
 import { StagedFile } from "./staged-file.js";
 
+/** What a receipt tells history. Those of an earlier harn have none of it. */
+export interface ReceiptNote {
+  run?: string | undefined;
+  at?: string | undefined;
+  summary?: string | undefined;
+  /** Files in the same folder that were made with it, and that go when it is undone, unless they have changed. */
+  created?: { name: string; sha256: string }[] | undefined;
+}
+
 /** What one rewrite did. It is on disk before the rename, so a killed rewrite can be understood and undone. */
-export interface Receipt {
+export interface Receipt extends ReceiptNote {
   version: 1;
   id: string;
   /** Orders a file's receipts; clocks cannot be trusted to. */
   sequence: number;
-  operation: "repair" | "restore";
+  operation: "repair" | "backfill" | "restore";
   /** For a restore: the id of the rewrite that it undid. */
   undoes?: string;
   status: "started" | "applied" | "rolled_back" | "abandoned";
@@ -52,6 +61,16 @@ export function tookEffect(path: string, receipt: Receipt): boolean {
   return !wasKilledBeforeRename(path, receipt, "replaced");
 }
 
+/** The rewrites that changed the file, each with whether a restore has undone it. */
+export function changesAmong(path: string, receipts: Receipt[]): (Receipt & { undone: boolean })[] {
+  const effective = receipts.filter((receipt) => tookEffect(path, receipt));
+  const isUndone = ({ id, sequence }: Receipt): boolean =>
+    effective.some((later) => later.undoes === id && later.sequence > sequence && !isUndone(later));
+  return effective
+    .filter(({ before, written }) => before.sha256 !== written.sha256)
+    .map((receipt) => ({ ...receipt, undone: isUndone(receipt) }));
+}
+
 export interface Receipts {
   /** Newest first. */
   known: Receipt[];
@@ -83,6 +102,7 @@ function isReceipt(value: unknown): value is Receipt {
     isFingerprint(value.written) &&
     isJsonObject(value.carried) &&
     isOffset(value.carried.replaced) &&
-    isOffset(value.carried.failed ?? 0)
+    isOffset(value.carried.failed ?? 0) &&
+    [value.run, value.at, value.summary].every((text) => typeof (text ?? "") === "string")
   );
 }

@@ -13,9 +13,9 @@ import {
 } from "../read/file.js";
 import { fingerprintOf, startsWith } from "../read/fingerprint.js";
 import type { LockOptions } from "./lock.js";
-import { type Receipt, readReceipts, tookEffect } from "./receipt.js";
+import { changesAmong, type Receipt, readReceipts, tookEffect } from "./receipt.js";
 import { controlFor, type RewriteOptions, type RewriteResult, rewrite } from "./rewrite.js";
-import { sidecarPath } from "./sidecars.js";
+import { discard, sidecarPath } from "./sidecars.js";
 import { type LockedFile, withWriteAccess } from "./write-access.js";
 
 export interface RestoreOptions extends RewriteOptions, LockOptions {
@@ -50,6 +50,7 @@ async function restore(file: OpenFile, options: RestoreOptions, locked: LockedFi
   if (!receipt) return { from: null, keptBytes: 0, keptLines: 0, applied: null, recoveredRows };
 
   const from = sidecarPath(file.path, "bak", receipt.id);
+  if (!fs.existsSync(from)) throw new HarnError("bad_target", `the backup ${from} was pruned or deleted`);
   return withFile(from, async (original) => {
     const damaged = new HarnError("bad_target", `${from} no longer holds what was backed up`);
     if (!(await startsWith(original, receipt.before, control))) throw damaged;
@@ -73,8 +74,17 @@ async function restore(file: OpenFile, options: RestoreOptions, locked: LockedFi
       },
       verify: (restored) => startsWith(restored, receipt.before),
     });
+    if (!result.rollback) await removeCreated(file, receipt);
     return { ...preview, applied: result };
   });
+}
+
+async function removeCreated(file: OpenFile, { created }: Receipt): Promise<void> {
+  for (const { name, sha256 } of Array.isArray(created) ? created : []) {
+    const path = join(dirname(file.path), basename(String(name)));
+    const now = await withFile(path, (made) => fingerprintOf(made, sizeOf(made))).catch(() => undefined);
+    if (now && now.sha256 === sha256 && path !== file.path) discard(path);
+  }
 }
 
 async function chooseReceipt(file: OpenFile, from: string | undefined, control: ReadControl) {
@@ -85,27 +95,16 @@ async function chooseReceipt(file: OpenFile, from: string | undefined, control: 
       `cannot use the receipt ${unusable[0]}, so the latest repair is unknown; name a backup`,
     );
   }
-  const effective = known.filter((receipt) => tookEffect(file.path, receipt));
-  const isUndone = ({ id, sequence }: Receipt): boolean =>
-    effective.some((later) => later.undoes === id && later.sequence > sequence && !isUndone(later));
-  const changedBytes = ({ before, written }: Receipt) => before.sha256 !== written.sha256;
-  const repairs = effective.filter(({ operation }) => operation === "repair");
-  if (from === undefined && repairs.length === 0)
+  const isRepair = ({ operation }: Receipt) => operation === "repair";
+  if (from === undefined && !known.some((receipt) => isRepair(receipt) && tookEffect(file.path, receipt)))
     throw new HarnError("bad_target", `there is no repair of ${file.path} to undo`);
 
-  const candidates =
-    from === undefined
-      ? repairs.filter((repair) => changedBytes(repair) && !isUndone(repair))
-      : [receiptOf(file, from, known)];
-  for (const receipt of candidates) {
+  const standing = changesAmong(file.path, known).filter(({ undone }) => !undone);
+  for (const receipt of from === undefined ? standing.filter(isRepair) : [receiptOf(file, from, known)]) {
     const asWritten = await startsWith(file, receipt.written, control);
     const asBefore = await startsWith(file, receipt.before, control);
     // Both hold when only a tail was added or removed. Then the receipts decide, unless the backup was put back by hand.
-    const stands =
-      effective.includes(receipt) &&
-      changedBytes(receipt) &&
-      !isUndone(receipt) &&
-      sizeOf(file) !== receipt.before.length;
+    const stands = standing.some(({ id }) => id === receipt.id) && sizeOf(file) !== receipt.before.length;
     if (asWritten && (!asBefore || stands)) return receipt;
     if (!asBefore) throw editedSince(file, receipt);
   }
@@ -115,7 +114,7 @@ async function chooseReceipt(file: OpenFile, from: string | undefined, control: 
 function receiptOf(file: OpenFile, backup: string, receipts: Receipt[]): Receipt {
   // A bare name means the folder where backups are kept.
   const path = basename(backup) === backup ? join(dirname(file.path), backup) : resolve(backup);
-  if (!fs.existsSync(path)) throw new HarnError("bad_target", `there is no backup ${path}`);
+  if (!fs.existsSync(path)) throw new HarnError("bad_target", `there is no backup ${path}; it may have been pruned`);
   const realPath = join(fs.realpathSync(dirname(path)), basename(path));
   const receipt = receipts.find(({ id }) => sidecarPath(file.path, "bak", id) === realPath);
   if (receipt) return receipt;

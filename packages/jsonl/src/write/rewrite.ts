@@ -1,23 +1,16 @@
 // The one write path: back up, stage, swap, verify, and roll back if that fails.
 // At every instant the path names a whole file, old or new, and every row appended is on disk under some name.
 import fs from "node:fs";
-import { explainSystemError, HarnError } from "@ledger/findings";
+import { explainSystemError, HarnError, type Progress } from "@ledger/findings";
 import type { OpenFile, ReadControl, Span } from "../read/file.js";
 import { type Fingerprint, startsWith } from "../read/fingerprint.js";
 import { Carrier } from "./carrier.js";
-import { type Receipt, readReceipts, saveReceipt, stagingId } from "./receipt.js";
+import { type Receipt, type ReceiptNote, readReceipts, saveReceipt, stagingId } from "./receipt.js";
 import { rollBack } from "./rollback.js";
 import { discard, identityOf, sidecarPath, unusedId } from "./sidecars.js";
 import { StagedFile, syncFolderOf } from "./staged-file.js";
 import { changedMeanwhile, drainOldFile, type LiveWriterPolicy, refuseLiveWriter, type Swap, swapIn } from "./swap.js";
 import type { LockedFile } from "./write-access.js";
-
-export interface Progress {
-  phase: "read" | "backup" | "write" | "verify";
-  /** Bytes, within the phase. */
-  done: number;
-  total: number;
-}
 
 export interface RewriteOptions {
   liveWriter: LiveWriterPolicy;
@@ -25,6 +18,7 @@ export interface RewriteOptions {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
   now?: () => Date;
+  note?: ReceiptNote | undefined;
 }
 
 export interface Rewrite extends RewriteOptions {
@@ -53,7 +47,8 @@ export interface RewriteResult {
 }
 
 export async function rewrite(file: LockedFile, job: Rewrite): Promise<RewriteResult> {
-  const id = unusedId(file.path, job.now?.() ?? new Date());
+  const now = job.now?.() ?? new Date();
+  const id = unusedId(file.path, now);
   const created: string[] = [];
   let swapped = false;
   try {
@@ -66,7 +61,7 @@ export async function rewrite(file: LockedFile, job: Rewrite): Promise<RewriteRe
 
       const stageAndSwap = async (staged: StagedFile) => {
         await job.fill(backup, staged, controlFor("write", job));
-        const receipt = newReceipt(file, job, id, await staged.seal());
+        const receipt = { ...newReceipt(file, job, id, await staged.seal()), ...job.note, at: now.toISOString() };
         // An edit that only adds to the end would otherwise take its own earlier result for a writer's append.
         const isRepeat = receipt.written.length > job.base.length && (await startsWith(file, receipt.written));
         if (isRepeat) throw new HarnError("file_changed", `${file.path} already has these changes`);

@@ -11,9 +11,8 @@ export function sidecarPath(path: string, kind: SidecarKind, id: string): string
   return `${path}.${kind}-${id}`;
 }
 
-export function isSidecar(path: string): boolean {
-  return /\.(bak|receipt|rejected|held|failed)-\d{8}T\d{6}Z(-\d+)?$/.test(path);
-}
+/** The target, kind and id of a file that a rewrite leaves for good. */
+export const SIDECAR = /^(.*)\.(bak|receipt|rejected|held|failed)-(\d{8}T\d{6}Z(?:-\d+)?)$/s;
 
 export function sidecarIds(path: string, kind: SidecarKind): string[] {
   const prefix = sidecarPath(basename(path), kind, "");

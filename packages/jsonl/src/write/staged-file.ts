@@ -77,12 +77,13 @@ export function writeBeside(
   like: OpenFile,
   path: string,
   fill: (write: (bytes: Buffer) => void) => Promise<void>,
-): Promise<void> {
+): Promise<Fingerprint> {
   return StagedFile.with(like, async (staged) => {
     await fill((bytes) => staged.write(bytes));
-    await staged.seal();
+    const written = await staged.seal();
     staged.publish(path);
     syncFolderOf(path);
+    return written;
   });
 }
 

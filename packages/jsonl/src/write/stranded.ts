@@ -5,16 +5,19 @@ import { type OpenFile, readSpan, sizeOf, withFile } from "../read/file.js";
 import { type Fingerprint, startsWith } from "../read/fingerprint.js";
 import { forEachLine } from "../read/lines.js";
 import { appendRows } from "./append.js";
-import { isLocked } from "./lock.js";
+import { claimsOn } from "./lock.js";
+import { linesOnlyIn } from "./only-copies.js";
 import { writersOf } from "./processes.js";
 import { type Receipt, readReceipts, saveReceipt, tookEffect, wasKilledBeforeRename } from "./receipt.js";
-import { identityOf, isSameFile, sidecarPath } from "./sidecars.js";
+import { identityOf, isSameFile, SIDECAR, sidecarPath } from "./sidecars.js";
 
 /** Rows that reached a file after it had been replaced, and are missing from its replacement. */
 export interface StrandedRows {
   /** The file that holds them now. */
   path: string;
   rows: number;
+  /** Its receipt, when that cannot be used. The rows are then told by their content, and are not brought back. */
+  damaged?: { receipt: string; lines: number[] };
 }
 
 /** A file that a rewrite took out of service. */
@@ -25,14 +28,16 @@ interface Retired {
   carried: number;
 }
 
-/** Reads only. Reports nothing while a rewrite is running, since it is still collecting its rows. */
+/** Reads only. Reports nothing while a rewrite is seen to be running, since it is still collecting its rows. */
 export async function findStrandedRows(path: string): Promise<StrandedRows[]> {
   return withFile(path, async (opened) => {
     const file = { ...opened, path: fs.realpathSync(path) };
     const found: StrandedRows[] = [];
     try {
-      if (isLocked(file.path)) return found;
-      for (const receipt of readReceipts(file.path).known) {
+      if (claimsOn(file.path).some(({ isLocal, isLive }) => isLocal && isLive)) return found;
+      const { known, unusable } = readReceipts(file.path);
+      for (const receipt of unusable) found.push(...(await strandedWithout(receipt, file)));
+      for (const receipt of known) {
         for (const retired of retiredFiles(file, receipt)) {
           const rows = (await lateRows(file, receipt, retired))?.rows.length ?? 0;
           if (rows > 0) found.push({ path: retired.path, rows });
@@ -43,6 +48,17 @@ export async function findStrandedRows(path: string): Promise<StrandedRows[]> {
     }
     return found;
   });
+}
+
+async function strandedWithout(receipt: string, file: OpenFile): Promise<StrandedRows[]> {
+  const id = SIDECAR.exec(receipt)?.[3] ?? "";
+  const found: StrandedRows[] = [];
+  for (const kind of ["held", "bak", "failed"] as const) {
+    const path = sidecarPath(file.path, kind, id);
+    const lines = identityOf(path)?.isFile() ? await linesOnlyIn(path, file) : [];
+    if (lines.length > 0) found.push({ path, rows: lines.length, damaged: { receipt, lines } });
+  }
+  return found;
 }
 
 /** Appends stranded rows to the file and returns how many. The caller holds the lock. */

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { explainSystemError, HarnError } from "@ledger/findings";
 import { type OpenFile, withFile } from "../read/file.js";
 import { type LockOptions, withLock } from "./lock.js";
-import { discard, isSidecar, sidecarIds, sidecarPath } from "./sidecars.js";
+import { discard, SIDECAR, sidecarIds, sidecarPath } from "./sidecars.js";
 import { recoverStrandedRows } from "./stranded.js";
 
 /** A file under our lock, by its real path, with the leftovers of earlier rewrites put right. */
@@ -18,7 +18,7 @@ export async function withWriteAccess<T>(
   work: (file: LockedFile) => Promise<T>,
 ): Promise<T> {
   const realPath = await withFile(path, async () => fs.realpathSync(path));
-  if (isSidecar(realPath))
+  if (SIDECAR.test(realPath))
     throw new HarnError("bad_target", `${realPath} is a backup or record of a repair; work on a copy of it`);
   const tidyAndWork = async (file: OpenFile) => {
     try {

@@ -1,13 +1,16 @@
 import { type Finding, HarnError } from "@ledger/findings";
-import { applyEdits, type LockedFile, type LockOptions, type RewriteResult, withWriteAccess } from "@ledger/jsonl";
+import { applyEdits, type LockedFile, type LockOptions, type ReceiptNote, type RewriteResult } from "@ledger/jsonl";
 import { inspect, type RunOptions } from "./check.js";
 import { liveWriterOf } from "./findings.js";
+import { withRepairLock } from "./lock.js";
 import type { PackedPlan, RepairPlan } from "./plan.js";
 import type { RuleSet } from "./rules.js";
 
 export interface ApplyOptions extends RunOptions, LockOptions {
   /** The clock for backup names. */
   now?: () => Date;
+  /** What the receipt tells history. */
+  note?: ReceiptNote;
 }
 
 export interface ApplyResult extends RewriteResult {
@@ -30,14 +33,15 @@ export async function applyPlan(plan: RepairPlan, rules: RuleSet, options: Apply
   if (plan.rules !== rules.name) {
     throw new HarnError("bad_argument", `the plan was made with the rules "${plan.rules}", not "${rules.name}"`);
   }
-  return withWriteAccess(plan.path, options, (file) => applyLocked(file, plan, rules, options));
+  return withRepairLock(plan.path, options, (file) => applyLocked(file, plan, rules, options));
 }
 
+/** As `applyPlan`, for a plan that was made within `withRepairLock`. */
 export async function applyLocked(
   file: LockedFile,
   plan: PackedPlan,
   rules: RuleSet,
-  { signal, onProgress, now }: ApplyOptions,
+  { signal, onProgress, now, note }: ApplyOptions,
 ): Promise<ApplyResult> {
   const keyOf = (line: number | undefined, code: string) => `${line} ${code}`;
   const predicted = new Set(plan.remaining.map(({ lineAfter, code }) => keyOf(lineAfter, code)));
@@ -51,6 +55,7 @@ export async function applyLocked(
     signal,
     onProgress,
     now,
+    note,
     // Only the planned bytes, so that a bad row from a live writer cannot cause a rollback.
     async verify(written, size, control) {
       const { rows, findings } = await inspect(written, rules, { ...control, size });

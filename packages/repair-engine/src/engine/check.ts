@@ -10,7 +10,7 @@ import {
   scanRows,
   withFile,
 } from "@ledger/jsonl";
-import { damageFinding, problemFinding, problemsIn, strandedFindings } from "./findings.js";
+import { damageFinding, problemFinding, problemsIn, rewriteFindings } from "./findings.js";
 import type { RuleSet } from "./rules.js";
 
 export interface RunOptions {
@@ -44,7 +44,7 @@ export async function checkWatching(
   watcher?: Watcher,
 ): Promise<CheckResult> {
   const { rows, findings } = await withFile(path, (file) => inspect(file, rules, controlFor("read", options), watcher));
-  findings.push(...(await strandedFindings(path)));
+  findings.push(...(await rewriteFindings(path)));
   return { ok: findings.every(({ severity }) => severity === "note"), rows, findings };
 }
 

@@ -1,5 +1,13 @@
-import { type Defect, type Finding, HarnError, plural } from "@ledger/findings";
-import { type Damage, FRAMING_DEFECTS, findStrandedRows, REWRITE_DEFECTS, type Row } from "@ledger/jsonl";
+import { type Defect, type Finding, firstFew, HarnError, plural } from "@ledger/findings";
+import {
+  type Damage,
+  FRAMING_DEFECTS,
+  findStrandedRows,
+  foreignLockOn,
+  REWRITE_DEFECTS,
+  type Row,
+} from "@ledger/jsonl";
+import { realPlaceOf } from "@ledger/project";
 import type { Problem, RuleSet } from "./rules.js";
 
 export type Place = Pick<Finding, "path" | "line" | "subject">;
@@ -39,12 +47,23 @@ export function damageFinding(rules: RuleSet, damage: Damage, path: string): Fin
   return { code, severity, path, line, subject, message, fix: advice ? "none" : fix };
 }
 
-export async function strandedFindings(path: string): Promise<Finding[]> {
-  const { severity, fix } = REWRITE_DEFECTS.stranded_rows;
-  return (await findStrandedRows(path)).map((stranded) => {
-    const message = `${plural(stranded.rows, "row")} written during a repair can be found only in ${stranded.path}`;
-    return { code: "stranded_rows", severity, path, message, fix };
+/** What earlier and other repairs have left beside a file. */
+export async function rewriteFindings(path: string): Promise<Finding[]> {
+  const { stranded_rows: stranded, foreign_lock: locked } = REWRITE_DEFECTS;
+  const findings = (await findStrandedRows(path)).map(({ path: backup, rows, damaged }): Finding => {
+    const message = damaged
+      ? `${plural(rows, "row")} can be found only in ${backup} (line ${firstFew(damaged.lines)}), and may have been written during a repair; ${damaged.receipt} is damaged, so harn cannot tell`
+      : `${plural(rows, "row")} written during a repair can be found only in ${backup}`;
+    return { code: "stranded_rows", severity: stranded.severity, path, message, fix: damaged ? "none" : stranded.fix };
   });
+  const message = foreignLockOn(realPlaceOf(path));
+  if (message) findings.push({ code: "foreign_lock", severity: locked.severity, path, message, fix: locked.fix });
+  return findings;
+}
+
+/** Those rows that an apply brings back. */
+export async function strandedFindings(path: string): Promise<Finding[]> {
+  return (await rewriteFindings(path)).filter(({ fix }) => fix === "safe");
 }
 
 export function isFramingFinding(finding: Pick<Finding, "code">): boolean {

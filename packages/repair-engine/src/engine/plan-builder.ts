@@ -11,6 +11,8 @@ export interface Change {
   subject?: string;
   /** The defects that it clears. */
   codes: readonly string[];
+  /** It removes the line, or content in it, which then only the backup has. */
+  drops?: true;
 }
 
 /** A change in full, for showing. Plans do not keep these, so that they stay small. */
@@ -28,6 +30,8 @@ export interface Remainder extends Finding {
   /** Its line once the plan is applied. */
   lineAfter?: number;
 }
+
+const SHORT_VALUE = 64;
 
 /** Turns repairs, given in file order, into byte edits, and follows each line to where it will be. */
 export class PlanBuilder {
@@ -122,7 +126,8 @@ export class PlanBuilder {
     }
     if (repair.fixed.length === 0) return;
     const codes = this.shared(repair.fixed.map(({ code }) => code));
-    this.changes.push({ line, subject, codes });
+    const drops = repair.row === null || repair.fields.some((field) => isDropped(field, repair.fields));
+    this.changes.push(drops ? { line, subject, codes, drops } : { line, subject, codes });
     this.onChange?.({
       line,
       subject,
@@ -144,6 +149,12 @@ export class PlanBuilder {
   private startOfNextLine({ end }: Span): number {
     return Math.min(end + 1, this.file.size);
   }
+}
+
+/** A short value may be corrected, and any may move to another field, without a loss. */
+function isDropped({ before, after }: FieldChange, all: FieldChange[]): boolean {
+  const shrinks = before !== null && (after === null || before.length > after.length + SHORT_VALUE);
+  return shrinks && !all.some((other) => other.after === before);
 }
 
 function joinLines(lines: string[], eol: string): string {

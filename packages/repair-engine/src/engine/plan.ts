@@ -3,6 +3,7 @@ import { HarnError } from "@ledger/findings";
 import {
   type ByteEdit,
   controlFor,
+  type Damage,
   type Fingerprint,
   Fingerprinter,
   type OpenFile,
@@ -15,7 +16,7 @@ import {
   withFile,
 } from "@ledger/jsonl";
 import type { RunOptions, Watcher } from "./check.js";
-import { problemFinding } from "./findings.js";
+import { isFramingFinding, problemFinding } from "./findings.js";
 import { type Change, type ChangeDetail, PlanBuilder, type Remainder } from "./plan-builder.js";
 import { type Policy, repairRow, untouched, withFixes } from "./row-repair.js";
 import type { FileProblem, RuleSet } from "./rules.js";
@@ -23,7 +24,7 @@ import type { FileProblem, RuleSet } from "./rules.js";
 export interface PlanOptions extends RunOptions {
   /** Recover the whole records from unreadable lines, and move the rest to a rejected file. */
   salvage?: boolean;
-  /** The codes of opt-in fixes to make. */
+  /** The codes of opt-in fixes to make. That of an unreadable line salvages the lines with that cause. */
   optIn?: readonly string[];
   /** Receives each change with its before and after, in file order. */
   onChange?: (change: ChangeDetail) => void;
@@ -80,7 +81,7 @@ export async function draftPlan(
   watcher?: Watcher,
   fingerprinter?: Fingerprinter,
 ) {
-  const unknown = options.optIn?.find((code) => !Object.hasOwn(rules.defects, code));
+  const unknown = options.optIn?.find((code) => !Object.hasOwn(rules.defects, code) && !isFramingFinding({ code }));
   if (unknown !== undefined)
     throw new HarnError("bad_argument", `the rules "${rules.name}" have no defect "${unknown}"`);
   const detail = fingerprinter ? "edits" : options.onChange ? "fields" : "verdicts";
@@ -110,7 +111,7 @@ export async function draftPlan(
     },
     damage(damage) {
       watcher?.damage?.(damage);
-      if (options.salvage) builder.salvage(damage, repairOf);
+      if (isSalvaged(damage, options)) builder.salvage(damage, repairOf);
       else builder.leaveDamage(damage);
     },
   };
@@ -120,8 +121,13 @@ export async function draftPlan(
   return { rows, unreadableLines, changes, remaining, edits, rejected, firstPass: wholeFile?.fingerprint };
 }
 
+/** A line that a person can still correct is set aside only by `salvage`. */
+function isSalvaged({ cause, advice }: Damage, { salvage, optIn }: PlanOptions): boolean {
+  return salvage === true || (advice === undefined && optIn?.includes(cause) === true);
+}
+
 // A pass of its own, since a problem found at the end may need an edit at the start.
-async function runFileRule(file: OpenFile, policy: Policy, { salvage }: PlanOptions, scan: ScanOptions) {
+async function runFileRule(file: OpenFile, policy: Policy, options: PlanOptions, scan: ScanOptions) {
   const rule = policy.rules.checkFile?.();
   if (!rule) return undefined;
   const visitor: RowVisitor = {
@@ -129,8 +135,9 @@ async function runFileRule(file: OpenFile, policy: Policy, { salvage }: PlanOpti
       const repaired = (repairRow(row, policy) ?? { row }).row;
       if (repaired) rule.visit(repaired);
     },
-    damage({ line, records }) {
-      if (salvage) for (const record of records) visitor.row({ ...record, line });
+    damage(damage) {
+      if (isSalvaged(damage, options))
+        for (const record of damage.records) visitor.row({ ...record, line: damage.line });
     },
   };
   const fingerprinter = new Fingerprinter();

@@ -1,4 +1,4 @@
-import { excerpt, type Finding, plural, printable, shellCommand } from "@ledger/findings";
+import { excerpt, type Finding, firstFew, plural, printable, shellCommand } from "@ledger/findings";
 import { isFramingFinding } from "../engine/findings.js";
 import { checkSessionLedger, type SessionCheck } from "./check.js";
 
@@ -67,7 +67,5 @@ function entryOf({ line, subject, message }: Finding): BannerEntry {
 }
 
 function clause(lead: string, entries: BannerEntry[], nameOf: (entry: BannerEntry) => string): string[] {
-  if (entries.length === 0) return [];
-  const more = entries.length > NAMES_SHOWN ? ` and ${entries.length - NAMES_SHOWN} more` : "";
-  return [`${lead} (${entries.slice(0, NAMES_SHOWN).map(nameOf).join(", ")}${more})`];
+  return entries.length > 0 ? [`${lead} (${firstFew(entries.map(nameOf), NAMES_SHOWN)})`] : [];
 }

@@ -3,6 +3,7 @@ import type { Finding } from "@ledger/findings";
 import type { Row, RowVisitor } from "@ledger/jsonl";
 import { inMainCheckout, isAbsent, requireDirectory, sessionLedgerPath } from "@ledger/project";
 import { checkWatching, type RunOptions } from "../engine/check.js";
+import { nextCommands, summaryOf } from "./advice.js";
 import { integrityRules } from "./rules.js";
 import { sessionScreen } from "./screen.js";
 
@@ -24,6 +25,9 @@ export interface SessionCheck {
   /** Rows with `sessionId`; null when none was asked for. */
   matched: number | null;
   findings: Finding[];
+  summary: string;
+  /** Commands to run, in order. */
+  next: string[];
 }
 
 /** Judges each row of a project's session ledger against the schema and, independently, the renderer. */
@@ -43,8 +47,10 @@ export async function checkSessionLedger(options: SessionCheckOptions): Promise<
         options,
         session ?? { screen: sessionScreen() },
       );
-  const ok = session ? session.isSound(result.findings) : result.ok;
-  return { ok, ledgerRoot, path, total: result.rows, matched: session?.matched ?? null, findings: result.findings };
+  const { rows: total, findings } = result;
+  const ok = session ? session.isSound(findings) : result.ok;
+  const advice = { summary: summaryOf(total, findings), next: nextCommands(findings, ledgerRoot) };
+  return { ok, ledgerRoot, path, total, matched: session?.matched ?? null, findings, ...advice };
 }
 
 /** Notes the lines that hold one session, unreadable ones included. */

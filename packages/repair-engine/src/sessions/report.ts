@@ -1,4 +1,4 @@
-import type { Finding } from "@ledger/findings";
+import type { Finding, Outcome } from "@ledger/findings";
 import type { ApplyResult } from "../engine/apply.js";
 import { isFramingFinding } from "../engine/findings.js";
 import type { RepairPlan } from "../engine/plan.js";
@@ -56,6 +56,8 @@ export interface SessionRepairReport {
   ok: boolean;
   restored: boolean;
   restore_appended_bytes?: number;
+  /** As `harn repair` tells it. */
+  outcomes: Outcome[];
 }
 
 export interface RepairRun {
@@ -66,16 +68,11 @@ export interface RepairRun {
   recoveredRecords: number | null;
   stranded: Finding[];
   applied: ApplyResult | null;
+  outcome: Outcome;
 }
 
-export function reportOf({
-  target,
-  plan,
-  duplicates,
-  recoveredRecords,
-  stranded,
-  applied,
-}: RepairRun): SessionRepairReport {
+export function reportOf(run: RepairRun): SessionRepairReport {
+  const { target, plan, duplicates, recoveredRecords, stranded, applied, outcome } = run;
   const rowsWith = new Map<string, number>();
   const tally = (code: string) => rowsWith.set(code, (rowsWith.get(code) ?? 0) + 1);
   let healed = 0;
@@ -119,6 +116,7 @@ export function reportOf({
     ok: applied?.ok ?? true,
     restored: Boolean(applied?.rollback),
     ...(applied?.rollback && { restore_appended_bytes: applied.rollback.appendedBytes }),
+    outcomes: [outcome],
   };
 }
 

@@ -1,6 +1,8 @@
 import { basename, resolve } from "node:path";
+import type { Outcome } from "@ledger/findings";
 import { strandedFindings } from "../engine/findings.js";
 import { type RestoreOptions, restoreFile } from "../engine/restore.js";
+import { outcomeOfUndo } from "../engine/rule-store.js";
 import { sessionRules } from "./rules.js";
 import { resolveTarget, type TargetOptions } from "./target.js";
 
@@ -24,6 +26,8 @@ export interface SessionRestoreReport {
   open_writers: number[];
   /** False only when the result failed verification, and was rolled back. */
   ok: boolean;
+  /** As `harn undo` tells it. */
+  outcomes: Outcome[];
 }
 
 /** Previews undoing a repair of a project's session ledger, or with `apply` undoes it. */
@@ -31,10 +35,8 @@ export async function restoreSessionLedger(options: SessionRestoreOptions): Prom
   const target = await resolveTarget(options);
   const { from: named, cwd } = options;
   const backup = named === undefined || basename(named) === named ? named : resolve(cwd, named);
-  const { from, keptLines, keptBytes, applied, recoveredRows } = await restoreFile(target.realPath, sessionRules, {
-    ...options,
-    from: backup,
-  });
+  const restored = await restoreFile(target.realPath, sessionRules, { ...options, from: backup });
+  const { from, keptLines, keptBytes, applied, recoveredRows } = restored;
   return {
     mode: options.apply ? "apply" : "dry-run",
     repo_root: target.root,
@@ -48,5 +50,6 @@ export async function restoreSessionLedger(options: SessionRestoreOptions): Prom
     backup_path: applied?.backupPath ?? null,
     open_writers: applied?.openWriters ?? [],
     ok: !applied?.rollback,
+    outcomes: [outcomeOfUndo({ store: sessionRules.name, root: target.root, target: target.realPath }, restored)],
   };
 }

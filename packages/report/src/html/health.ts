@@ -16,7 +16,7 @@ export function storeCards({ stores, error }: ProjectReport, name: string): Mark
   const cards = stores.map(
     (store) => html`<li class="card ${store.status}">
       <p class="title"><strong>${store.kind}</strong> ${badge(store.status)}</p>
-      <p>${store.summary}</p>
+      <p>${store.summary}${store.accepted?.length ? `; ${plural(store.accepted.length, "accepted finding")}` : ""}</p>
       <p class="path">${store.path}</p>
       ${
         store.findings.length > 0 &&

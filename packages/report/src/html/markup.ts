@@ -1,5 +1,5 @@
 // Every string that is put into a template is cleaned and escaped. Only a template itself can make markup.
-import type { Status } from "../model.js";
+import type { Status } from "@ledger/findings";
 import type { Clean } from "../shared.js";
 
 export type Content = Markup | string | number | false | undefined | readonly Content[];

@@ -1,8 +1,8 @@
 import { basename, relative } from "node:path";
-import { plural } from "@ledger/findings";
+import { plural, STATUSES } from "@ledger/findings";
 import { SCRIPT, STYLES } from "../../generated/assets.js";
 import type { ProjectReport, Report } from "../model.js";
-import { STATUSES, worstProjectsFirst } from "../rank.js";
+import { worstProjectsFirst } from "../rank.js";
 import { cleanerFor, commonFolder, type OutputOptions } from "../shared.js";
 import { censusCharts } from "./census.js";
 import { findingBrowser, findingData } from "./findings.js";

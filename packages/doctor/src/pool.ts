@@ -1,16 +1,13 @@
 // Processes and not threads, because only a process can be stopped when a project makes it hang or run out of memory.
 import type { ChildProcess } from "node:child_process";
-import { isWithin, realPathOf, repositoryOfWorktree } from "@ledger/project";
-import type { ExamineOptions } from "../stores/store.js";
-import { type ExaminedProject, uncheckedProject } from "./examine.js";
+import type { StoreOptions } from "@ledger/findings";
+import type { Project, ProjectCheck } from "@ledger/repair-engine";
 
-export interface Job extends Pick<ExamineOptions, "cwd" | "env" | "forPage" | "nested" | "sharesRefs"> {
-  root: string;
-}
-
-interface PoolOptions extends Omit<Job, "root" | "nested" | "sharesRefs"> {
-  timeoutSeconds: number;
-  onDone(count: number): void;
+export interface Job extends Project, Pick<StoreOptions, "cwd" | "env" | "forPage"> {
+  /** Of the built-in stores to check. */
+  kinds: string[];
+  time: Date;
+  withFingerprints: boolean | undefined;
 }
 
 /** At least two, so that one slow project does not hold up the others. */
@@ -18,30 +15,30 @@ const PROCESSES = { min: 2, max: 8 };
 /** The most that a timer can hold. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-export async function examineProjects(roots: string[], options: PoolOptions): Promise<ExaminedProject[]> {
-  const { timeoutSeconds, onDone, ...setting } = options;
+export function uncheckedProject(root: string, error: string): ProjectCheck {
+  return { root, status: "unchecked", stores: [], next: [], error };
+}
+
+export async function checkInProcesses(
+  jobs: Job[],
+  timeoutSeconds: number,
+  onDone: (count: number) => void,
+): Promise<ProjectCheck[]> {
   const { fork } = process.getBuiltinModule("node:child_process");
-  const projects: ExaminedProject[] = [];
-  const waiting = roots.entries();
-  const repositories = roots.map((root) => realPathOf(repositoryOfWorktree(root) ?? root) ?? root);
+  const projects: ProjectCheck[] = [];
+  const waiting = jobs.entries();
   let done = 0;
 
   const drain = async () => {
     let child: ChildProcess | undefined;
-    for (const [at, root] of waiting) {
+    for (const [at, job] of waiting) {
       // Beside the built bundle, here and in the app.
       child ??= fork(new URL("./doctor-worker.js", import.meta.url), {
-        ...{ env: setting.env, execArgv: [], serialization: "advanced" },
+        ...{ env: job.env, execArgv: [], serialization: "advanced" },
         stdio: ["ignore", "ignore", "ignore", "ipc"],
       });
-      const nested = roots.filter((other) => other !== root && other.startsWith(root) && isWithin(root, other));
-      const sharesRefs = repositories.indexOf(repositories[at] as string) < at;
-      const answer = await ask(
-        child,
-        { ...setting, env: { ...setting.env }, root, nested, sharesRefs },
-        timeoutSeconds,
-      );
-      projects[at] = typeof answer === "string" ? uncheckedProject(root, answer) : answer;
+      const answer = await ask(child, job, timeoutSeconds);
+      projects[at] = typeof answer === "string" ? uncheckedProject(job.root, answer) : answer;
       if (typeof answer === "string") {
         dismiss(child);
         child = undefined;
@@ -56,13 +53,13 @@ export async function examineProjects(roots: string[], options: PoolOptions): Pr
 }
 
 /** The project, or why there is none. */
-function ask(child: ChildProcess, job: Job, timeoutSeconds: number): Promise<ExaminedProject | string> {
+function ask(child: ChildProcess, job: Job, timeoutSeconds: number): Promise<ProjectCheck | string> {
   let timer: NodeJS.Timeout;
-  return new Promise<ExaminedProject | string>((resolve) => {
+  return new Promise<ProjectCheck | string>((resolve) => {
     const limit = Math.min(MAX_TIMEOUT_MS, timeoutSeconds * 1000);
     timer = setTimeout(resolve, limit, `its check did not end within ${timeoutSeconds} s; see --timeout`);
     child.removeAllListeners("message").removeAllListeners("exit").removeAllListeners("error");
-    child.on("message", (project) => resolve(project as ExaminedProject));
+    child.on("message", (project) => resolve(project as ProjectCheck));
     child.on("exit", (code, signal) => resolve(`its check died with ${signal ?? `exit code ${code}`}`));
     child.on("error", ({ message }) => resolve(`its check could not start: ${message}`));
     child.send?.(job);

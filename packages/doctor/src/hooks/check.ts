@@ -1,10 +1,9 @@
 import { AGENT_NAMES, AGENTS } from "@ledger/adapters";
-import type { Finding } from "@ledger/findings";
+import type { Checker, Finding } from "@ledger/findings";
 import { type Context, checkoutAround, isWithin, realPlaceOf } from "@ledger/project";
-import { type AgentHooks, examineAgent } from "./hooks/agent.js";
-import { HOOK_DEFECTS, type Problem } from "./hooks/defects.js";
-import { examineRecording } from "./hooks/recording.js";
-import type { Store } from "./store.js";
+import { type AgentHooks, examineAgent } from "./agent.js";
+import { HOOK_DEFECTS, type Problem } from "./defects.js";
+import { examineRecording } from "./recording.js";
 
 /** Where an agent would be started: where the user is, if that is in this checkout of the project. */
 function startingPoint(root: string, { cwd }: Context): string {
@@ -43,12 +42,12 @@ function nextSteps(problems: Problem[]): string[] {
   return [...agentsBy].map(([start, agents]) => start + [...agents].join(","));
 }
 
-export const hooksStore: Store = {
+/** Hooks hold no history, so they are only checked. `harn init` mends them. */
+export const hooksChecker: Checker = {
   kind: "hooks",
   defects: { Hooks: HOOK_DEFECTS },
-  pathIn: (root) => root,
   previewOf: () => "harn init --dry-run",
-  async examine(root, options) {
+  async check(root, options) {
     const context = { cwd: startingPoint(root, options), env: options.env };
     const hooked = AGENT_NAMES.map((agent) => examineAgent(root, agent, context)).filter(
       ({ sources }) => sources.length > 0,
@@ -65,5 +64,4 @@ export const hooksStore: Store = {
       next: nextSteps(problems),
     };
   },
-  buildDemo: async () => [["guard", "explain", "sed -i 1d .orchestrator/metrics/sessions.jsonl"]],
 };

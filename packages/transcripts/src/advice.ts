@@ -1,9 +1,8 @@
-import { dirname } from "node:path";
+// What a check means for the user, in words.
 import { AGENTS } from "@ledger/adapters";
-import { type FixKind, plural, shellCommand } from "@ledger/findings";
-import { checkTranscripts, TRANSCRIPT_DEFECTS, type TranscriptCheck, type TranscriptReport } from "@ledger/transcripts";
-import { writeDemoTranscript } from "../demo/transcripts.js";
-import type { Store } from "./store.js";
+import { codesOf, type Finding, plural } from "@ledger/findings";
+import type { TranscriptReport } from "./check-file.js";
+import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 
 /** These cost history. Any other defect above a note makes a request fail. */
 const LOSSES =
@@ -15,51 +14,7 @@ const SOURCES = {
   assumed: "the latest that harn was tested with",
 };
 
-export const transcriptsStore: Store = {
-  kind: "transcripts",
-  defects: { Transcripts: TRANSCRIPT_DEFECTS },
-  pathIn: (root) => root,
-  previewOf: ({ code, fix, path }) =>
-    shellCommand(
-      "harn",
-      "transcripts",
-      "repair",
-      ...(path ? [path] : []),
-      ...(fix === "opt-in" ? ["--opt-in", code] : []),
-    ),
-  async examine(repoRoot, options) {
-    const check = await checkTranscripts({ ...options, repoRoot, except: options.nested });
-    const [first] = check.files;
-    if (!first) return undefined;
-    const findings = check.files.flatMap((file) => {
-      const consequence = forgets(file) ? `${consequenceOf(file)}: ` : "";
-      const release = file.judged_for ? ` (judged for ${titleOf(file)} ${file.judged_for.version})` : "";
-      return file.findings.map((finding) => {
-        const isCause =
-          finding.severity !== "note" && /^(chain_break|cycle|duplicate_uuid|stale_leaf|glued|nul)$/.test(finding.code);
-        return {
-          ...finding,
-          subject: file.session_id ?? undefined,
-          message: (isCause ? consequence : "") + finding.message + (finding.line ? release : ""),
-        };
-      });
-    });
-    const isUnchecked = check.files.some(({ status }) => status === "unchecked");
-    return {
-      path: dirname(first.path),
-      findings,
-      summary: summaryOf(check),
-      next: nextAfter(check, ["--repo-root", repoRoot]),
-      isUnchecked,
-    };
-  },
-  async buildDemo(root) {
-    writeDemoTranscript(root);
-    return [["transcripts", "repair", "--apply"]];
-  },
-};
-
-function forgets({ forgotten = 0 }: TranscriptReport): boolean {
+export function forgets({ forgotten = 0 }: TranscriptReport): boolean {
   return forgotten > 0;
 }
 
@@ -89,7 +44,7 @@ export function consequenceOf(file: TranscriptReport): string {
     : "resume is likely to fail";
 }
 
-function titleOf({ agent }: Pick<TranscriptReport, "agent">): string {
+export function titleOf({ agent }: Pick<TranscriptReport, "agent">): string {
   return AGENTS[agent ?? "claude-code"].title;
 }
 
@@ -99,7 +54,7 @@ export function releaseOf(file: Pick<TranscriptReport, "agent" | "judged_for">):
   return release && `${titleOf(file)} ${release.version}, ${SOURCES[release.source]}`;
 }
 
-export function summaryOf({ files }: TranscriptCheck): string {
+export function summaryOf(files: TranscriptReport[]): string {
   const count = (wanted: (file: TranscriptReport) => unknown, label: string) => {
     const { length } = files.filter(wanted);
     return length > 0 ? `${length} ${label}` : [];
@@ -118,20 +73,11 @@ export function summaryOf({ files }: TranscriptCheck): string {
     : [plural(files.length, "transcript"), ...(trouble.length > 0 ? trouble : ["all sound"])].join(", ");
 }
 
-export function nextAfter({ files }: TranscriptCheck, selection: string[]): string[] {
-  const findings = files
-    .flatMap((file) => file.findings)
-    .filter(({ severity, code }) => severity !== "note" || code === "stuck_on_error");
-  const codesWith = (wanted: FixKind) => [
-    ...new Set(findings.flatMap(({ code, fix }) => (fix === wanted ? code : []))),
-  ];
-  const repair = (...words: string[]) => shellCommand("harn", "transcripts", "repair", ...selection, ...words);
-  const onRequest = codesWith("opt-in");
-  // Where the table promises a repair that this file cannot have, the finding itself has said why.
-  const manual = codesWith("none").filter((code) => TRANSCRIPT_DEFECTS[code].fix === "none");
-  return [
-    ...(codesWith("safe").length > 0 ? [repair(), repair("--apply")] : []),
-    ...(onRequest.length > 0 ? [repair("--opt-in", onRequest.join(","))] : []),
-    ...manual.slice(0, 2).map((code) => `harn explain ${code}`),
-  ];
+/** Where the table promises a repair that this file cannot have, the finding itself has said why. */
+export function explainCommands(findings: Finding<Code>[]): string[] {
+  const isManual = ({ code, severity, fix }: Finding<Code>) =>
+    (severity !== "note" || code === "stuck_on_error") && fix === "none" && TRANSCRIPT_DEFECTS[code].fix === "none";
+  return codesOf(findings.filter(isManual))
+    .slice(0, 2)
+    .map((code) => `harn explain ${code}`);
 }

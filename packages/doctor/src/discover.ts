@@ -2,13 +2,13 @@ import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
 import {
-  ancestorsOf,
   type Context,
-  findProjectRoot,
   firstSet,
+  holderOfStores,
   inMainCheckout,
-  isWithin,
+  projectAround,
   realPathOf,
+  STORE_MARKERS,
 } from "@ledger/project";
 
 export interface Discovery {
@@ -19,29 +19,14 @@ export interface Discovery {
   worktrees: string[];
 }
 
-const STORE_MARKERS = [".git", ".orchestrator", ".harnery"];
 const BARE_REPOSITORY = ["HEAD", "objects", "refs"];
 const INSTRUCTIONS = ["CLAUDE.md", "AGENTS.md"];
 const NOT_SEARCHED = new Set([...STORE_MARKERS, "node_modules"]);
 /** Build output and Python environments say what they are. */
 const CACHE_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
-/** The nearest folder from here up that has stores. An instruction file in a folder below it hides none of them. */
-function holderOfStores(folder: string, home: string | undefined): string | undefined {
-  for (const above of ancestorsOf(folder)) {
-    if (above !== folder && home && isWithin(above, home)) return undefined;
-    if (STORE_MARKERS.some((name) => fs.existsSync(join(above, name)))) return above;
-  }
-  return undefined;
-}
-
-export function projectAround(context: Context): string {
-  const root = findProjectRoot(context);
-  return holderOfStores(root, firstSet(context, "HOME")) ?? root;
-}
-
 /** A folder that is no project is searched for some. With `recursive`, so is every project. */
-export function discoverProjects(folders: string[], recursive: boolean, context: Context): Discovery {
+export function discoverProjects(folders: readonly string[], recursive: boolean, context: Context): Discovery {
   const found: string[] = [];
   const closed = new Map<string, string>();
   const home = firstSet(context, "HOME");

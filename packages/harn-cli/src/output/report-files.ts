@@ -6,19 +6,6 @@ import { replaceFile } from "@ledger/jsonl";
 import { ancestorsOf, expandHome, isWithin, realPlaceOf } from "@ledger/project";
 import { type Report, renderHtml, toSarif } from "@ledger/report";
 import type { Host } from "../host.js";
-import { STORES } from "../stores/index.js";
-import { type ExaminedProject, withCommands } from "./examine.js";
-
-export function reportOf(projects: ExaminedProject[], host: Host): Report {
-  return {
-    version: host.version,
-    createdAt: host.now().toISOString(),
-    projects: projects.map(withCommands),
-    defects: Object.fromEntries(
-      STORES.map(({ kind, defects }) => [kind, Object.assign({}, ...Object.values(defects))]),
-    ),
-  };
-}
 
 /** A slip of the hand must not replace a ledger with a page. */
 export function pagePath(named: string, host: Host): string {

@@ -1,0 +1,119 @@
+import { join } from "node:path";
+import { AGENTS, type AgentName } from "@ledger/adapters";
+import { installHooks, installUserHooks, uninstallHooks, uninstallUserHooks } from "@ledger/adapters/settings";
+import { installGitHook, uninstallGitHook } from "@ledger/checkpoints";
+import { createEpoch, markSetUp, removeUnusedEpoch } from "@ledger/coordination";
+import { HarnError } from "@ledger/findings";
+import type { Context } from "@ledger/project";
+import { examineAgent } from "./agent.js";
+import { programFault } from "./program.js";
+
+export interface SetupOptions extends Context {
+  /** The project. Without one, the user's own settings are changed. */
+  root: string | undefined;
+  agents: readonly AgentName[];
+  dryRun: boolean;
+}
+
+export interface Change {
+  /** An agent's name, `ledger` or `git`. */
+  target: string;
+  path: string | null;
+  action: string;
+  error?: string;
+}
+
+type Step = [target: string, work: () => Promise<Omit<Change, "target">> | Omit<Change, "target">];
+
+const AFTER_USER_INIT: Partial<Record<AgentName, string>> = {
+  codex: "Codex skips new hooks until you approve them in /hooks.",
+  gemini: "Restart Gemini CLI.",
+};
+
+/** Adds the hooks, and says what is left for the user to do. `bins` is the folder of this install's programs. */
+export async function addHooks(
+  options: SetupOptions & { bins: string; now: Date },
+): Promise<{ changes: Change[]; todo: string[] }> {
+  const { root, agents, env, bins, dryRun, now } = options;
+  const ofUser = (agent: AgentName): Step => [
+    agent,
+    () => installUserHooks(options, agent, { dryRun, ownBin: join(bins, "harn-hook.cjs") }),
+  ];
+  const changes = await perform(
+    root === undefined
+      ? agents.map(ofUser)
+      : [
+          ...agents.map((agent): Step => [agent, () => installHooks(root, agent, options)]),
+          ["ledger", () => startRecording(root, { dryRun, now })],
+          ["git", () => installGitHook({ cwd: root, env }, { dryRun, ownBin: join(bins, "harn.cjs") })],
+        ],
+  );
+  const hooked = agents.filter((agent) => changes.some(({ target, error }) => target === agent && !error));
+  const todo = [
+    ...hindrances({ ...options, agents: hooked }),
+    ...hooked.map((agent) => (root === undefined && AFTER_USER_INIT[agent]) || AGENTS[agent].afterInit),
+    ...(root === undefined
+      ? [
+          "Run harn init in each project whose sessions and commits you want recorded. Elsewhere these hooks only guard.",
+        ]
+      : []),
+  ];
+  return { changes, todo };
+}
+
+/** With `stopsRecording`, the project's git hook goes too, and its ledger if that has recorded nothing. */
+export function removeHooks(options: SetupOptions & { stopsRecording: boolean }): Promise<Change[]> {
+  const { root, agents, env, stopsRecording } = options;
+  if (root === undefined)
+    return perform(agents.map((agent) => [agent, () => uninstallUserHooks(options, agent, options)]));
+  const recording: Step[] = [
+    ["ledger", () => stopRecording(root, options)],
+    ["git", () => uninstallGitHook({ cwd: root, env }, options)],
+  ];
+  return perform([
+    ...agents.map((agent): Step => [agent, () => uninstallHooks(root, agent, options)]),
+    ...(stopsRecording ? recording : []),
+  ]);
+}
+
+async function startRecording(root: string, options: { dryRun: boolean; now: Date }): Promise<Omit<Change, "target">> {
+  const change = await createEpoch(root, options);
+  const mark = markSetUp(root, true, options);
+  return mark && change.action === "unchanged" ? { path: mark, action: "created" } : change;
+}
+
+function stopRecording(root: string, options: { dryRun: boolean }): Promise<Omit<Change, "target">> {
+  markSetUp(root, false, options);
+  return removeUnusedEpoch(root, options);
+}
+
+/** What doctor would say next of these hooks, but for the approval that each agent's own note asks for. */
+function hindrances({ root, cwd, env, agents, dryRun }: SetupOptions): string[] {
+  if (dryRun) {
+    const fault = root === undefined ? undefined : programFault(root, { level: "project" }, env);
+    return fault ? [`The hooks do nothing yet: ${fault.cause}.`] : [];
+  }
+  const problems = agents.flatMap((agent) => examineAgent(root ?? cwd, agent, { cwd: root ?? cwd, env }).problems);
+  const lines = problems.flatMap(({ code, cause, command, isNote }) => {
+    const line = `${cause}. Run: ${command.replace(/^(harn init --user) .*/, "$1")}`;
+    if (isNote) return [];
+    if (code === "hook_root_only") return `If ${line}`;
+    return code === "hook_cannot_run" || code === "hook_not_loaded" ? `The hooks do nothing yet: ${line}` : [];
+  });
+  return [...new Set(lines)];
+}
+
+/** One file that cannot be changed stops no other. */
+async function perform(steps: Step[]): Promise<Change[]> {
+  const changes: Change[] = [];
+  for (const [target, work] of steps) {
+    try {
+      const { path, action } = await work();
+      changes.push({ target, path, action });
+    } catch (error) {
+      if (!(error instanceof HarnError)) throw error;
+      changes.push({ target, path: null, action: "failed", error: error.message });
+    }
+  }
+  return changes;
+}

@@ -1,0 +1,7 @@
+export { writeDemo } from "./demo/index.js";
+export { type Diagnosis, type DoctorOptions, doctor, totalsOf } from "./doctor.js";
+export { addHooks, type Change as HookChange, removeHooks } from "./hooks/setup.js";
+export { previewOf, reportOf } from "./report.js";
+export { accept, history, prune, repair, undo } from "./runs.js";
+export type { Selection } from "./selection.js";
+export { STORES } from "./stores.js";

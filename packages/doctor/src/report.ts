@@ -1,0 +1,37 @@
+import { type Checker, type Finding, shellCommand } from "@ledger/findings";
+import type { ProjectCheck } from "@ledger/repair-engine";
+import type { Report } from "@ledger/report";
+import { STORES } from "./stores.js";
+
+/** The command that previews the repair of a defect, if it has one. */
+export function previewOf(
+  store: Checker,
+  finding: Pick<Finding, "code" | "fix"> & Partial<Finding>,
+): string | undefined {
+  const optIn = finding.fix === "opt-in" ? ["--opt-in", finding.code] : [];
+  if (finding.fix === "none") return undefined;
+  return store.previewOf ? store.previewOf(finding) : shellCommand("harn", "repair", "--store", store.kind, ...optIn);
+}
+
+/** For the HTML page and SARIF, in which each finding stands alone and so needs its own command. */
+export function reportOf(
+  projects: ProjectCheck[],
+  { version, now, stores = STORES }: { version: string; now(): Date; stores?: readonly Checker[] },
+): Report {
+  const withCommands = ({ root, ...project }: ProjectCheck) => ({
+    ...project,
+    root,
+    stores: project.stores.map((checked) => {
+      const store = stores.find(({ kind }) => kind === checked.kind);
+      const findings = checked.findings.map((finding) => {
+        const preview = store && previewOf(store, finding);
+        return { ...finding, command: preview && `${preview} ${shellCommand("--repo-root", root)}` };
+      });
+      return { ...checked, findings };
+    }),
+  });
+  const defects = Object.fromEntries(
+    stores.map(({ kind, defects }) => [kind, Object.assign({}, ...Object.values(defects))]),
+  );
+  return { version, createdAt: now().toISOString(), projects: projects.map(withCommands), defects };
+}

@@ -1,0 +1,29 @@
+import { takeCensus } from "@ledger/census";
+import { checkpointsStore } from "@ledger/checkpoints";
+import { coordinationStore } from "@ledger/coordination";
+import type { Checker, Store } from "@ledger/findings";
+import { sessionsStore } from "@ledger/repair-engine";
+import { transcriptsStore } from "@ledger/transcripts";
+import { hooksChecker } from "./hooks/check.js";
+
+const sessionsWithCensus: Store = {
+  ...sessionsStore,
+  async check(repoRoot, options) {
+    const found = await sessionsStore.check(repoRoot, options);
+    if (!found || found.isAbsent || !options.forPage) return found;
+    // A census that cannot be taken costs the page its charts, and not the check its findings.
+    const census = await takeCensus({ repoRoot, onProgress: options.onProgress }).catch(
+      (error: Error) => error.message,
+    );
+    return { ...found, census };
+  },
+};
+
+/** Adding a store here adds it to every command, the reports, explain and completion. */
+export const STORES: readonly (Store | Checker)[] = [
+  sessionsWithCensus,
+  coordinationStore,
+  checkpointsStore,
+  transcriptsStore,
+  hooksChecker,
+];

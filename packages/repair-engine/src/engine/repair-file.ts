@@ -1,0 +1,59 @@
+import { plural, type Step } from "@ledger/findings";
+import { withFile } from "@ledger/jsonl";
+import { type ApplyOptions, applyLocked } from "./apply.js";
+import type { Watcher } from "./check.js";
+import { rewriteFindings } from "./findings.js";
+import { withRepairLock } from "./lock.js";
+import { draftPlan, type PlanOptions, planFor } from "./plan.js";
+import type { RuleSet } from "./rules.js";
+import { outcomeOf, requireBasis, type StepPlace, stepOf } from "./step.js";
+
+export interface FileRepairOptions extends PlanOptions, ApplyOptions {
+  apply?: boolean;
+  /** A preview that nothing will be applied from can skip the edits and the hash. */
+  isDraft?: boolean;
+  /** That of the step to apply. With it, a file with nothing to repair gets no backup. */
+  basis?: string | undefined;
+  run?: string;
+}
+
+/** Previews the repair of one file by its rules, or with `apply` makes it. */
+export async function repairFile(place: StepPlace, rules: RuleSet, options: FileRepairOptions, watcher?: Watcher) {
+  const { target } = place;
+  const beside = await rewriteFindings(target);
+  const describe = (plan: Parameters<typeof stepOf>[1], stranded: string[]): Step => {
+    const remaining = [...plan.remaining, ...beside.filter(({ fix }) => fix === "none")];
+    const step = { ...stepOf(place, { ...plan, remaining }), optIn: options.optIn };
+    if (stranded.length === 0) return step;
+    const summary = [...(plan.changes.length > 0 ? [step.summary] : []), ...stranded].join("; ");
+    return { ...step, summary, fixes: [...step.fixes, "stranded_rows"], isUndoable: plan.changes.length > 0 };
+  };
+  if (!options.apply) {
+    const plan = await withFile(target, async (file) =>
+      options.isDraft ? await draftPlan(file, rules, options, watcher) : await planFor(file, rules, options, watcher),
+    );
+    const stranded = beside.filter(({ fix }) => fix === "safe");
+    const step = describe(plan, stranded.length > 0 ? ["bring back the rows that are stranded in a backup"] : []);
+    const blockedBy = step.fixes.length > 0 ? beside.find(({ code }) => code === "foreign_lock")?.message : undefined;
+    return { plan, stranded, applied: null, outcome: outcomeOf({ ...step, blockedBy }) };
+  }
+  // Planned under the lock, so that a second repair sees the result of the first.
+  return withRepairLock(target, options, async (file) => {
+    const plan = await planFor(file, rules, options, watcher);
+    const { recoveredRows: rows } = file;
+    const step = describe(plan, rows > 0 ? [`bring back ${plural(rows, "row")} stranded in a backup`] : []);
+    if (options.basis !== undefined && plan.changes.length === 0)
+      return {
+        plan,
+        stranded: [],
+        applied: null,
+        outcome: { status: rows > 0 ? "applied" : "unchanged", step } as const,
+      };
+    await requireBasis(file, options.basis);
+    const applied = await applyLocked(file, plan, rules, {
+      ...options,
+      note: { run: options.run, summary: step.summary },
+    });
+    return { plan, stranded: [], applied, outcome: outcomeOf(step, applied) };
+  });
+}

@@ -1,0 +1,30 @@
+import { codesOf, type Finding, plural, shellCommand } from "@ledger/findings";
+import { isFramingFinding } from "../engine/findings.js";
+
+export function summaryOf(total: number | null, findings: Finding[]): string {
+  if (total === null) return "no ledger";
+  const count = (wanted: string) => findings.filter(({ code }) => code === wanted).length;
+  const [invalid, skipped] = [count("schema_invalid"), count("mirror_skipped")];
+  const unreadable = findings.filter(isFramingFinding).length;
+  const parts = [
+    invalid > 0 && `${invalid} invalid`,
+    skipped > 0 && `${skipped} unrenderable`,
+    unreadable > 0 && plural(unreadable, "unreadable line"),
+    count("stranded_rows") > 0 && "more stranded in a backup",
+    count("foreign_lock") > 0 && "locked from another machine",
+  ].filter(Boolean);
+  return [plural(total, "record"), ...(parts.length > 0 || total === 0 ? parts : ["all sound"])].join(", ");
+}
+
+/** For what needs a person. A session that gets no note goes with the schema fault behind it. */
+export function explainCommands(findings: Finding[]): string[] {
+  const manual = findings.filter(({ fix, code }) => fix === "none" && code !== "mirror_skipped");
+  return codesOf(manual).map((code) => `harn explain ${code}`);
+}
+
+/** The explanations come first, because salvage sets aside what could still be corrected by hand. */
+export function nextCommands(findings: Finding[], ledgerRoot: string): string[] {
+  const salvage = findings.some(({ fix }) => fix === "opt-in") ? ["--salvage"] : [];
+  const preview = shellCommand("harn", "sessions", "repair", "--repo-root", ledgerRoot, ...salvage);
+  return [...explainCommands(findings), ...(findings.some(({ fix }) => fix !== "none") ? [preview] : [])];
+}

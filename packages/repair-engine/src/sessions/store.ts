@@ -1,0 +1,59 @@
+import { type Step, type Store, shellCommand } from "@ledger/findings";
+import { FRAMING_DEFECTS, REWRITE_DEFECTS, rewrittenFilesIn } from "@ledger/jsonl";
+import { inMainCheckout, isAbsent, metricsFolder, realPlaceOf, sessionLedgerPath } from "@ledger/project";
+import { historyOfFiles, storeOf } from "../engine/rule-store.js";
+import { explainCommands } from "./advice.js";
+import { checkSessionLedger } from "./check.js";
+import { SESSION_DEFECTS } from "./defects.js";
+import { sessionRules } from "./rules.js";
+import { resolveTarget, whyNotWritable } from "./target.js";
+
+const plain = /* @__PURE__ */ storeOf(sessionRules, (root) => [sessionLedgerPath(root)]);
+
+/** `harn sessions repair --file` reaches the other files of the folder. */
+function backedUp(root: string): string[] {
+  const ledger = realPlaceOf(sessionLedgerPath(root));
+  return [...new Set([...(isAbsent(ledger) ? [] : [ledger]), ...rewrittenFilesIn(realPlaceOf(metricsFolder(root)))])];
+}
+
+export const sessionsStore: Store = {
+  kind: "sessions",
+  defects: {
+    "Session records": SESSION_DEFECTS,
+    "Unreadable lines": FRAMING_DEFECTS,
+    "After a repair": REWRITE_DEFECTS,
+  },
+  pathIn: sessionLedgerPath,
+  previewOf: ({ fix }) => `harn sessions repair${fix === "opt-in" ? " --salvage" : ""}`,
+  backedUp,
+  async check(repoRoot, options) {
+    const { path, findings, ledgerRoot, total, summary } = await checkSessionLedger({ ...options, repoRoot });
+    const refusal = findings.length > 0 ? await whyNotWritable({ ...options, repoRoot: ledgerRoot }) : null;
+    const shared = ledgerRoot === repoRoot || total === null ? "" : `, in the main checkout, ${ledgerRoot}`;
+    return {
+      ...{ path, findings, isAbsent: total === null, isBlocked: refusal !== null },
+      summary: summary + shared + (refusal ? `; it cannot be repaired here: ${refusal}` : ""),
+      next: refusal ? [] : explainCommands(findings),
+    };
+  },
+  async plan(root, options) {
+    const main = inMainCheckout(root);
+    const blocked = async (step: Step): Promise<Step> => {
+      if (step.fixes.length === 0) return { ...step, root };
+      // A root that was named is never swapped for another checkout.
+      const next = [shellCommand("harn", "repair", "--repo-root", main)];
+      if (main !== root) return { ...step, root, blockedBy: `${root} is a linked worktree`, next };
+      return { ...step, blockedBy: (await whyNotWritable({ ...options, repoRoot: root })) ?? step.blockedBy };
+    };
+    return Promise.all((await plain.plan(main, options)).map(blocked));
+  },
+  async apply(step, run) {
+    await resolveTarget({ ...run, repoRoot: step.root, file: step.target, apply: true });
+    return plain.apply(step, run);
+  },
+  history: async (root) => historyOfFiles("sessions", root, backedUp(root)),
+  async undo(applied, options) {
+    await resolveTarget({ ...options, repoRoot: applied.root, file: applied.target });
+    return plain.undo(applied, options);
+  },
+};

@@ -1,0 +1,73 @@
+import { dirname } from "node:path";
+import { type Finding, HarnError, type Store, type StoreOptions, shellCommand } from "@ledger/findings";
+import { realPlaceOf } from "@ledger/project";
+import { historyOfFiles, outcomeOfUndo } from "@ledger/repair-engine";
+import { consequenceOf, explainCommands, forgets, titleOf } from "./advice.js";
+import { checkTranscripts, type TranscriptOptions } from "./check.js";
+import type { TranscriptReport } from "./check-file.js";
+import { TRANSCRIPT_DEFECTS } from "./defects.js";
+import { findTranscripts } from "./find.js";
+import { offeredCodes, repairTranscripts } from "./repair.js";
+import { backedUpAmong, restoreTranscript } from "./restore.js";
+
+export const transcriptsStore: Store = {
+  kind: "transcripts",
+  defects: { Transcripts: TRANSCRIPT_DEFECTS },
+  previewOf: ({ code, fix, path }) =>
+    shellCommand(
+      "harn",
+      "transcripts",
+      "repair",
+      ...(path ? [path] : []),
+      ...(fix === "opt-in" ? ["--opt-in", code] : []),
+    ),
+  backedUp,
+  async check(root, options) {
+    const { files, summary } = await checkTranscripts(selectionOf(root, options));
+    const next = explainCommands(files.flatMap(({ findings }) => findings));
+    const isUnchecked = files.some(({ status }) => status === "unchecked");
+    return (
+      files[0] && { path: dirname(files[0].path), findings: files.flatMap(standingAlone), summary, next, isUnchecked }
+    );
+  },
+  async plan(root, options) {
+    const optIn = options.optIn?.filter((code) => code === "all" || offeredCodes().includes(code));
+    const { outcomes } = await repairTranscripts({ ...selectionOf(root, options), optIn, apply: false });
+    return outcomes.flatMap(({ step }) =>
+      step.fixes.length + step.remaining.length > 0 || step.blockedBy ? step : [],
+    );
+  },
+  async apply({ root, target, optIn, basis }, run) {
+    const options = { ...selectionOf(root, run), targets: [target], optIn, basis, run: run.id, apply: true };
+    const [outcome] = (await repairTranscripts(options)).outcomes;
+    if (!outcome) throw new HarnError("not_found", `${target} is no transcript`);
+    return { ...outcome, step: { ...outcome.step, root } };
+  },
+  history: async (root, options) => historyOfFiles("transcripts", root, backedUp(root, options)),
+  undo: async (applied, options) =>
+    outcomeOfUndo(applied, await restoreTranscript(applied.target, { ...options, from: applied.id })),
+};
+
+/** An `index` among the options is passed on, so that many projects share one. */
+function selectionOf(repoRoot: string, options: StoreOptions): TranscriptOptions {
+  return { ...options, repoRoot, except: options.nested, now: options.now?.() };
+}
+
+function backedUp(root: string, options: StoreOptions): string[] {
+  return backedUpAmong(findTranscripts(selectionOf(root, options)).paths).map(realPlaceOf);
+}
+
+/** Among other stores' findings, each must say which session it is about and what it costs. */
+function standingAlone(file: TranscriptReport): Finding[] {
+  const consequence = forgets(file) ? `${consequenceOf(file)}: ` : "";
+  const release = file.judged_for ? ` (judged for ${titleOf(file)} ${file.judged_for.version})` : "";
+  return file.findings.map((finding) => {
+    const { severity, code, message, line } = finding;
+    const isCause = severity !== "note" && /^(chain_break|cycle|duplicate_uuid|stale_leaf|glued|nul)$/.test(code);
+    return {
+      ...finding,
+      subject: file.session_id ?? undefined,
+      message: (isCause ? consequence : "") + message + (line ? release : ""),
+    };
+  });
+}
