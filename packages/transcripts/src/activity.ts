@@ -1,10 +1,8 @@
 import { HarnError } from "@ledger/findings";
 import { type Row, scanRows, withFile } from "@ledger/jsonl";
 import type { SessionIndex } from "./find.js";
-import { inspectorFor } from "./inspector.js";
-import { claudeReader } from "./messages/claude.js";
-import { codexReader } from "./messages/codex.js";
-import type { RecordReader } from "./messages/model.js";
+import { formatOf, type KnownFormat } from "./formats.js";
+import { blankHeader, type RecordReader } from "./messages/model.js";
 import { isRecord } from "./read-file.js";
 
 /** What a session's own transcript shows that it did. */
@@ -16,24 +14,23 @@ export interface Activity {
   subagents: number;
 }
 
-const SUBAGENT_TOOL = /^(?:Task|Agent|spawn_agent)$/;
-
 /** Undefined when there is no transcript, or when it shows nothing and could not all be read. */
 export async function activityOf(sessionId: string, index: SessionIndex): Promise<Activity | undefined> {
   const activity = { paths: index.withId(sessionId), prompts: 0, replies: 0, tool_calls: 0, subagents: 0 };
   let isWhole = activity.paths.length > 0;
   for (const path of activity.paths) {
-    const header = { startedAt: Number.NaN, cwd: undefined, isReview: false };
+    const header = blankHeader();
+    let format: KnownFormat | undefined;
     let read: RecordReader | undefined;
     const row = ({ value }: Pick<Row, "value">) => {
-      const agent = read ? undefined : inspectorFor(value)?.agent;
-      if (agent) read = agent === "codex" ? codexReader() : claudeReader();
+      format ??= formatOf(value);
+      read ??= format?.messages.reader();
       for (const { kind, text, call } of read?.(value, header) ?? []) {
         // A slash command that the client handles itself, such as /exit, is no turn.
         if (kind === "prompt" && !text?.startsWith("<command-name>")) activity.prompts++;
         if (kind === "reply") activity.replies++;
         if (kind === "tool") activity.tool_calls++;
-        if (kind === "tool" && SUBAGENT_TOOL.test(call?.name ?? "")) activity.subagents++;
+        if (kind === "tool" && format?.subagentTools.includes(call?.name ?? "")) activity.subagents++;
       }
     };
     const totals = await withFile(path, (file) =>

@@ -1,13 +1,13 @@
 import fs from "node:fs";
-import { join } from "node:path";
 import { bySeverity, type Finding, HarnError } from "@ledger/findings";
 import type { ReadControl, ScanOptions } from "@ledger/jsonl";
 import { type Context, isWithin } from "@ledger/project";
 import { type ClientVersion, type Installations, resumingVersion } from "./client-version.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { startFolderIn } from "./find.js";
-import { claudeHome, retentionDays } from "./homes.js";
-import type { Agent, Issue, Outcome } from "./inspector.js";
+import { type Agent, ANY_AGENT, DEFAULT_FORMAT, FORMATS } from "./formats.js";
+import { foldersOf, homeOf } from "./homes.js";
+import type { Issue, Outcome } from "./inspector.js";
 import { liveWriterOf } from "./live-writer.js";
 import { type Reading, readTranscript } from "./read-file.js";
 
@@ -27,7 +27,7 @@ export interface TranscriptReport {
   forgotten?: number | undefined;
   /** The rejected request that the session ends on. */
   stuck: NonNullable<Outcome["stuck"]> | null;
-  /** When Claude Code's retention setting deletes it. */
+  /** When its agent's retention setting deletes it. */
   expires_at: string | null;
 }
 
@@ -35,11 +35,14 @@ export interface TranscriptReport {
 export interface FileSetting extends Pick<Context, "cwd" | "env"> {
   now: number;
   /** By default, each session has that of the project it started in. */
-  retentionDays: number | undefined;
+  retentionDays: Map<Agent, number | undefined> | undefined;
   installations: Installations;
 }
 
+type FileIssue = Omit<Issue, "line"> & { line?: number };
+
 const NOTHING: Outcome = { issues: [], harmfulLines: new Set(), problems: [], forgotten: 0, gone: [] };
+const HARMLESS = { severity: "note", fix: "none" } as const;
 const BY_STRUCTURE =
   /^(?:no_final_newline|expires_soon|chain_break|cycle|duplicate_uuid|uncertain_link|stale_\w+|unanswered_call|orphan_result)$/;
 export const BEING_WRITTEN = "the last record is still being written";
@@ -87,18 +90,17 @@ export async function examine(
   optIn: readonly string[] = [],
 ) {
   const reading = await readTranscript(path, control);
-  const { inspector, blindSpot, size } = reading;
-  if (!inspector && size > 0)
-    throw new HarnError(
-      "io_error",
-      blindSpot?.message ??
-        `it has no record of Claude Code or Codex${reading.damage[0] ? `; line ${reading.damage[0].line}: ${reading.damage[0].message}` : ""}`,
-    );
-  const client = resumingVersion(setting.installations, inspector?.agent ?? "claude-code", inspector?.version);
+  const { format, inspector, blindSpot, size } = reading;
+  if (!inspector && size > 0) {
+    const [first] = reading.damage;
+    const hint = first ? `; line ${first.line}: ${first.message}` : "";
+    throw new HarnError("io_error", blindSpot?.message ?? `it has no record of ${ANY_AGENT}${hint}`);
+  }
+  const client = resumingVersion(setting.installations, format ?? DEFAULT_FORMAT, inspector?.version);
   const outcome = inspector?.finish({ optIn, damage: reading.damage, size, clientVersion: client.version }) ?? NOTHING;
   // A record that could not be read may be the very parent or result that seems to be missing.
   const isBlind = blindSpot?.message.includes("over the limit");
-  const issues: (Omit<Issue, "line"> & { line?: number })[] = [
+  const issues: FileIssue[] = [
     ...framingIssues(path, reading, outcome, setting),
     ...outcome.issues.filter(
       ({ code }) =>
@@ -112,16 +114,11 @@ export async function examine(
   if (!reading.endsInNewline && reading.damage.length === 0)
     issues.push({ code: "no_final_newline", message: "the file does not end in a line break" });
 
-  const days = isWithin(join(claudeHome(setting), "projects"), path)
-    ? (setting.retentionDays ?? retentionDays(setting, startFolderIn(path)))
-    : undefined;
-  const expiry = days === undefined ? undefined : fs.statSync(path).mtimeMs + days * DAY_MS;
-  if (expiry !== undefined && expiry - setting.now < WARNING_DAYS * DAY_MS) {
-    const when = expiry < setting.now ? "at its next start" : `from ${new Date(expiry).toISOString().slice(0, 10)}`;
-    issues.push({
-      code: "expires_soon",
-      message: `Claude Code will delete it ${when}, as cleanupPeriodDays is ${days}`,
-    });
+  const expiry = expiryOf(path, setting);
+  if (expiry && expiry.time - setting.now < WARNING_DAYS * DAY_MS) {
+    const { time, by, reason } = expiry;
+    const when = time < setting.now ? "at its next start" : `from ${new Date(time).toISOString().slice(0, 10)}`;
+    issues.push({ code: "expires_soon", message: `${by} will delete it ${when}, as ${reason}` });
   }
   const whyFrozen = whyUnrepairable(reading, outcome);
   const isFrozen = whyFrozen !== undefined;
@@ -131,13 +128,12 @@ export async function examine(
     return isHeld ? { ...finding, fix: "none" as const, message: `${finding.message}; ${whyFrozen}` } : finding;
   });
   const { reachable } = outcome;
-  // Codex does not open a file that starts with a byte order mark.
-  if (reachable && reading.hasBom && inspector?.agent === "codex") reachable.now = 0;
+  if (reachable && reading.hasBom && format?.refusesBom) reachable.now = 0;
   if (reachable && isFrozen) reachable.after_repair = reachable.now;
   const worst = findings.toSorted(bySeverity)[0]?.severity ?? "note";
   const report: TranscriptReport = {
     path,
-    agent: inspector?.agent ?? null,
+    agent: format?.agent ?? null,
     session_id: inspector?.sessionId ?? null,
     version: inspector?.version ?? null,
     judged_for: inspector && client,
@@ -146,9 +142,18 @@ export async function examine(
     reachable: isBlind ? undefined : reachable,
     forgotten: isBlind || !inspector ? undefined : worst === "note" ? 0 : outcome.forgotten,
     stuck: outcome.stuck ?? null,
-    expires_at: expiry === undefined || expiry > 8e15 ? null : new Date(expiry).toISOString(),
+    expires_at: !expiry || expiry.time > 8e15 ? null : new Date(expiry.time).toISOString(),
   };
   return { report, reading, outcome, client };
+}
+
+/** The folder that a file is in decides who deletes it, whatever it holds. */
+function expiryOf(path: string, setting: FileSetting) {
+  const format = FORMATS.find((each) => each.retention && foldersOf(each, setting).some((top) => isWithin(top, path)));
+  if (!format?.retention) return undefined;
+  const { agent, title, retention } = format;
+  const days = setting.retentionDays?.get(agent) ?? retention.days(homeOf(format, setting), startFolderIn(path));
+  return { time: fs.statSync(path).mtimeMs + days * DAY_MS, by: title, reason: `${retention.setting} is ${days}` };
 }
 
 function whyUnrepairable({ isCompressed, blindSpot }: Reading, { isPaginated, obstacle }: Outcome): string | undefined {
@@ -158,44 +163,20 @@ function whyUnrepairable({ isCompressed, blindSpot }: Reading, { isPaginated, ob
   return obstacle && `harn makes no repair, since ${obstacle}`;
 }
 
-function framingIssues(
-  path: string,
-  { damage, hasBom, inspector }: Reading,
-  { harmfulLines }: Outcome,
-  setting: FileSetting,
-): Issue[] {
-  const isClaude = inspector?.agent === "claude-code";
-  const issues = damage.map(({ line, cause, message }): Issue => {
+function framingIssues(path: string, reading: Reading, { harmfulLines }: Outcome, setting: FileSetting): Issue[] {
+  const issues = reading.damage.map(({ line, cause, message }): Issue => {
     const code = FRAMING.find((known) => known === cause) ?? "bad_line";
-    const writer = code === "torn_tail" ? liveWriterOf(path, inspector, setting) : undefined;
-    if (writer)
-      return {
-        code,
-        line,
-        message: `${BEING_WRITTEN}: ${writer}`,
-        severity: "note",
-        fix: "none",
-      };
-    return {
-      code,
-      line,
-      message: message.replace(/; the record looks whole.*/, ""),
-      severity: harmfulLines.has(line) ? undefined : "note",
-    };
+    const writer = code === "torn_tail" ? liveWriterOf(path, reading.inspector, setting) : undefined;
+    if (writer) return { code, line, message: `${BEING_WRITTEN}: ${writer}`, ...HARMLESS };
+    const severity = harmfulLines.has(line) ? undefined : "note";
+    return { code, line, message: message.replace(/; the record looks whole.*/, ""), severity };
   });
-  const bom: Issue = {
-    code: "bom",
-    line: 1,
-    message: "the file starts with a byte order mark",
-    ...(isClaude && { severity: "note", fix: "none" }),
-  };
-  return hasBom ? [bom, ...issues] : issues;
+  if (!reading.hasBom) return issues;
+  const bom: Issue = { code: "bom", line: 1, message: "the file starts with a byte order mark" };
+  return [reading.format?.refusesBom === false ? { ...bom, ...HARMLESS } : bom, ...issues];
 }
 
-function findingOf(
-  path: string,
-  { code, line, message, severity, fix }: Omit<Issue, "line"> & { line?: number },
-): Finding<Code> {
+function findingOf(path: string, { code, line, message, severity, fix }: FileIssue): Finding<Code> {
   const defect = TRANSCRIPT_DEFECTS[code];
   return { code, severity: severity ?? defect.severity, path, line, message, fix: fix ?? defect.fix };
 }

@@ -29,7 +29,7 @@ const WORDINGS: [RegExp, Code][] = [
   [/after json at position|trailing characters/, "glued"],
 ];
 
-/** The transcript defect behind an error that Claude Code or Codex showed, if it is a known one. */
+/** The transcript defect behind an error that a client showed, if it is a known one. */
 export function defectBehind(message: string): Code | undefined {
   const plain = message
     .slice(0, 10_000)

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { basename, join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
 import { parseJson } from "@ledger/jsonl";
 import {
@@ -7,16 +7,17 @@ import {
   expandHome,
   findProjectRoot,
   inMainCheckout,
-  isWithin,
   realPlaceOf,
   requireDirectory,
 } from "@ledger/project";
-import { claudeHome, codexHome } from "./homes.js";
+import { FORMATS, type KnownFormat } from "./formats.js";
+import { foldersOf } from "./homes.js";
+import { peek } from "./peek.js";
 
 export interface Selection extends Context {
   /** Files, folders to search, or session ids. By default, the project's sessions. */
   targets?: readonly string[] | undefined;
-  /** Every session of both agents. */
+  /** Every session of every agent. */
   all?: boolean | undefined;
   repoRoot?: string | undefined;
   /** Projects within this one whose sessions are left out. */
@@ -26,10 +27,8 @@ export interface Selection extends Context {
 }
 
 const TRANSCRIPT_NAME = /\.jsonl(?:\.zst|\.gz)?$/;
-const NOT_A_TRANSCRIPT = /^(?:journal|history|session_index)\.jsonl$|\.(?:orphaned|superseded)-/;
-const NOT_SEARCHED = /^(?:tool-results|node_modules|\.git)$/;
+const NOT_SEARCHED = /^(?:node_modules|\.git)$/;
 const HEAD_BYTES = 64 * 1024;
-const MAX_FOLDER_NAME = 200;
 
 /** A folder that cannot be listed is returned itself, so that it is reported as unchecked. */
 function filesBelow(folder: string): string[] {
@@ -40,64 +39,47 @@ function filesBelow(folder: string): string[] {
     return fs.existsSync(folder) ? [folder] : [];
   }
   return entries.flatMap((entry) => {
+    if (FORMATS.some((format) => format.isOther(entry))) return [];
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return NOT_SEARCHED.test(entry.name) ? [] : filesBelow(path);
-    return TRANSCRIPT_NAME.test(entry.name) && !NOT_A_TRANSCRIPT.test(entry.name) ? path : [];
+    return TRANSCRIPT_NAME.test(entry.name) ? path : [];
   });
 }
 
-function folderNameOf(cwd: string): string {
-  return cwd.normalize("NFC").replace(/[^a-zA-Z0-9]/g, "-");
-}
-
-interface Origin {
+interface SessionFile {
   path: string;
-  cwd: string | undefined;
-  /** That folder, and the same one in the main checkout, each with a final slash. */
-  places: string[];
-  /** Claude Code's name for it. */
-  folder: string;
+  format: KnownFormat;
+  names: string[];
+  /** The folder that it started in. `places` has that and the same one in the main checkout, each with a final slash. */
+  origin?: { cwd: string | undefined; places: string[] };
 }
 
-/** The session files of both agents on this machine. */
+/** The session files of every agent on this machine. */
 export class SessionIndex {
-  private readonly projects: string;
-  private listed: string[] | undefined;
-  private origins: Origin[] | undefined;
+  private listed: SessionFile[] | undefined;
 
-  constructor(private readonly context: Context) {
-    this.projects = join(claudeHome(context), "projects");
-  }
+  constructor(private readonly context: Context) {}
 
   get paths(): string[] {
-    const codex = ["sessions", "archived_sessions"].map((name) => join(codexHome(this.context), name));
-    this.listed ??= [this.projects, ...codex].flatMap(filesBelow);
-    return this.listed;
+    return this.files.map(({ path }) => path);
   }
 
   /** The files of the sessions whose id starts with this, subagents' included. */
   withId(prefix: string): string[] {
     const wanted = prefix.toLowerCase();
-    const idsIn = (path: string) =>
-      isWithin(this.projects, path)
-        ? relative(this.projects, path).split("/").slice(1)
-        : [basename(path).replace(/^rollout-[\d-]+T\d\d-\d\d-\d\d-/, "")];
-    return this.paths.filter((path) => idsIn(path).some((name) => name.toLowerCase().startsWith(wanted)));
+    const fits = (id: string) => id.toLowerCase().startsWith(wanted);
+    return this.files.filter(({ format, names }) => format.idsIn(names).some(fits)).map(({ path }) => path);
   }
 
   /** Those that were started in the project, in a folder below it or in one of its worktrees. */
   ofProject(root: string): string[] {
     const real = realPlaceOf(root);
-    const name = folderNameOf(real);
     const inside = join(real, "/");
-    this.origins ??= this.paths.map((path) => this.originOf(path));
-    const belonging = this.origins.filter(({ cwd, places, folder }) => {
-      if (places.some((place) => place.startsWith(inside))) return true;
-      // Claude Code's folder name can stand for several paths, so it counts unless the file names another of them.
-      const fits = name.length > MAX_FOLDER_NAME ? folder.startsWith(name.slice(0, MAX_FOLDER_NAME)) : folder === name;
-      return (
-        fits && (cwd === undefined || folderNameOf(cwd).slice(0, MAX_FOLDER_NAME) !== name.slice(0, MAX_FOLDER_NAME))
-      );
+    const isFiled = new Map(FORMATS.map((format) => [format, format.filedUnder?.(real)]));
+    const belonging = this.files.filter((file) => {
+      file.origin ??= originOf(file.path);
+      const { cwd, places } = file.origin;
+      return places.some((place) => place.startsWith(inside)) || isFiled.get(file.format)?.(file.names, cwd);
     });
     return belonging.map(({ path }) => path);
   }
@@ -107,41 +89,36 @@ export class SessionIndex {
     return this.paths.filter((path) => !path.endsWith(".jsonl"));
   }
 
-  private originOf(path: string): Origin {
-    const cwd = startFolderIn(path);
-    const places = cwd === undefined ? [] : [cwd, inMainCheckout(cwd)].map((place) => join(place, "/"));
-    const folder = isWithin(this.projects, path) ? (relative(this.projects, path).split("/")[0] ?? "") : "";
-    return { path, cwd, places, folder };
+  private get files(): SessionFile[] {
+    this.listed ??= FORMATS.flatMap((format) =>
+      foldersOf(format, this.context).flatMap((folder) =>
+        filesBelow(folder).map((path) => ({ path, format, names: path.slice(folder.length + 1).split("/") })),
+      ),
+    );
+    return this.listed;
   }
 }
 
+function originOf(path: string) {
+  const cwd = startFolderIn(path);
+  return { cwd, places: cwd === undefined ? [] : [cwd, inMainCheckout(cwd)].map((place) => join(place, "/")) };
+}
+
 export function startFolderIn(path: string): string | undefined {
-  let fd: number | undefined;
-  try {
-    fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  if (!path.endsWith(".jsonl")) return undefined;
+  return peek(path, (fd) => {
     const head = Buffer.allocUnsafe(HEAD_BYTES);
     // Newer versions write the folder after a message, which may be long.
-    for (
-      let offset = 0, count = 1;
-      count > 0 && offset < 64 * HEAD_BYTES && path.endsWith(".jsonl");
-      offset += HEAD_BYTES - 4096
-    ) {
+    for (let offset = 0, count = 1; count > 0 && offset < 64 * HEAD_BYTES; offset += HEAD_BYTES - 4096) {
       count = fs.readSync(fd, head, 0, HEAD_BYTES, offset);
       const at = head.subarray(0, count).indexOf('"cwd"');
-      const cwd =
-        at < 0
-          ? undefined
-          : parseJson(
-              /^"cwd"\s*:\s*("(?:[^"\\]|\\.)*")/.exec(head.toString("utf8", at, Math.min(count, at + 4096)))?.[1] ?? "",
-            );
+      if (at < 0) continue;
+      const member = head.toString("utf8", at, Math.min(count, at + 4096));
+      const cwd = parseJson(/^"cwd"\s*:\s*("(?:[^"\\]|\\.)*")/.exec(member)?.[1] ?? "");
       if (typeof cwd === "string") return realPlaceOf(resolve("/", cwd));
     }
-  } catch {
-    // Then only its folder can tell.
-  } finally {
-    if (fd !== undefined) fs.closeSync(fd);
-  }
-  return undefined;
+    return undefined;
+  });
 }
 
 export interface Found {

@@ -1,10 +1,6 @@
-import type { FixKind, JsonObject, Severity } from "@ledger/findings";
+import type { FixKind, Severity } from "@ledger/findings";
 import type { FileProblem, Row } from "@ledger/repair-engine";
-import { ClaudeInspector } from "./claude/inspector.js";
-import { CodexInspector } from "./codex/inspector.js";
 import type { Code } from "./defects.js";
-
-export type Agent = "claude-code" | "codex";
 
 export interface Issue {
   code: Code;
@@ -66,22 +62,10 @@ export interface Outcome {
 
 /** Sees a transcript's records in order, and keeps only what its rules need of each. */
 export interface Inspector {
-  readonly agent: Agent;
   sessionId: string | undefined;
   /** Of the latest record that has one. */
   version: string | undefined;
   lastTimestamp: unknown;
   visit(row: Row): void;
   finish(circumstances: Circumstances): Outcome;
-}
-
-const CLAUDE_NOTES =
-  /^(?:summary|file-history-snapshot|queue-operation|last-prompt|permission-mode|(?:custom|ai)-title|pr-link)$/;
-
-/** Undefined for a record that is not known to be either agent's. */
-export function inspectorFor(record: JsonObject): Inspector | undefined {
-  if (typeof record.type !== "string") return undefined;
-  if ("payload" in record) return new CodexInspector();
-  const isNode = "uuid" in record && ("parentUuid" in record || "sessionId" in record);
-  return isNode || CLAUDE_NOTES.test(record.type) ? new ClaudeInspector() : undefined;
 }

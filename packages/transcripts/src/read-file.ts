@@ -12,13 +12,15 @@ import {
   withFile,
 } from "@ledger/jsonl";
 import { compressionOf, scanCompressed } from "./compressed.js";
-import { type DamagedLine, type Inspector, inspectorFor } from "./inspector.js";
+import { ANY_AGENT, FORMATS, formatOf, type KnownFormat } from "./formats.js";
+import type { DamagedLine, Inspector } from "./inspector.js";
 
 export interface Reading {
-  inspector: Inspector | undefined;
+  format?: KnownFormat;
+  inspector?: Inspector;
   damage: (DamagedLine & Pick<Damage, "cause" | "message">)[];
   /** Why the file is not known to be sound, whatever else is found. */
-  blindSpot: { line?: number; message: string } | undefined;
+  blindSpot?: { line?: number; message: string };
   hasBom: boolean;
   /** It can be checked, but not edited. */
   isCompressed: boolean;
@@ -26,11 +28,9 @@ export interface Reading {
   size: number;
 }
 
-const FRESH_START = ['"compact_boundary"', '"isCompactSummary":true', '"SessionStart:clear"', "<command-name>/clear<"];
-
 /** Tells a record from an object that is nested in a fragment. */
 export function isRecord(value: JsonObject): boolean {
-  return inspectorFor(value) !== undefined || (typeof value.type === "string" && typeof value.sessionId === "string");
+  return formatOf(value) !== undefined || (typeof value.type === "string" && typeof value.sessionId === "string");
 }
 
 /** Streams a transcript through its agent's inspector. Records are recovered from damaged lines first, since a parent may be among them. */
@@ -44,18 +44,17 @@ async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> 
   if (/^(?:\xff\xfe|\xfe\xff|\0?\{\0")/.test(head.toString("latin1")))
     throw new HarnError("io_error", "it is saved as UTF-16; convert it to UTF-8");
   if (/^\ufeff?[{[]\s*\n/.test(head.toString()))
-    throw new HarnError("io_error", "it is one JSON document, and no transcript of Claude Code or Codex");
+    throw new HarnError("io_error", `it is one JSON document, and no transcript of ${ANY_AGENT}`);
   const reading: Reading = {
-    inspector: undefined,
     damage: [],
-    blindSpot: undefined,
     hasBom: head.toString().startsWith("\ufeff"),
     isCompressed: compression !== undefined,
     endsInNewline: true,
     size: 0,
   };
   const row = (record: Row) => {
-    reading.inspector ??= inspectorFor(record.value);
+    reading.format ??= formatOf(record.value);
+    reading.inspector ??= reading.format?.inspector();
     reading.inspector?.visit(record);
   };
   const damage = ({ line, start, end, cause, message, records }: Damage) => {
@@ -86,7 +85,7 @@ function lookInto(bytes: Buffer, offset: number, records: Damage["records"]): Om
   const lead = start === undefined || bytes.includes("\n") ? "?" : bytes.toString("latin1", 0, start - offset).trim();
   const behind = lead === "" ? "nothing" : /[^\0]/.test(lead) ? undefined : "zeros";
   return {
-    hidesFreshStart: FRESH_START.some(isHidden),
+    hidesFreshStart: FORMATS.some(({ freshStartMarkers }) => freshStartMarkers?.some(isHidden)),
     isNotUtf8: !isUtf8(bytes),
     first: behind && { start: start ?? 0, behind },
   };

@@ -1,6 +1,6 @@
 import { fieldsOf, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
-import { compareVersions } from "../client-version.js";
+import { compareVersions } from "../compare-versions.js";
 import type { Circumstances, DamagedLine, Inspector, Outcome } from "../inspector.js";
 import { judge } from "./judge.js";
 import { type Node, nodeOf, type Pointer } from "./node.js";
@@ -9,7 +9,6 @@ import { resume } from "./resume.js";
 import { Surgery } from "./surgery.js";
 
 export class ClaudeInspector implements Inspector {
-  readonly agent = "claude-code";
   sessionId: string | undefined;
   version: string | undefined;
   lastTimestamp: unknown;

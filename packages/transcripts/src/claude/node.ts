@@ -2,9 +2,9 @@ import { fieldsOf, itemsOf, type JsonObject, type JsonPath, stringOf } from "@le
 import type { Row, RowRef } from "@ledger/repair-engine";
 import { digestOfText } from "../digest.js";
 import { halfCharactersIn } from "../half-characters.js";
-import { isTyped } from "../messages/claude.js";
 import { textOf } from "../messages/tools.js";
 import { isBadToolName } from "../tool-name.js";
+import { isTyped } from "./messages.js";
 
 /** What the rules need of one content block. Ordinary text needs nothing. */
 export interface Block {

@@ -1,4 +1,4 @@
-import { compareVersions } from "../client-version.js";
+import { compareVersions } from "../compare-versions.js";
 
 /** What Claude Code does on resume, and the first 2.1 release that was seen to do it. */
 const SINCE = {

@@ -1,6 +1,6 @@
 import { excerpt, fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
-import { compareVersions } from "../client-version.js";
+import { compareVersions } from "../compare-versions.js";
 import { digestOfText } from "../digest.js";
 import { halfCharactersIn, replacementsAt } from "../half-characters.js";
 import type { Circumstances, Inspector, Issue, Outcome } from "../inspector.js";
@@ -18,7 +18,6 @@ const SHOWN: Record<string, Shown["kind"]> = {
 };
 
 export class CodexInspector implements Inspector {
-  readonly agent = "codex";
   sessionId: string | undefined;
   version: string | undefined;
   lastTimestamp: unknown;

@@ -1,7 +1,5 @@
 import type { JsonObject } from "@ledger/findings";
 
-export type Format = "claude" | "codex" | "pi" | "gemini" | "opencode" | "cursor" | "compact";
-
 export interface FileEdit {
   /** As the agent named it, often absolute on another machine. */
   path: string;
@@ -38,7 +36,7 @@ export interface Header {
   /** When the session began; NaN if unknown. */
   startedAt: number;
   cwd: string | undefined;
-  /** Codex's own word for it. */
+  /** The agent's own word for it. */
   isReview: boolean;
 }
 
@@ -51,6 +49,21 @@ export type Draft = Pick<Message, "kind" | "call" | "callId" | "failed"> & {
 
 /** Called for each record in turn. It may fill in the header. */
 export type RecordReader = (record: JsonObject, header: Header) => Draft[];
+
+export interface MessageFormat<Name extends string> {
+  name: Name;
+  /** Whether a file with this first record is one. The default format needs no test. */
+  opens?(first: JsonObject): boolean;
+  reader(): RecordReader;
+  /** The file is one document with a list of `messages`, so no lines can follow. */
+  isWhole?: boolean;
+  /** A quicker way than to parse the whole line. */
+  recordIn?(line: Buffer): JsonObject | undefined;
+}
+
+export function blankHeader(): Header {
+  return { startedAt: Number.NaN, cwd: undefined, isReview: false };
+}
 
 export function timeOf(value: unknown): number {
   if (typeof value === "string") return Date.parse(value);

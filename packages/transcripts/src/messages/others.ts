@@ -1,6 +1,6 @@
 // Pi, Gemini CLI, OpenCode, Cursor, and Entire's compact form.
 import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
-import { isTyped, replyDrafts } from "./claude.js";
+import { isTyped, replyDrafts } from "../claude/messages.js";
 import type { Draft, RecordReader } from "./model.js";
 import { callDraft, resultDraft, textOf } from "./tools.js";
 

@@ -1,32 +1,11 @@
 import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
 import { recoverRecords } from "@ledger/jsonl";
-import { claudeReader } from "./claude.js";
-import { codexReader } from "./codex.js";
-import { type Draft, type Format, type Header, type Message, type RecordReader, timeOf } from "./model.js";
-import { readCompact, readCursor, readGemini, readOpenCode, readPi } from "./others.js";
-import { objectIn, recordIn } from "./parse.js";
+import { DEFAULT_FORMAT, type Format, MESSAGE_FORMATS } from "../formats.js";
+import { blankHeader, type Draft, type Header, type Message, type RecordReader, timeOf } from "./model.js";
+import { objectIn } from "./tools.js";
 
 const LF = 10;
 const TURN_BYTES = 32 * 1024;
-
-const READERS: Record<Format, () => RecordReader> = {
-  claude: claudeReader,
-  codex: codexReader,
-  pi: () => readPi,
-  gemini: () => readGemini,
-  opencode: () => readOpenCode,
-  cursor: () => readCursor,
-  compact: () => readCompact,
-};
-
-/** From the first record. The agent's name in metadata is sometimes wrong. */
-function formatOf(record: JsonObject): Format {
-  if (Array.isArray(record.messages)) return record.info ? "opencode" : "gemini";
-  if ("payload" in record) return "codex";
-  if (record.type === "session") return "pi";
-  if ("v" in record && "agent" in record) return "compact";
-  return "role" in record ? "cursor" : "claude";
-}
 
 function opensDocument(bytes: Buffer): boolean {
   return /^\ufeff?\s*\{\s*\n/.test(bytes.toString("utf8", 0, 64));
@@ -35,16 +14,17 @@ function opensDocument(bytes: Buffer): boolean {
 /** Reads any agent's transcript into messages. A line format may be given in parts, as it grows. */
 export class Transcript {
   readonly messages: Message[] = [];
-  readonly header: Header = { startedAt: Number.NaN, cwd: undefined, isReview: false };
+  readonly header: Header = blankHeader();
   /** Undefined for as long as no record could be read. */
   format: Format | undefined;
+  private source = DEFAULT_FORMAT.messages;
   private readRecord: RecordReader | undefined;
   private unit = 0;
   private readonly occurrences = new Map<string, number>();
 
   /** Whether more lines can follow what was read. */
   get isLineFormat(): boolean {
-    return this.format !== undefined && this.format !== "gemini" && this.format !== "opencode";
+    return this.format !== undefined && !this.source.isWhole;
   }
 
   /** Takes whole lines, or one whole document. */
@@ -54,21 +34,9 @@ export class Transcript {
       for (const text of bytes.toString().split(/(?<=^\})\s+(?=\{)/m)) this.addRecord(objectIn(text));
       return this;
     }
-    const visit = (line: Buffer) => {
-      const record = recordIn(line);
-      if (record) this.addRecord(record);
-      else
-        for (const { value } of recoverRecords({
-          bytes: line,
-          terminated: true,
-          isRecord: undefined,
-        }))
-          this.addRecord(value);
-      if (!this.format || this.isLineFormat) this.unit++;
-    };
     for (let start = 0; start < bytes.length; ) {
       const end = bytes.indexOf(LF, start) + 1 || bytes.length;
-      visit(bytes.subarray(start, end));
+      this.addLine(bytes.subarray(start, end));
       start = end;
     }
     return this;
@@ -86,10 +54,22 @@ export class Transcript {
     return this;
   }
 
+  private addLine(bytes: Buffer): void {
+    const record = this.source.recordIn ? this.source.recordIn(bytes) : objectIn(bytes.toString());
+    if (record) this.addRecord(record);
+    else
+      for (const { value } of recoverRecords({ bytes, terminated: true, isRecord: undefined })) this.addRecord(value);
+    if (!this.source.isWhole) this.unit++;
+  }
+
   private addRecord(record: JsonObject | undefined): void {
     if (!record) return;
-    this.format ??= formatOf(record);
-    this.readRecord ??= READERS[this.format]();
+    if (!this.readRecord) {
+      // From the first record, since the agent's name in metadata is sometimes wrong.
+      this.source = MESSAGE_FORMATS.find(({ opens }) => opens?.(record)) ?? this.source;
+      this.format = this.source.name;
+      this.readRecord = this.source.reader();
+    }
     if (this.isLineFormat) {
       this.addDrafts(this.readRecord(record, this.header));
       if (Number.isNaN(this.header.startedAt)) this.header.startedAt = timeOf(record.timestamp ?? record.ts);

@@ -1,4 +1,4 @@
-import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { fieldsOf, isJsonObject, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
 import type { Draft, FileEdit, ToolCall } from "./model.js";
 
 function named(effect: ToolCall["effect"], names: string): [string, ToolCall["effect"]][] {
@@ -69,4 +69,13 @@ export function textOf(content: unknown): string {
   return itemsOf(content)
     .flatMap((block) => stringOf(fieldsOf(block).text) ?? [])
     .join("\n");
+}
+
+export function objectIn(text: string): JsonObject | undefined {
+  try {
+    const value = text.trimEnd().endsWith("}") ? JSON.parse(text.trimStart()) : undefined;
+    return isJsonObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,6 +1,6 @@
 import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
-import type { Draft, RecordReader } from "./model.js";
-import { callDraft, resultDraft, textOf } from "./tools.js";
+import type { Draft, RecordReader } from "../messages/model.js";
+import { callDraft, resultDraft, textOf } from "../messages/tools.js";
 
 const NOT_TYPED =
   /^\s*(?:<local-command-|<bash-std(?:out|err)|<task-notification|<system-reminder|\[Request interrupted)/;
@@ -35,11 +35,9 @@ function draftsOf(record: JsonObject, isSubagent: boolean): Draft[] {
     : [{ kind: "prompt", id, time, text }];
 }
 
-export function claudeReader(): RecordReader {
-  return (record, header) => {
-    header.cwd ??= stringOf(record.cwd);
-    // Early versions repeat a subagent's messages in progress lines.
-    if (record.type === "progress") return draftsOf(fieldsOf(fieldsOf(record.data).message), true);
-    return draftsOf(record, record.isSidechain === true);
-  };
-}
+export const readClaude: RecordReader = (record, header) => {
+  header.cwd ??= stringOf(record.cwd);
+  // Early versions repeat a subagent's messages in progress lines.
+  if (record.type === "progress") return draftsOf(fieldsOf(fieldsOf(record.data).message), true);
+  return draftsOf(record, record.isSidechain === true);
+};

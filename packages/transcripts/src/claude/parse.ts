@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonObject } from "@ledger/findings";
+import type { JsonObject } from "@ledger/findings";
+import { objectIn } from "../messages/tools.js";
 
 const QUOTE = 34;
 const ECHO = Buffer.from('"toolUseResult":');
@@ -7,15 +8,6 @@ const OUTPUT = Buffer.from('"type":"tool_result","content":"');
 // Inside a string every quote is escaped, so these stand only at the end of one, or outside.
 const NEXT_KEY = Buffer.from(',"');
 const FIRST_KEY = Buffer.from('{"');
-
-export function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value = text.trimEnd().endsWith("}") ? JSON.parse(text.trimStart()) : undefined;
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /**
  * A line's record, perhaps without its tool's output. Claude Code writes that twice, in the message and again at the

@@ -1,7 +1,7 @@
 import { fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
 import { parseJson } from "@ledger/jsonl";
-import { type Draft, type RecordReader, timeOf } from "./model.js";
-import { callDraft, resultDraft, textOf } from "./tools.js";
+import { type Draft, type RecordReader, timeOf } from "../messages/model.js";
+import { callDraft, resultDraft, textOf } from "../messages/tools.js";
 
 const FAILED_OUTPUT = /^(?:apply_patch verification failed|patch rejected|aborted|Exit code: [1-9])|"exit_code":[1-9]/;
 

@@ -1,0 +1,87 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { isRunning } from "@ledger/jsonl";
+import type { TranscriptFormat } from "../format.js";
+import { attempt, peek, settingsIn } from "../peek.js";
+import { ClaudeInspector } from "./inspector.js";
+import { readClaude } from "./messages.js";
+import { recordIn } from "./parse.js";
+
+const NOT_A_TRANSCRIPT = /^(?:journal|history)\.jsonl$|\.(?:orphaned|superseded)-/;
+const NOTES =
+  /^(?:summary|file-history-snapshot|queue-operation|last-prompt|permission-mode|(?:custom|ai)-title|pr-link)$/;
+const MAX_FOLDER_NAME = 200;
+const TAIL_BYTES = 256 * 1024;
+const DEFAULT_RETENTION_DAYS = 30;
+
+export const claude: TranscriptFormat<"claude-code", "claude"> = {
+  agent: "claude-code",
+  title: "Claude Code",
+  home: { variable: "CLAUDE_CONFIG_DIR", byDefault: "~/.claude" },
+  folders: ["projects"],
+  isOther: (entry) => (entry.isDirectory() ? entry.name === "tool-results" : NOT_A_TRANSCRIPT.test(entry.name)),
+  idsIn: (names) => names.slice(1),
+  filedUnder,
+  owns(record) {
+    if (typeof record.type !== "string" || "payload" in record) return false;
+    return ("uuid" in record && ("parentUuid" in record || "sessionId" in record)) || NOTES.test(record.type);
+  },
+  inspector: () => new ClaudeInspector(),
+  freshStartMarkers: ['"compact_boundary"', '"isCompactSummary":true', '"SessionStart:clear"', "<command-name>/clear<"],
+  refusesBom: false,
+  client: {
+    command: "claude",
+    npmPackage: "@anthropic-ai/claude-code",
+    releaseInPath: /\/(?:claude\/versions|Caskroom\/claude-code[^/]*)\/(\d+\.\d+\.\d+)/,
+    latestTested: "2.1.358",
+  },
+  versionLastUsed,
+  sessionVariable: "CLAUDE_CODE_SESSION_ID",
+  liveWriter,
+  retention: { setting: "cleanupPeriodDays", days: retentionDays },
+  subagentTools: ["Task", "Agent"],
+  messages: { name: "claude", reader: () => readClaude, recordIn },
+};
+
+function folderNameOf(cwd: string): string {
+  return cwd.normalize("NFC").replace(/[^a-zA-Z0-9]/g, "-");
+}
+
+// A folder's name can stand for several paths, so it counts unless the file names another of them.
+function filedUnder(root: string) {
+  const name = folderNameOf(root);
+  const stem = name.slice(0, MAX_FOLDER_NAME);
+  return ([folder = ""]: string[], cwd: string | undefined) =>
+    (name === stem ? folder === name : folder.startsWith(stem)) &&
+    (cwd === undefined || folderNameOf(cwd).slice(0, MAX_FOLDER_NAME) !== stem);
+}
+
+function versionLastUsed(home: string): string | undefined {
+  const newestIn = (folder: string, isWanted: (name: string) => boolean) =>
+    fs
+      .readdirSync(folder)
+      .filter(isWanted)
+      .map((name) => ({ path: join(folder, name), stats: fs.lstatSync(join(folder, name)) }))
+      .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)[0];
+  const project = attempt(() => newestIn(join(home, "projects"), (name) => !name.startsWith(".")));
+  const session = project && attempt(() => newestIn(project.path, (name) => name.endsWith(".jsonl")));
+  if (!session?.stats.isFile()) return undefined;
+  const tail = Buffer.alloc(TAIL_BYTES);
+  peek(session.path, (fd) => fs.readSync(fd, tail, 0, TAIL_BYTES, Math.max(0, session.stats.size - TAIL_BYTES)));
+  return [...tail.toString("latin1").matchAll(/"sessionId":"[\w-]+","version":"(\d+\.\d+\.\d+)/g)].at(-1)?.[1];
+}
+
+function liveWriter(home: string, ids: string[]): string | undefined {
+  const folder = join(home, "sessions");
+  const pid = (fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+    .flatMap((name) => /^(\d+)\.json$/.exec(name)?.[1] ?? [])
+    .filter((each) => isRunning(Number(each), "0"))
+    .find((each) => ids.includes(String(settingsIn(join(folder, `${each}.json`)).sessionId)));
+  return pid && `Claude Code has it open in process ${pid}`;
+}
+
+function retentionDays(home: string, root: string | undefined): number {
+  const own = root ? ["settings.local.json", "settings.json"].map((name) => join(root, ".claude", name)) : [];
+  const values = [...own, join(home, "settings.json")].map((path) => settingsIn(path).cleanupPeriodDays);
+  return values.find((days) => typeof days === "number") ?? DEFAULT_RETENTION_DAYS;
+}

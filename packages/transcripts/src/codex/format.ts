@@ -1,0 +1,35 @@
+import fs from "node:fs";
+import { basename, join } from "node:path";
+import type { TranscriptFormat } from "../format.js";
+import { CodexInspector } from "./inspector.js";
+import { codexReader } from "./messages.js";
+
+export const codex: TranscriptFormat<"codex", "codex"> = {
+  agent: "codex",
+  title: "Codex",
+  home: { variable: "CODEX_HOME", byDefault: "~/.codex" },
+  folders: ["sessions", "archived_sessions"],
+  isOther: (entry) => !entry.isDirectory() && /^(?:history|session_index)\.jsonl$/.test(entry.name),
+  idsIn: (names) => names.slice(-1).map((name) => name.replace(/^rollout-[\d-]+T\d\d-\d\d-\d\d-/, "")),
+  owns: (record) => typeof record.type === "string" && "payload" in record,
+  inspector: () => new CodexInspector(),
+  refusesBom: true,
+  client: {
+    command: "codex",
+    npmPackage: "@openai/codex",
+    releaseInPath: /\/Caskroom\/codex[^/]*\/(\d+\.\d+\.\d+)/,
+    latestTested: "0.177.3",
+  },
+  sessionVariable: "CODEX_THREAD_ID",
+  liveWriter: (home, ids) => (ids.some((id) => isLocked(home, id)) ? "Codex holds its writer lock" : undefined),
+  subagentTools: ["spawn_agent"],
+  messages: { name: "codex", opens: (first) => "payload" in first, reader: codexReader },
+};
+
+// The lock file outlives its holder. Where the kernel's table cannot be read, it has to be taken at its word.
+function isLocked(home: string, id: string): boolean {
+  const path = join(home, "thread-writer-locks", `${basename(id)}.lock`);
+  const inode = fs.statSync(path, { throwIfNoEntry: false, bigint: true })?.ino;
+  if (inode === undefined) return false;
+  return !fs.existsSync("/proc/locks") || fs.readFileSync("/proc/locks", "latin1").includes(`:${inode} `);
+}

@@ -1,0 +1,37 @@
+import type { Dirent } from "node:fs";
+import type { JsonObject } from "@ledger/findings";
+import type { Inspector } from "./inspector.js";
+import type { MessageFormat } from "./messages/model.js";
+
+/** All that is known of one agent's transcripts. `names` is a file's path below one of `folders`, split at each slash. */
+export interface TranscriptFormat<Agent extends string, Messages extends string> {
+  agent: Agent;
+  title: string;
+  home: { variable: string; byDefault: string };
+  /** Within its home. */
+  folders: string[];
+  /** A file or folder that it keeps near its transcripts, and that holds none. */
+  isOther(entry: Dirent): boolean;
+  /** Those that may start with the id of the file's session. */
+  idsIn(names: string[]): string[];
+  /** Whether a file's place makes it this project's, though the `cwd` in it does not. */
+  filedUnder?(root: string): (names: string[], cwd: string | undefined) => boolean;
+  /** No two formats own one record. */
+  owns(record: JsonObject): boolean;
+  inspector(): Inspector;
+  /** The texts that show a compaction or a cleared history, even in a damaged line. */
+  freshStartMarkers?: string[];
+  /** It does not open a file that starts with a byte order mark. */
+  refusesBom: boolean;
+  /** Later releases are taken to behave as `latestTested`. Some installers name a file or folder after the release. */
+  client: { command: string; npmPackage: string; releaseInPath: RegExp; latestTested: string };
+  versionLastUsed?(home: string): string | undefined;
+  /** Holds the session's id in the commands that it runs. */
+  sessionVariable?: string;
+  /** Its own sign that one of these sessions is open. */
+  liveWriter?(home: string, ids: string[]): string | undefined;
+  /** After how many days without a change it deletes a transcript. */
+  retention?: { setting: string; days(home: string, root: string | undefined): number };
+  subagentTools: string[];
+  messages: MessageFormat<Messages>;
+}
