@@ -1,6 +1,7 @@
 import { defineRules, type FileProblem, type FileRule, type RuleSet } from "@ledger/repair-engine";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
-import { type Circumstances, type Inspector, type Issue, inspectorFor } from "./inspector.js";
+import { inspectorFor } from "./formats.js";
+import type { Circumstances, Inspector, Issue } from "./inspector.js";
 import { isRecord } from "./read-file.js";
 
 function rulesWith(checkFile: () => FileRule<Code>): RuleSet<Code> {
