@@ -1,6 +1,6 @@
 // What the API would reject in the live history. Anything off it is never sent, and is left alone.
 import { excerpt } from "@ledger/findings";
-import type { Code } from "../defects.js";
+import { type Code, TRANSCRIPT_DEFECTS } from "../defects.js";
 import type { Case } from "./case.js";
 import { type Block, type Node, responseOf } from "./node.js";
 import type { Habit, Release } from "./release.js";
@@ -47,8 +47,10 @@ function since(habit: Habit): Flaw["isMendedBy"] {
   return (release) => release[habit];
 }
 
-function drop([node, block]: Found, code: Code, { surgery, named }: Content): void {
-  surgery.dropBlock(node, block, code, named.has(node.uuid));
+function reportAndDrop(flaw: Flaw, found: Found[], { optIn, report, surgery, named }: Content): void {
+  const isWanted = TRANSCRIPT_DEFECTS[flaw.code].fix === "safe" || optIn.includes(flaw.code);
+  report({ ...flaw, isUnfixed: !isWanted });
+  if (isWanted) for (const [node, block] of found) surgery.dropBlock(node, block, flaw.code, named.has(node.uuid));
 }
 
 function unansweredCalls({ file, resumed, surgery, report, gone }: Content): void {
@@ -87,50 +89,38 @@ function unansweredCalls({ file, resumed, surgery, report, gone }: Content): voi
 }
 
 function orphanResults(content: Content): void {
-  const { file, resumed, report } = content;
+  const { file, resumed } = content;
   const [root] = resumed.live;
   // An excerpt starts anywhere, so the call may lie before it.
   if (root && root.parent !== null && !root.isFreshStart) return;
   const calls = idsOf(blocksIn(file.nodes, "call"));
   for (const [node, block] of blocksIn(resumed.live, "result").filter(([, { id }]) => !calls.has(id))) {
     const message = `it answers the call ${named(block)}, which is not in the file`;
-    report({ code: "orphan_result", node, message, isMendedBy: since("dropsOrphanResults") });
-    drop([node, block], "orphan_result", content);
+    const isMendedBy = since("dropsOrphanResults");
+    reportAndDrop({ code: "orphan_result", node, message, isMendedBy }, [[node, block]], content);
   }
 }
 
 function badCalls({ resumed, report }: Content): void {
   const seen = new Map<string | undefined, Node>();
   for (const [node, block] of blocksIn(resumed.live, "call")) {
-    const first = seen.get(block.id);
+    const flag = (code: Code, message: string, isMendedBy: Flaw["isMendedBy"]) =>
+      report({ code, node, message, isMendedBy, isUnfixed: true });
     if (block.hasBadName) {
       const message = `the name of the call ${named(block)} is too long, or has control characters`;
-      report({ code: "bad_tool_name", node, message, isMendedBy: since("mendsToolNames"), isUnfixed: true });
-    }
-    if (block.id && !/^[\w-]+$/.test(block.id) && !block.id.includes("REDACTED")) {
-      const message = `the id of the call ${named(block)} has characters that Anthropic's API refuses`;
-      // The provider that made it up takes it, until a stored error shows that the session has left that one.
-      report({ code: "bad_tool_id", node, message, isMendedBy: () => !node.isClaudes, isUnfixed: true });
+      flag("bad_tool_name", message, since("mendsToolNames"));
     }
     // An archiver may have put the same word over different ids.
-    if (first && block.id && !block.id.includes("REDACTED")) {
-      const message = `the call ${named(block)} is also on line ${first.row.line}`;
-      report({
-        code: "duplicate_call_id",
-        node,
-        message,
-        isMendedBy: since("dropsRepeatedCalls"),
-        isUnfixed: true,
-      });
+    if (!block.id || block.id.includes("REDACTED")) continue;
+    if (!/^[\w-]+$/.test(block.id)) {
+      const message = `the id of the call ${named(block)} has characters that Anthropic's API refuses`;
+      // The provider that made it up takes it, until a stored error shows that the session has left that one.
+      flag("bad_tool_id", message, () => !node.isClaudes);
     }
-    seen.set(block.id, first ?? node);
+    const line = seen.get(block.id)?.row.line;
+    if (line === undefined) seen.set(block.id, node);
+    else flag("duplicate_call_id", `the call ${named(block)} is also on line ${line}`, since("dropsRepeatedCalls"));
   }
-}
-
-function dropOnRequest(flaw: Flaw, found: Found[], content: Content): void {
-  const isWanted = content.optIn.includes(flaw.code);
-  content.report({ ...flaw, isUnfixed: !isWanted });
-  if (isWanted) for (const each of found) drop(each, flaw.code, content);
 }
 
 function serverPairs(content: Content): void {
@@ -149,18 +139,15 @@ function serverPairs(content: Content): void {
       const message = between
         ? `line ${between.row.line} stands between the call ${named(block)} and its result`
         : `the call ${named(block)} is not in the live history`;
-      dropOnRequest(
-        { code, node, message, isMendedBy: () => false },
-        [...(call ? [call] : []), [node, block]],
-        content,
-      );
+      const halves: Found[] = call ? [call, [node, block]] : [[node, block]];
+      reportAndDrop({ code, node, message, isMendedBy: () => false }, halves, content);
     }
   }
   // In a turn that is still open, the result may yet come.
   for (const { call, usersBefore } of calls.values()) {
     if (usersBefore === users.length && content.release.dropsLoneServerCalls) continue;
     const message = `the call ${named(call[1])} has no result in the live history`;
-    dropOnRequest({ code, node: call[0], message, isMendedBy: since("dropsLoneServerCalls") }, [call], content);
+    reportAndDrop({ code, node: call[0], message, isMendedBy: since("dropsLoneServerCalls") }, [call], content);
   }
 }
 
@@ -169,15 +156,12 @@ function rejectedThinking(content: Content): void {
   const thinking = rejectedFor === "thinking_rejected" ? blocksIn(resumed.live, "thinking") : [];
   if (!node || thinking.length === 0) return;
   const message = "the API rejected the session's thinking blocks";
-  dropOnRequest(
-    { code: "thinking_rejected", node, message, isMendedBy: since("survivesBadThinking") },
-    thinking,
-    content,
-  );
+  const isMendedBy = since("survivesBadThinking");
+  reportAndDrop({ code: "thinking_rejected", node, message, isMendedBy }, thinking, content);
 }
 
 function emptyTexts(content: Content): void {
-  const { resumed, rejectedFor, report } = content;
+  const { resumed, rejectedFor } = content;
   // Blank blocks are common in sessions that went on without trouble.
   const kinds = rejectedFor === "empty_text" ? (["empty", "blank"] as const) : (["empty"] as const);
   for (const [node, block] of blocksIn(resumed.live, ...kinds)) {
@@ -186,8 +170,7 @@ function emptyTexts(content: Content): void {
     const { role, blockCount } = node;
     const isMendedBy = ({ dropsEmptyBlocks }: Release) =>
       role === "user" ? dropsEmptyBlocks && blockCount > 0 : dropsEmptyBlocks || blockCount < 2;
-    report({ code: "empty_text", node, message, isMendedBy });
-    drop([node, block], "empty_text", content);
+    reportAndDrop({ code: "empty_text", node, message, isMendedBy }, [[node, block]], content);
   }
 }
 
