@@ -1,15 +1,12 @@
 // What the API would reject in the live history. Anything off it is never sent, and is left alone.
 import { excerpt } from "@ledger/findings";
 import { type Code, TRANSCRIPT_DEFECTS } from "../defects.js";
-import type { Case } from "./case.js";
+import type { Case, Remark } from "./case.js";
 import { type Block, type Node, responseOf } from "./node.js";
 import type { Habit, Release } from "./release.js";
 import type { Resumed } from "./resume.js";
 
-export interface Flaw {
-  code: Code;
-  node: Node;
-  message: string;
+export interface Flaw extends Remark {
   /** Whether a release takes it out of the request by itself. */
   isMendedBy(release: Release): boolean;
   isUnfixed?: boolean;

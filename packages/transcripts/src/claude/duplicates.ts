@@ -1,6 +1,6 @@
 // The client knows only the last record of each uuid. That harms only where the conversation runs through an earlier
 // one with another parent.
-import type { Fault } from "./fault.js";
+import type { Fault } from "./case.js";
 import type { Graph } from "./graph.js";
 import { isMessage, type Node } from "./node.js";
 

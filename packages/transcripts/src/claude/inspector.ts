@@ -54,14 +54,11 @@ export class ClaudeInspector implements Inspector {
     const readable =
       damage.length === 0 ? file : { nodes: nodes.filter(isRead), pointers: pointers.filter(isRead), isLarge };
     const surgery = new Surgery(file, this.lastRow, release);
-    return judge(
-      { file, damage, requests, release, now: resume(readable, release), surgery, optIn },
-      {
-        skipped: new Set(damage.length === 0 ? [] : nodes.filter((node) => !isRead(node))),
-        failed: { release: releaseOf(failedVersion), isOutdated: compareVersions(clientVersion, failedVersion) > 0 },
-        keepsMessages: release.keepsSegment && releaseOf(version ?? clientVersion).keepsByDefault,
-      },
-    );
+    const skipped = new Set(damage.length === 0 ? [] : nodes.filter((node) => !isRead(node)));
+    const failed = { release: releaseOf(failedVersion), isOutdated: compareVersions(clientVersion, failedVersion) > 0 };
+    const keepsMessages = release.keepsSegment && releaseOf(version ?? clientVersion).keepsByDefault;
+    const now = resume(readable, release);
+    return judge({ file, damage, requests, release, now, surgery, optIn, skipped, failed, keepsMessages });
   }
 }
 

@@ -3,26 +3,16 @@ import { excerpt } from "@ledger/findings";
 import { defectBehind } from "../client-errors.js";
 import { TRANSCRIPT_DEFECTS } from "../defects.js";
 import type { Issue, Outcome } from "../inspector.js";
-import type { Case } from "./case.js";
+import { type Case, issueOf } from "./case.js";
 import { CONTENT_RULES, type Flaw } from "./content-rules.js";
 import type { Node } from "./node.js";
 import { takenFrom } from "./rehearsal.js";
-import type { Release } from "./release.js";
 import { type Resumed, resume } from "./resume.js";
 import { mendStructure, type Structure } from "./structure.js";
 import { rejectionIn } from "./stuck.js";
 
-export interface Evidence {
-  /** The records that are on lines which the client cannot read. */
-  skipped: ReadonlySet<Node>;
-  /** The release that stored the latest failed request, and whether a newer one will resume the file. */
-  failed: { release: Release; isOutdated: boolean };
-  /** The release that wrote it keeps recent messages in a compaction. */
-  keepsMessages: boolean;
-}
-
-export function judge(examined: Case, evidence: Evidence): Outcome {
-  const { now, surgery, release } = examined;
+export function judge(examined: Case): Outcome {
+  const { now, surgery, release, failed } = examined;
   const structure = mendStructure(examined);
   const { mended, gone, copy } = structure;
 
@@ -37,7 +27,6 @@ export function judge(examined: Case, evidence: Evidence): Outcome {
   surgery.closeGaps();
 
   // Whatever the lab saw of this release, a stored error shows that here it did not cope.
-  const { failed } = evidence;
   const isHarmful = ({ code, isMendedBy }: Flaw) =>
     !isMendedBy(release) || (code === rejectedFor && (!failed.isOutdated || code === "bad_tool_id"));
   const causes = flaws.filter((flaw) => (rejectedFor ? flaw.code === rejectedFor : !flaw.isMendedBy(failed.release)));
@@ -46,28 +35,19 @@ export function judge(examined: Case, evidence: Evidence): Outcome {
   if (rejection && isFreed) surgery.clearError(rejection, causes[0]?.code ?? "chain_break");
 
   const after = flaws.length > 0 ? resume(surgery.records, release) : mended;
-  const issues = [
-    ...structure.issues,
-    ...lostBoundary(mended, evidence),
-    ...flaws.map(
-      (flaw): Issue => ({
-        code: flaw.code,
-        line: flaw.node.row.line,
-        message: flaw.message,
-        severity: isHarmful(flaw) ? undefined : "note",
-        fix: flaw.isUnfixed && flaw.code === "unanswered_call" ? "none" : undefined,
-      }),
-    ),
-  ];
+  const flawIssues = flaws.map((flaw): Issue => {
+    const fix = flaw.isUnfixed && flaw.code === "unanswered_call" ? "none" : undefined;
+    return { ...issueOf(flaw, isHarmful(flaw)), fix };
+  });
   // Each fault looked harmless alone, and yet together they lose something.
   const isCause = ({ code }: Issue) => TRANSCRIPT_DEFECTS[code].fix === "safe" && code !== "stale_leaf";
-  const harmfulLines = harmfulLinesOf(examined, structure, evidence);
+  const harmfulLines = harmfulLinesOf(examined, structure);
   if (structure.lost.size > 0 && harmfulLines.size === 0 && structure.issues.every(({ severity }) => severity))
     for (const issue of structure.issues) if (isCause(issue)) issue.severity = undefined;
 
   const obstacle = obstacleTo(examined, structure, after, flaws.filter(isHarmful));
   return {
-    issues,
+    issues: [...structure.issues, ...lostBoundary(mended, examined), ...flawIssues],
     harmfulLines,
     problems: surgery.problems(),
     reachable: { now: now.sent.length, after_repair: (obstacle ? now : after).sent.length },
@@ -91,7 +71,7 @@ function isFreedByLinks(rejectedFor: string | undefined, { lost }: Structure): b
   return kinds.includes("call") && (rejectedFor === "unanswered_call" || rejectedFor === "orphan_result");
 }
 
-function lostBoundary({ live: [root] }: Resumed, { keepsMessages }: Evidence): Issue[] {
+function lostBoundary({ live: [root] }: Resumed, { keepsMessages }: Case): Issue[] {
   if (!root?.isSummary || root.order === 0 || !keepsMessages) return [];
   const message =
     "the marker of this compaction is not in the file, so resume leaves out the recent messages that it kept";
@@ -99,7 +79,7 @@ function lostBoundary({ live: [root] }: Resumed, { keepsMessages }: Evidence): I
 }
 
 /** The damaged lines that hide something which resume then loses. */
-function harmfulLinesOf({ now, file, damage }: Case, { mended, lost }: Structure, { skipped }: Evidence): Set<number> {
+function harmfulLinesOf({ now, file, damage, skipped }: Case, { mended, lost }: Structure): Set<number> {
   if (lost.size === 0 || damage.length === 0) return new Set();
   const live = new Set(mended.live);
   const isBridged = (node: Node) =>

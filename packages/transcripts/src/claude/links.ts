@@ -1,8 +1,7 @@
 // Turns each broken link into the change that mends it.
 import { excerpt } from "@ledger/findings";
 import { type Break, breaksIn } from "./breaks.js";
-import type { Case } from "./case.js";
-import type { Fault } from "./fault.js";
+import type { Case, Fault } from "./case.js";
 import type { Graph } from "./graph.js";
 import { decidedAt, type Node } from "./node.js";
 import { ParentFinder } from "./parent-finder.js";

@@ -2,8 +2,7 @@
 import { plural } from "@ledger/findings";
 import type { Issue } from "../inspector.js";
 import type { Branch } from "./branches.js";
-import type { Case } from "./case.js";
-import type { Fault } from "./fault.js";
+import { type Case, type Fault, issueOf } from "./case.js";
 import type { Node } from "./node.js";
 import { gained, rehearse } from "./rehearsal.js";
 import { type Resumed, resume } from "./resume.js";
@@ -20,15 +19,8 @@ export function guessOffers(examined: Case, certain: Fault[], mended: Resumed, g
   if (guesses.length === 0) return [];
   const faults = guesses.map((guess): Fault => ({ ...guess, code: "uncertain_link" }));
   const gain = gained(mended, rehearse(examined, [...certain, ...faults])).length;
-  return faults.map((fault) => ({
-    fault,
-    issue: {
-      code: fault.code,
-      line: fault.node.row.line,
-      message: fault.message + (gain > 0 ? `, which would give resume ${plural(gain, "message")} that it lacks` : ""),
-      severity: gain > 0 ? undefined : "note",
-    },
-  }));
+  const benefit = gain > 0 ? `, which would give resume ${plural(gain, "message")} that it lacks` : "";
+  return faults.map((fault) => ({ fault, issue: issueOf({ ...fault, message: fault.message + benefit }, gain > 0) }));
 }
 
 /** The one that matters most. */
@@ -58,8 +50,7 @@ function offerFor(examined: Case, certain: Fault[], mended: Resumed, rival: Bran
     const behind = gained(mended, other).length;
     const kind = isLonger ? "a longer one" : isNewest ? "a newer one" : "another";
     const message = `resume loads one branch, and leaves ${plural(behind, "message")} behind on ${kind} that starts here${isRewind ? ", as after a rewind" : ""}`;
-    const issue: Issue = { code: fault.code, line: first.row.line, message, severity: isRewind ? "note" : undefined };
-    return behind > 0 ? { fault, issue, saves } : undefined;
+    return behind > 0 ? { fault, issue: issueOf({ ...fault, message }, !isRewind), saves } : undefined;
   };
   const move = faultFor((surgery, code) =>
     strayed ? surgery.relink(strayed, tip.uuid, code) : surgery.resumeAt(tip, code),

@@ -1,7 +1,6 @@
 // Tries a choice of changes on the model of the client, in memory.
 import { type Branch, rivalBranches } from "./branches.js";
-import type { Case } from "./case.js";
-import type { Fault } from "./fault.js";
+import type { Case, Fault } from "./case.js";
 import type { Node } from "./node.js";
 import { type Resumed, resume } from "./resume.js";
 

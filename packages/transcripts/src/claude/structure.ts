@@ -1,11 +1,10 @@
 // Decides which faults of the links to mend. No choice stands that would take a message from resume.
 import { plural } from "@ledger/findings";
-import type { BranchCopy, Issue } from "../inspector.js";
+import type { BranchCopy, Issue, Outcome } from "../inspector.js";
 import { isWithinBridge } from "./bridge.js";
-import type { Case } from "./case.js";
+import { type Case, type Fault, issueOf } from "./case.js";
 import { derivedUuid } from "./derived-uuid.js";
 import { duplicateFaults } from "./duplicates.js";
-import type { Fault } from "./fault.js";
 import { Graph } from "./graph.js";
 import { linkFaults } from "./links.js";
 import type { Node } from "./node.js";
@@ -13,16 +12,13 @@ import { branchOffers, guessOffers, type Offer } from "./offers.js";
 import { gained, keepsAll, type Rehearsed, rehearse } from "./rehearsal.js";
 import type { Resumed } from "./resume.js";
 
-export interface Structure {
+export interface Structure extends Pick<Outcome, "copy" | "issues" | "gone"> {
   /** With the changes that the surgery now holds. */
   mended: Resumed;
   /** The messages that resume has lost, and that a plain repair gives back. */
   lost: Set<Node>;
-  copy: BranchCopy | undefined;
   /** Something was asked for that may take messages from resume, though not from the file. */
   isTraded: boolean;
-  issues: Issue[];
-  gone: string[];
 }
 
 export function mendStructure(examined: Case): Structure {
@@ -116,15 +112,13 @@ function issuesOf({ release, now }: Case, faults: Fault[], { graph, sequel }: Re
     if (!parent || !isBridgeable || !release.bridgesGaps) return false;
     return now.chain.has(node) ? now.bridged.get(node) === parent : isWithinBridge(parent, node);
   };
-  const issues = faults.flatMap((fault): Issue[] => {
-    const { code, node, message, isSilent } = fault;
-    const severity = lost.size === 0 || isCopedWith(fault) ? "note" : undefined;
-    return isSilent ? [] : [{ code, line: node.row.line, message, severity }];
-  });
+  const issues = faults.flatMap((fault) =>
+    fault.isSilent ? [] : issueOf(fault, lost.size > 0 && !isCopedWith(fault)),
+  );
   const message = "resume stops before this message, at an earlier one that it takes for the last";
   // The tool call of a turn that never ended is nothing that the user said or was told.
-  const severity = [...lost].some(({ hasPlainContent }) => hasPlainContent) ? undefined : "note";
-  return sequel ? [...issues, { code: "stale_leaf", line: sequel.row.line, message, severity }] : issues;
+  const isHarmful = [...lost].some(({ hasPlainContent }) => hasPlainContent);
+  return sequel ? [...issues, issueOf({ code: "stale_leaf", node: sequel, message }, isHarmful)] : issues;
 }
 
 function stalePreserved({ kept, byUuid }: Graph): Fault[] {
