@@ -1,6 +1,6 @@
 // Finds every record whose parent is missing or wrong, in a number of passes that does not grow with the faults.
 import type { Graph } from "./graph.js";
-import { isMessage, type Node, responseOf } from "./node.js";
+import { isMessage, type Node, responseOf, resultIn } from "./node.js";
 
 export interface Break {
   kind: "missing" | "forgotten" | "root" | "loop" | "skip";
@@ -55,7 +55,7 @@ function skipsIn(graph: Graph, nodes: Node[], decided: number): Map<Node, Break>
     if (!firstChild.has(above(node))) firstChild.set(above(node), node);
     for (const { kind, id } of node.blocks) if (kind === "call") callers.set(id, node);
   }
-  const callOf = ({ blocks }: Node) => callers.get(blocks.find(({ kind }) => kind === "result")?.id ?? "");
+  const callOf = (node: Node) => callers.get(resultIn(node)?.id ?? "");
   /** A response and its results are one step, however their lines are linked. */
   const stepOf = (node: Node) => responseOf(callOf(node) ?? node);
   const continued = new Set<string>();

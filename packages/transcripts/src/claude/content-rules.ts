@@ -2,7 +2,7 @@
 import { excerpt } from "@ledger/findings";
 import { type Code, TRANSCRIPT_DEFECTS } from "../defects.js";
 import type { Case, Remark } from "./case.js";
-import { type Block, type Node, responseOf } from "./node.js";
+import { type Block, type Node, responseOf, resultIn } from "./node.js";
 import type { Habit, Release } from "./release.js";
 import type { Resumed } from "./resume.js";
 
@@ -66,7 +66,7 @@ function unansweredCalls({ file, resumed, surgery, report, gone }: Content): voi
       current = undefined;
     }
     if (response !== undefined) current = { response, at };
-    else if (current && node.blocks.some(({ kind }) => kind === "result")) current.at = at;
+    else if (current && resultIn(node)) current.at = at;
   }
   const seen = new Set<string>();
   for (const [call, block] of open) {

@@ -62,15 +62,12 @@ export interface Node {
 }
 
 /** A `last-prompt` line, which says where the client stood when it wrote it. */
-export interface Pointer {
-  row: RowRef;
+export interface Pointer extends Pick<Node, "row" | "isChoice"> {
   /** How many nodes come before it. */
   order: number;
   leaf: string;
   /** The user went back there on purpose. */
   isExplicit: boolean;
-  /** harn wrote it, to say which branch goes on. */
-  isChoice: boolean;
 }
 
 /** What one transcript holds, in file order. */
@@ -89,6 +86,10 @@ export function decidedAt({ nodes, pointers }: Records): number {
 /** What a user would count: a prompt, a part of a reply, a call or a result. */
 export function isMessage({ role, isMeta, isSynthetic, error }: Node): boolean {
   return role !== undefined && !isMeta && !isSynthetic && error === undefined;
+}
+
+export function resultIn({ blocks }: Pick<Node, "blocks">): Block | undefined {
+  return blocks.find(({ kind }) => kind === "result");
 }
 
 /** The same for all lines of one response. */
@@ -115,13 +116,9 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
   if (typeof uuid !== "string") return undefined;
   const role = type === "user" || type === "assistant" ? type : undefined;
   const { id, content, model } = fieldsOf(role && message);
-  const blocks = Array.isArray(content)
-    ? blocksOf(content)
-    : content === ""
-      ? blocksOf([{ type: "text", text: "" }])
-      : NO_BLOCKS;
-  const typed =
-    role === "user" && !blocks.some(({ kind }) => kind === "result") ? textOf(content).slice(0, 200) : undefined;
+  const items = itemsOf(content);
+  const blocks = blocksOf(content === "" ? [{ type: "text", text: "" }] : items);
+  const typed = role === "user" && !resultIn({ blocks }) ? textOf(content).slice(0, 200) : undefined;
   const isBoundary = value.subtype === "compact_boundary";
   const isClear =
     typed?.includes("<command-name>/clear<") ||
@@ -150,11 +147,11 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
     requestId: stringOf(value.requestRef),
     error: value.isApiErrorMessage === true ? errorIn(mark === "cleared" ? "" : content) : undefined,
     blocks,
-    blockCount: itemsOf(content).length,
+    blockCount: items.length,
     hasPlainContent:
       typeof content === "string"
         ? /\S/.test(content)
-        : itemsOf(content).length > blocks.length || blocks.some(({ kind }) => kind === "other"),
+        : items.length > blocks.length || blocks.some(({ kind }) => kind === "other"),
     digest,
     halfCharacters: digest === ILL_FORMED ? halfCharactersIn(text) : undefined,
     compaction: isBoundary ? fieldsOf(value.compactMetadata) : undefined,
@@ -202,22 +199,16 @@ function kindOf({ type, text }: JsonObject): Block["kind"] {
   return String(type).endsWith("_tool_result") ? "server result" : "other";
 }
 
+function isBadImage({ type, source }: JsonObject): boolean {
+  if (type !== "image" || fieldsOf(source).type !== "base64") return false;
+  const data = stringOf(fieldsOf(source).data) ?? "";
+  // An archiver's redaction is no fault of the session.
+  return !IMAGE_SIGNATURE.test(data) && !data.slice(0, 24).includes("REDACTED");
+}
+
 function badImagesIn(block: JsonObject): JsonPath[] | undefined {
-  const isBad = (given: unknown) => {
-    const { type, source } = fieldsOf(given);
-    const data = stringOf(fieldsOf(source).data) ?? "";
-    // An archiver's redaction is no fault of the session.
-    return (
-      type === "image" &&
-      fieldsOf(source).type === "base64" &&
-      !IMAGE_SIGNATURE.test(data) &&
-      !data.slice(0, 24).includes("REDACTED")
-    );
-  };
-  if (block.type === "image") return isBad(block) ? [[]] : undefined;
-  const nested = Array.isArray(block.content)
-    ? block.content.flatMap((inner, at) => (isBad(inner) ? [["content", at]] : []))
-    : [];
+  if (block.type === "image") return isBadImage(block) ? [[]] : undefined;
+  const nested = itemsOf(block.content).flatMap((inner, at) => (isBadImage(fieldsOf(inner)) ? [["content", at]] : []));
   return nested.length > 0 ? nested : undefined;
 }
 

@@ -3,7 +3,7 @@ import { plural } from "@ledger/findings";
 import type { Issue } from "../inspector.js";
 import type { Branch } from "./branches.js";
 import { type Case, type Fault, issueOf } from "./case.js";
-import type { Node } from "./node.js";
+import { type Node, resultIn } from "./node.js";
 import { gained, rehearse } from "./rehearsal.js";
 import { type Resumed, resume } from "./resume.js";
 
@@ -78,6 +78,6 @@ function strayedStartOf({ own, last, fork }: Branch): Node | undefined {
   const [start] = own;
   const opening = own.find(({ role, isSynthetic }) => role && !isSynthetic);
   // A result has to stay behind its call.
-  const isMovable = opening && !opening.isPrompt && opening.blocks.every(({ kind }) => kind !== "result");
+  const isMovable = opening && !opening.isPrompt && !resultIn(opening);
   return fork && start && isMovable && start.order > last.order ? start : undefined;
 }

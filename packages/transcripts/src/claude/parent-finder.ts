@@ -1,6 +1,6 @@
 // Where a record with a broken link belongs. Place in the file decides, and never time, which steps back and forth.
 import type { Graph } from "./graph.js";
-import { isMessage, type Node } from "./node.js";
+import { isMessage, type Node, resultIn } from "./node.js";
 
 /** A prompt, or a record without a usable parent, and all below it up to the next prompt. */
 interface Turn {
@@ -89,7 +89,7 @@ export class ParentFinder {
   }
 
   private choose(node: Node): Choice {
-    const call = this.lines.get(node.blocks.find(({ kind }) => kind === "result")?.id)?.at(-1);
+    const call = this.lines.get(resultIn(node)?.id)?.at(-1);
     const proven = this.turnOf.get(call ?? (this.witnessFor(node) as Node));
     const { turn, isGuess } =
       proven && proven !== this.turnOf.get(node) ? { turn: proven, isGuess: false } : this.openTurn(node);

@@ -1,9 +1,7 @@
 // What Claude Code adds to the chain that it walked, and what it takes out before it sends it.
 import type { Graph } from "./graph.js";
-import { type Block, isMessage, type Node, responseOf } from "./node.js";
+import { isMessage, type Node, responseOf, resultIn } from "./node.js";
 import type { Release } from "./release.js";
-
-const has = (node: Node, kind: Block["kind"]) => node.blocks.some((block) => block.kind === kind);
 
 /** Oldest first. What is off the chain follows the last line of its response that is on it. */
 export function liveNodes(graph: Graph, chain: ReadonlySet<Node>, release: Release): Node[] {
@@ -25,7 +23,7 @@ export function liveNodes(graph: Graph, chain: ReadonlySet<Node>, release: Relea
     for (const node of [...oldestFirst, ...siblings])
       for (const { kind, id } of node.blocks) if (kind === "call") callers.set(id, lastLines.get(responseOf(node)));
   for (const node of aside) {
-    const result = node.blocks.find(({ kind }) => kind === "result");
+    const result = resultIn(node);
     if (!result) continue;
     const parent = graph.parentOf(node);
     const byParent = parent?.role === "assistant" ? lastLines.get(responseOf(parent)) : undefined;
@@ -39,7 +37,7 @@ export function sentMessages(live: Node[], release: Release): Node[] {
   const answered = new Set<string | undefined>();
   for (const { blocks } of live)
     for (const { kind, id } of blocks) if (kind === "result" || kind === "server result") answered.add(id);
-  const last = live.findLast((node) => node.role === "assistant" || (node.role && !has(node, "result")));
+  const last = live.findLast((node) => node.role === "assistant" || (node.role && !resultIn(node)));
   const open = release.answersOpenCalls && last?.role === "assistant" ? responseOf(last) : undefined;
 
   const sent: Node[] = [];
@@ -80,7 +78,7 @@ export function sentMessages(live: Node[], release: Release): Node[] {
       spoken.add(own);
       response = own;
       if (early.size > 0) early = new Map();
-    } else if (calls === 0 && has(node, "thinking")) sent.push(node);
+    } else if (calls === 0 && node.blocks.some(({ kind }) => kind === "thinking")) sent.push(node);
   }
   // So does a response that is nothing but thinking.
   return sent.filter((node) => node.role === "user" || spoken.has(responseOf(node)));

@@ -1,15 +1,10 @@
 // Which record Claude Code walks back from.
 import type { Graph } from "./graph.js";
-import { type Node, type Pointer, type Records, responseOf } from "./node.js";
+import { type Node, type Pointer, type Records, responseOf, resultIn } from "./node.js";
 import type { Release } from "./release.js";
 
-export interface Start {
-  node: Node | undefined;
-  /** The user went back to it on purpose. */
-  isChosen: boolean;
-}
-
-export function startOf(graph: Graph, records: Records, release: Release): Start {
+/** `isChosen` if the user went back to it on purpose. */
+export function startOf(graph: Graph, records: Records, release: Release): { node?: Node; isChosen: boolean } {
   const isEligible = (node: Node) => graph.isMain(node) && !(node.isProgress && release.skipsProgress);
   const messageAt = (node: Node | undefined) => graph.climb(node, ({ role }) => role);
   const candidates = () => [...graph.byUuid.values()].filter(isEligible);
@@ -52,8 +47,7 @@ function goesOnFrom(graph: Graph, last: Node | undefined, pointed: Node, release
   if (graph.climb(last, (node) => node === pointed)) return true;
   if (!release.pointsPastSiblings) return false;
   const responseBehind = (node: Node) => {
-    const isResult = node.blocks.some(({ kind }) => kind === "result");
-    const call = isResult ? graph.parentOf(node) : undefined;
+    const call = resultIn(node) && graph.parentOf(node);
     return call && responseOf(call);
   };
   const message = graph.climb(pointed, ({ role }) => role);

@@ -45,7 +45,7 @@ export class Surgery {
   get records(): Records {
     const { nodes, pointers, isLarge } = this.file;
     if (this.additions.length + this.removed.size === 0) return this.file;
-    const kept = nodes.filter((node) => this.removed.get(node.uuid)?.node !== node);
+    const kept = nodes.filter((node) => !this.isRemoved(node));
     const all = [...kept, ...this.additions.flatMap(({ node }) => node ?? [])].sort((a, b) => a.order - b.order);
     return { nodes: all, pointers: this.pointer ? [...pointers, this.pointer] : pointers, isLarge };
   }
