@@ -5,7 +5,7 @@ import { digestOfText } from "../digest.js";
 import { halfCharactersIn, replacementsAt } from "../half-characters.js";
 import type { Circumstances, Inspector, Issue, Outcome } from "../inspector.js";
 import { textOf } from "../messages/tools.js";
-import { compactionOf, type Entry, historyOf, type Item, itemOf, messagesIn, type Turn } from "./history.js";
+import { compactionOf, type Entry, historyOf, itemOf, messagesIn, type Turn } from "./history.js";
 import { callIssues, lostMessages, repeatedItems, type Shown } from "./rules.js";
 
 const WANTS_HEADER_FIRST_SINCE = "0.145.0";
@@ -22,8 +22,6 @@ export class CodexInspector implements Inspector {
   version: string | undefined;
   lastTimestamp: unknown;
   private readonly entries: Entry[] = [];
-  /** Of the whole line of each item that has an id. */
-  private readonly fingerprints = new Map<Item, number>();
   /** Codex cannot parse an item that holds half a character. */
   private readonly halves = new Map<Entry, number[]>();
   /** Since the last compaction. */
@@ -49,11 +47,10 @@ export class CodexInspector implements Inspector {
       this.entries.push(compactionOf(row, payload));
       this.shown = [];
     } else if (value.type === "response_item") {
-      const item = itemOf(row, payload, this.turn);
+      const item = itemOf(row, payload, this.turn, text);
       this.entries.push(item);
       const halves = text.includes("\\ud") ? halfCharactersIn(text) : [];
       if (halves.length > 0) this.halves.set(item, halves);
-      if (item.id) this.fingerprints.set(item, digestOfText(text.trim()));
     }
   }
 
@@ -62,10 +59,7 @@ export class CodexInspector implements Inspector {
     const isRead = (entry: Entry) => !skipped.has(entry.row.line) && !this.halves.has(entry);
     const whole = historyOf(this.entries);
     const now = messagesIn(damage.length + this.halves.size === 0 ? whole : historyOf(this.entries.filter(isRead)));
-    const repeats = repeatedItems(whole, isRead, (first, later) => {
-      const fingerprint = this.fingerprints.get(first);
-      return fingerprint !== undefined && fingerprint === this.fingerprints.get(later);
-    });
+    const repeats = repeatedItems(whole, isRead);
     const removed = new Set(repeats.problems.map(({ row }) => row));
     const after = messagesIn(whole).filter(({ row }) => !removed.has(row));
 
@@ -80,7 +74,14 @@ export class CodexInspector implements Inspector {
       line === headerLine || (line < headerLine && isStrict) || (isNotUtf8 && !this.isPaginated) ? line : [],
     );
     const harmfulLines = new Set([...fatal, ...lost.flatMap(({ row: { line } }) => (skipped.has(line) ? line : []))]);
-    const halved = lost.filter((item) => this.halves.has(item));
+    const issues = [...this.issues, ...callIssues(whole), ...repeats.issues];
+    const { problems } = repeats;
+    for (const item of lost) {
+      const halves = this.halves.get(item);
+      if (!halves) continue;
+      issues.push({ code: "lone_surrogate", line: item.row.line, message: HALVED });
+      problems.push({ code: "lone_surrogate", row: item.row, fix: replacementsAt(halves) });
+    }
     const blocking = this.issues.find(({ code, line }) => code === "ordinal_missing" && line === this.last?.line);
     if (blocking) blocking.severity = "alert";
     const opens = this.header !== undefined && fatal.length === 0 && !blocking;
@@ -91,22 +92,9 @@ export class CodexInspector implements Inspector {
       obstacle: isShortened
         ? "it would bring back a compaction, and Codex now sends all that this left out"
         : undefined,
-      issues: [
-        ...this.issues,
-        ...callIssues(whole),
-        ...repeats.issues,
-        ...halved.map(({ row }): Issue => ({ code: "lone_surrogate", line: row.line, message: HALVED })),
-        ...lostMessages(this.shown, items),
-      ],
+      issues: [...issues, ...lostMessages(this.shown, items)],
       harmfulLines,
-      problems: [
-        ...repeats.problems,
-        ...halved.map((item) => ({
-          code: "lone_surrogate" as const,
-          row: item.row,
-          fix: replacementsAt(this.halves.get(item) ?? []),
-        })),
-      ],
+      problems,
       reachable: this.isPartial
         ? undefined
         : { now: opens ? now.length : 0, after_repair: this.header && !blocking ? after.length : 0 },

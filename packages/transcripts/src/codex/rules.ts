@@ -2,7 +2,7 @@ import { excerpt } from "@ledger/findings";
 import type { FileProblem } from "@ledger/repair-engine";
 import type { Code } from "../defects.js";
 import type { Issue } from "../inspector.js";
-import type { Item, Turn } from "./history.js";
+import { callIdsIn, type Item, type Turn } from "./history.js";
 
 /** A prompt or a reply as the user is shown it. The model's copy is a record of its own. */
 export interface Shown extends Pick<Item, "row" | "digest" | "turn"> {
@@ -10,9 +10,7 @@ export interface Shown extends Pick<Item, "row" | "digest" | "turn"> {
 }
 
 export function callIssues(history: Item[]): Issue[] {
-  const idsOf = (wanted: Item["kind"]) =>
-    new Set(history.flatMap(({ kind, callId }) => (kind === wanted ? [callId] : [])));
-  const [calls, outputs] = [idsOf("call"), idsOf("output")];
+  const [calls, outputs] = [callIdsIn(history, "call"), callIdsIn(history, "output")];
   return history.flatMap(({ row: { line }, kind, callId, hasBadName, turn }): Issue[] => {
     if (kind !== "call" && kind !== "output") return [];
     const issue = (code: Code, text: string, severity: Issue["severity"]): Issue[] => [
@@ -28,21 +26,17 @@ export function callIssues(history: Item[]): Issue[] {
 }
 
 /** The later of two items with one id. Only an exact repeat can go without loss. */
-export function repeatedItems(
-  history: Item[],
-  isRead: (item: Item) => boolean,
-  isExact: (first: Item, later: Item) => boolean,
-) {
+export function repeatedItems(history: Item[], isRead: (item: Item) => boolean) {
   const firsts = new Map<string, Item>();
   const issues: Issue[] = [];
   const problems: FileProblem<Code>[] = [];
   for (const item of history) {
     const { id, row } = item;
-    const first = id === undefined ? undefined : firsts.get(id);
     if (id === undefined || id.includes("REDACTED")) continue;
+    const first = firsts.get(id);
     if (!first) firsts.set(id, item);
     else if (first.row !== row) {
-      const isRepeat = isExact(first, item);
+      const isRepeat = first.fingerprint !== undefined && first.fingerprint === item.fingerprint;
       const message = `the item ${excerpt(id, 60)} is also on line ${first.row.line}`;
       // Codex sends only one if the other is on a line that it skips.
       const severity = isRead(first) && isRead(item) ? undefined : "note";
@@ -64,9 +58,7 @@ export function lostMessages(shown: Shown[], items: Item[]): Issue[] {
   for (const item of items)
     if (!seen.has(keyOf(item))) spare.get(item.turn)?.push(item.kind) ?? spare.set(item.turn, [item.kind]);
   return unmatched.flatMap(({ row: { line }, kind, turn }): Issue[] => {
-    if (spare.get(turn)?.includes(kind)) return [];
-    return [
-      { code: "message_lost", line, message: `Codex shows this ${kind}, but the model's copy is not in the file` },
-    ];
+    const message = `Codex shows this ${kind}, but the model's copy is not in the file`;
+    return spare.get(turn)?.includes(kind) ? [] : [{ code: "message_lost", line, message }];
   });
 }
