@@ -65,22 +65,18 @@ export async function checkTranscript(
     return isPlain && !outcome.stuck ? report : (await examine(path, setting)).report;
   } catch (error) {
     if (!(error instanceof HarnError)) throw error;
-    return unchecked(path, error.message);
+    const findings = [findingOf(path, { code: "transcript_unchecked", message: error.message })];
+    return {
+      path,
+      agent: null,
+      session_id: null,
+      version: null,
+      status: "unchecked",
+      findings,
+      stuck: null,
+      expires_at: null,
+    };
   }
-}
-
-function unchecked(path: string, message: string): TranscriptReport {
-  const findings = [findingOf(path, { code: "transcript_unchecked", message })];
-  return {
-    path,
-    agent: null,
-    session_id: null,
-    version: null,
-    status: "unchecked",
-    findings,
-    stuck: null,
-    expires_at: null,
-  };
 }
 
 export async function examine(
@@ -121,15 +117,14 @@ export async function examine(
     issues.push({ code: "expires_soon", message: `${by} will delete it ${when}, as ${reason}` });
   }
   const whyFrozen = whyUnrepairable(reading, outcome);
-  const isFrozen = whyFrozen !== undefined;
   const findings = issues.map((issue) => {
     const finding = findingOf(path, issue);
-    const isHeld = isFrozen && (finding.fix === "safe" || (finding.fix === "opt-in" && !outcome.obstacle));
+    const isHeld = whyFrozen && (finding.fix === "safe" || (finding.fix === "opt-in" && !outcome.obstacle));
     return isHeld ? { ...finding, fix: "none" as const, message: `${finding.message}; ${whyFrozen}` } : finding;
   });
   const { reachable } = outcome;
   if (reachable && reading.hasBom && format?.refusesBom) reachable.now = 0;
-  if (reachable && isFrozen) reachable.after_repair = reachable.now;
+  if (reachable && whyFrozen) reachable.after_repair = reachable.now;
   const worst = findings.toSorted(bySeverity)[0]?.severity ?? "note";
   const report: TranscriptReport = {
     path,

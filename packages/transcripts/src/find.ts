@@ -12,7 +12,7 @@ import {
 } from "@ledger/project";
 import { FORMATS, type KnownFormat } from "./formats.js";
 import { foldersOf } from "./homes.js";
-import { peek } from "./peek.js";
+import { attempt, peek } from "./peek.js";
 
 export interface Selection extends Context {
   /** Files, folders to search, or session ids. By default, the project's sessions. */
@@ -32,12 +32,8 @@ const HEAD_BYTES = 64 * 1024;
 
 /** A folder that cannot be listed is returned itself, so that it is reported as unchecked. */
 function filesBelow(folder: string): string[] {
-  let entries: fs.Dirent[];
-  try {
-    entries = fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return fs.existsSync(folder) ? [folder] : [];
-  }
+  const entries = attempt(() => fs.readdirSync(folder, { withFileTypes: true }));
+  if (!entries) return fs.existsSync(folder) ? [folder] : [];
   return entries.flatMap((entry) => {
     if (FORMATS.some((format) => format.isOther(entry))) return [];
     const path = join(folder, entry.name);
