@@ -2,27 +2,13 @@ import type { DefectTable } from "@ledger/findings";
 
 const SET_ASIDE =
   "The repair keeps every whole record, and moves the rest to a rejected file beside the transcript. A paginated or compressed rollout is never changed.";
+const damagedLine = (meaning: string) => ({ severity: "alert", fix: "safe", meaning, remedy: SET_ASIDE }) as const;
 
 export const TRANSCRIPT_DEFECTS = {
-  torn_tail: {
-    severity: "alert",
-    fix: "safe",
-    meaning: "The transcript ends in the middle of a record, and no writer is at work.",
-    remedy: SET_ASIDE,
-  },
-  bad_line: { severity: "alert", fix: "safe", meaning: "A line of the transcript is not a record.", remedy: SET_ASIDE },
-  glued: {
-    severity: "alert",
-    fix: "safe",
-    meaning: "Whole records share a line with something else, so the client skips some or all of them.",
-    remedy: SET_ASIDE,
-  },
-  nul: {
-    severity: "alert",
-    fix: "safe",
-    meaning: "The transcript holds zero bytes, as a crash or a full disk leaves.",
-    remedy: SET_ASIDE,
-  },
+  torn_tail: damagedLine("The transcript ends in the middle of a record, and no writer is at work."),
+  bad_line: damagedLine("A line of the transcript is not a record."),
+  glued: damagedLine("Whole records share a line with something else, so the client skips some or all of them."),
+  nul: damagedLine("The transcript holds zero bytes, as a crash or a full disk leaves."),
   bom: {
     severity: "alert",
     fix: "safe",

@@ -1,4 +1,5 @@
 import { fieldsOf, isJsonObject, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { attempt } from "../peek.js";
 import type { Draft, FileEdit, ToolCall } from "./model.js";
 
 function named(effect: ToolCall["effect"], names: string): [string, ToolCall["effect"]][] {
@@ -72,10 +73,6 @@ export function textOf(content: unknown): string {
 }
 
 export function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value = text.trimEnd().endsWith("}") ? JSON.parse(text.trimStart()) : undefined;
-    return isJsonObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value: unknown = text.trimEnd().endsWith("}") ? attempt(() => JSON.parse(text.trimStart())) : undefined;
+  return isJsonObject(value) ? value : undefined;
 }
