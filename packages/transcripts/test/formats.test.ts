@@ -1,0 +1,33 @@
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { read } from "../../../test-support/files.js";
+import { FORMATS } from "../src/formats.js";
+
+const SOURCE = join(import.meta.dirname, "../src");
+const FILES = fs.readdirSync(SOURCE, { recursive: true }).filter((name) => name.endsWith(".ts"));
+/** The list, the wording for users, and the readers that borrow from a format. */
+const MAY_NAME = ["formats.ts", "defects.ts", "messages/others.ts"];
+const NOT_YET_CONVERTED = ["repair.ts", "restore.ts", "rules.ts", "save-branch.ts", "check.ts", "index.ts"];
+
+test.each(FORMATS.map(({ messages }) => messages.name))("no file outside %s/ and the list names it", (folder) => {
+  const others = FILES.filter(
+    (file) => dirname(file) !== folder && ![...MAY_NAME, ...NOT_YET_CONVERTED].includes(file),
+  );
+  const name = new RegExp(`\\b${folder}(?:\\b|_)`, "i");
+  const wordsIn = (file) => read(join(SOURCE, file)).replace(/(?<=[a-z])(?=[A-Z])/g, " ");
+  expect(others.filter((file) => name.test(wordsIn(file)))).toEqual([]);
+});
+
+test("no file imports itself through others, even for a type", () => {
+  const importsOf = (file) =>
+    [...read(join(SOURCE, file)).matchAll(/"(\.[\w./-]+)\.js";/g)].map(([, to]) => join(dirname(file), `${to}.ts`));
+  const cleared = new Set();
+  const visit = (file, trail) => {
+    expect(trail, `${trail.join(" > ")} > ${file}`).not.toContain(file);
+    if (cleared.has(file)) return;
+    for (const next of importsOf(file)) visit(next, [...trail, file]);
+    cleared.add(file);
+  };
+  for (const file of FILES) visit(file, []);
+});
