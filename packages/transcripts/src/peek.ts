@@ -25,5 +25,6 @@ export function peek<T>(path: string, read: (fd: number) => T): T | undefined {
 
 /** The members of a small JSON file. */
 export function settingsIn(path: string): JsonObject {
-  return fieldsOf(parseJson(attempt(() => readIfPresent(path))?.trim() ?? ""));
+  const text = attempt(() => readIfPresent(path));
+  return text ? fieldsOf(parseJson(text.trim())) : {};
 }
