@@ -1,6 +1,6 @@
 import { fieldsOf, stringOf } from "@ledger/findings";
 import type { Row, RowRef } from "@ledger/repair-engine";
-import { compareVersions } from "../client-version.js";
+import { compareVersions } from "../compare-versions.js";
 import type { Circumstances, DamagedLine, Inspector, Outcome } from "../inspector.js";
 import { judge } from "./judge.js";
 import { type Node, nodeOf, type Pointer } from "./node.js";
@@ -9,7 +9,6 @@ import { resume } from "./resume.js";
 import { Surgery } from "./surgery.js";
 
 export class ClaudeInspector implements Inspector {
-  readonly agent = "claude-code";
   sessionId: string | undefined;
   version: string | undefined;
   lastTimestamp: unknown;
@@ -55,14 +54,11 @@ export class ClaudeInspector implements Inspector {
     const readable =
       damage.length === 0 ? file : { nodes: nodes.filter(isRead), pointers: pointers.filter(isRead), isLarge };
     const surgery = new Surgery(file, this.lastRow, release);
-    return judge(
-      { file, damage, requests, release, now: resume(readable, release), surgery, optIn },
-      {
-        skipped: new Set(damage.length === 0 ? [] : nodes.filter((node) => !isRead(node))),
-        failed: { release: releaseOf(failedVersion), isOutdated: compareVersions(clientVersion, failedVersion) > 0 },
-        keepsMessages: release.keepsSegment && releaseOf(version ?? clientVersion).keepsByDefault,
-      },
-    );
+    const skipped = new Set(damage.length === 0 ? [] : nodes.filter((node) => !isRead(node)));
+    const failed = { release: releaseOf(failedVersion), isOutdated: compareVersions(clientVersion, failedVersion) > 0 };
+    const keepsMessages = release.keepsSegment && releaseOf(version ?? clientVersion).keepsByDefault;
+    const now = resume(readable, release);
+    return judge({ file, damage, requests, release, now, surgery, optIn, skipped, failed, keepsMessages });
   }
 }
 
