@@ -1,4 +1,8 @@
-import type { Edit } from "./judge.js";
+export interface Edit {
+  path: string;
+  /** The file is deleted, not written. */
+  removes?: boolean;
+}
 
 /** What a patch for `apply_patch` does to which files. */
 export function editsInPatch(patch: string): Edit[] {

@@ -50,6 +50,15 @@ export async function readCommits(repository: Repository, selection: string[]): 
   );
 }
 
+/** Holds those of the commits that are in the repository, but not in the history of `tips`. */
+export async function unreachable(repository: Repository, commits: string[], tips: string): Promise<Set<string>> {
+  if (commits.length === 0) return new Set();
+  const listed = await repository.run(["rev-list", "--ignore-missing", "--stdin", "--not", tips], {
+    input: lines(commits),
+  });
+  return new Set(listed.split("\n"));
+}
+
 /** What each commit changed against its first parent, by path. A commit whose parent is not here is left out. */
 export async function readChanges(
   repository: Repository,

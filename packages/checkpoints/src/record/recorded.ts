@@ -1,10 +1,10 @@
 import { readEvents } from "@ledger/coordination";
 import { HarnError } from "@ledger/findings";
 import type { Context } from "@ledger/project";
+import { unreachable } from "../git/commits.js";
 import { lines, type Repository } from "../git/repository.js";
 import type { Checkpoint, Judgement } from "../model.js";
 import { emptyCheckpoint } from "../store/read.js";
-import { unreachable } from "./rewritten.js";
 
 export const RECORDED = "checkpoint.recorded";
 

@@ -1,7 +1,7 @@
 // An amend, a squash, a rebase or a cherry-pick makes a new commit of work that is already on record.
-import { addedLines, type Commit, type FileChange, readChanges } from "../git/commits.js";
+import { addedLines, type Commit, type FileChange, readChanges, unreachable } from "../git/commits.js";
 import type { Objects } from "../git/objects.js";
-import { lines, type Repository } from "../git/repository.js";
+import type { Repository } from "../git/repository.js";
 import { MIN_LINE_LENGTH } from "../rule/rule.js";
 import type { CommitRecord, RecordedSession } from "./recorded.js";
 
@@ -47,15 +47,6 @@ async function repeats(fresh: FileChange | undefined, old: FileChange, objects: 
   return [...((await addedLines(objects, [old])) ?? [])].some(
     (line) => line.length >= MIN_LINE_LENGTH && added?.has(line),
   );
-}
-
-/** Holds those of the commits that are in the repository, but not in the history of `tips`. */
-export async function unreachable(repository: Repository, commits: string[], tips: string): Promise<Set<string>> {
-  if (commits.length === 0) return new Set();
-  const listed = await repository.run(["rev-list", "--ignore-missing", "--stdin", "--not", tips], {
-    input: lines(commits),
-  });
-  return new Set(listed.split("\n"));
 }
 
 /** One entry for each session. What a session did for this very commit counts before what it inherits. */

@@ -1,8 +1,13 @@
 import { orNothing } from "../disk.js";
 import { globSource } from "../patterns.js";
 import { isKnown, UNKNOWN } from "../unknown.js";
-import type { ParameterExpansionPart } from "./syntax.js";
-import type { Words } from "./words.js";
+import type { ParameterExpansionPart, SyntaxNode, Word } from "./syntax.js";
+
+interface Expander {
+  text(word: Word): string;
+  pattern(word: Word): string;
+  substitutionsIn(node: SyntaxNode): void;
+}
 
 /** Longer than any path, and the patterns below take more than linear time. */
 const MAX_LENGTH = 4096;
@@ -11,7 +16,7 @@ const MAX_LENGTH = 4096;
 export function applyOperation(
   operation: NonNullable<ParameterExpansionPart["operation"]>,
   value: string,
-  words: Words,
+  words: Expander,
 ): string {
   if (operation.type === "Default") {
     const operand = words.text(operation.operand);
