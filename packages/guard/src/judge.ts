@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { refusalOf, type Setting } from "./allowance.js";
 import { Files, locate } from "./files.js";
 import { type Ground, Objection } from "./objection.js";
+import type { Edit } from "./patch.js";
 import { namesProtected } from "./protected.js";
 import { reasonFor } from "./reasons.js";
 import { Walker } from "./shell/walker.js";
@@ -13,12 +14,6 @@ export type GuardSetting = Setting;
 export interface Verdict {
   verdict: "deny" | "pass";
   reason: string;
-}
-
-export interface Edit {
-  path: string;
-  /** The file is deleted, not written. */
-  removes?: boolean;
 }
 
 const MAX_COMMAND_BYTES = 1024 * 1024;
@@ -34,7 +29,7 @@ export async function judgeCommand(
   if (!ground) return pass("nothing in the command is seen to change a ledger");
   if (ground.kind === "unreadable" && !namesProtected(command))
     return pass(`the command cannot be judged, and names no ledger: ${ground.why}`);
-  if (ground.kind !== "apply" || ground.what !== "repair") return deny(reasonFor(ground, setting.scripts));
+  if (ground.kind !== "apply" || ground.command !== "sessions repair") return deny(reasonFor(ground, setting.scripts));
   const refusal = await refusalOf(command, setting);
   if (refusal) return deny(reasonFor(ground, setting.scripts, refusal));
   return pass("this is a sanctioned form of the repair; ask the user before repairing their history");

@@ -22,10 +22,8 @@ export function reasonFor(ground: Ground, scripts: string, refusal?: Refusal): s
     const lead = `this command names a ledger, and cannot be judged: ${excerpt(ground.why, 200)}. Correct or simplify it.`;
     return printable(`harn: ${lead} ${ASK} ${SESSION_LEDGER.advice(writer)}`);
   }
-  if (ground.what !== "repair") {
-    const preview = `harn sessions ${ground.what}`;
-    return `harn: an agent may not apply a ${ground.what} to the session ledger. ${ASK} They can run it themselves; this previews it: ${preview}`;
-  }
+  if (ground.command !== "sessions repair")
+    return `harn: an agent may not apply "harn ${ground.command}". ${ASK} They can run it themselves; this previews it: harn ${ground.command}`;
   const next = refusal?.sanctioned
     ? `Any other project, file or flag is theirs to run. For a plain repair of this project's ledger, if they agree, this command passes: ${refusal.sanctioned}`
     : "No form passes from here, so they must run it themselves. This previews it: harn sessions repair";

@@ -5,28 +5,50 @@ import type { Call } from "./call.js";
 
 export const REPAIR_SCRIPT = "repair-invalid-sessions.mjs";
 
-const HARN = /^(?:harn(?:\.cjs|@.*)?|npm|pnpm|yarn)$/;
+/** Each command that changes records, with the flag that makes it do so. Without that flag it is a preview. */
+const APPLYING = Object.entries({
+  "sessions repair": "--apply",
+  "sessions restore": "--apply",
+  "sessions backfill": "--apply",
+  "transcripts repair": "--apply",
+  "transcripts restore": "--apply",
+  "checkpoints repair": "--apply",
+  "checkpoints restore": "--apply",
+  "ledger-v3 recover": "--yes",
+  repair: "--apply",
+  undo: "--apply",
+  prune: "--apply",
+}).map(([command, flag]) => ({ command, path: command.split(" "), flag }));
 
-/** Objects to a repair, restore or backfill that would be applied, whatever runtime or launcher starts it. */
+const HARN = /^harn(?:\.(?:c?js|ts|cmd)|@.*)?$/;
+const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/;
+/** A package manager's options whose value is a folder or a package, which may well be called harn. */
+const PLACE_OPTION = /^(?:-[CF]|--(?:prefix|dir|cwd|filter|workspace))$/;
+
+/** Objects to a command that would change records, whatever runtime or launcher starts it. */
 export function objectToApply({ program, args }: Call): void {
   const words = [program, ...args];
-  const isPreview = words.includes("--dry-run");
-  const appliesAfter = (at: number) => words.some((word, later) => later > at && /^--apply(=|$)/.test(word));
+  const hasAfter = (at: number, ...flags: string[]) =>
+    words.some((word, later) => later > at && flags.includes(word.replace(/^(--apply|--yes)=.*/s, "$1")));
   for (const [at, word] of words.entries()) {
     // An absolute script passes only in the one sanctioned form, so not even with --dry-run.
-    if (basename(word) === REPAIR_SCRIPT && appliesAfter(at) && (!isPreview || word.startsWith("/")))
-      throw new Objection({ kind: "apply", what: "repair" });
-    const verb = words[at + 1] ?? "";
-    if (
-      word !== "sessions" ||
-      !/^(repair|restore|backfill)$/.test(verb) ||
-      isPreview ||
-      words.includes("--help") ||
-      !appliesAfter(at)
-    )
-      continue;
-    const launchers = words.slice(0, at).map((earlier) => basename(earlier));
-    if (launchers.some((name) => HARN.test(name) || !isKnown(name)) && !launchers.includes("explain"))
-      throw new Objection({ kind: "apply", what: verb });
+    if (basename(word) === REPAIR_SCRIPT && hasAfter(at, "--apply") && (!hasAfter(at, "--dry-run") || word[0] === "/"))
+      throw new Objection({ kind: "apply", command: "sessions repair" });
+    if (word === "guard" && words[at + 1] === "explain" && startsHarn(words.slice(0, at), false)) return;
+    const known = APPLYING.find(({ path }) => path.every((name, step) => words[at + step] === name));
+    if (!known || !hasAfter(at, known.flag) || hasAfter(at, "--dry-run", "--help", "-h")) continue;
+    if (startsHarn(words.slice(0, at), known.path.length > 1))
+      throw new Objection({ kind: "apply", command: known.command });
   }
+}
+
+/** Other programs have a `repair` or a `prune` too, so a command of one word must come right after harn's name. */
+function startsHarn(words: string[], isDistinctive: boolean): boolean {
+  const names = words
+    .filter((word, at) => !word.startsWith("-") && !PLACE_OPTION.test(words[at - 1] ?? ""))
+    .map((word) => basename(word));
+  if (isDistinctive) return names.some((name) => HARN.test(name) || PACKAGE_MANAGER.test(name) || !isKnown(name));
+  const [first = "", last = ""] = [names[0], names.at(-1)];
+  if (!isKnown(last)) return !isKnown(first) || HARN.test(first) || /^(?:node|nodejs|bun|tsx)$/.test(first);
+  return HARN.test(last) || (last === "start" && names.some((name) => PACKAGE_MANAGER.test(name)));
 }

@@ -48,7 +48,7 @@ function interpreting({ language, valued, inline, argvOffset }: Interpreter): Pr
     const source = isInline ? options.values(inline).join("\n") : stored;
     if (source === undefined) return;
     const verb = LIBRARY_APPLY.exec(source)?.[1];
-    if (verb) throw new Objection({ kind: "apply", what: verb });
+    if (verb) throw new Objection({ kind: "apply", command: `sessions ${verb}` });
     const padding = Array<string>(argvOffset + (isNode && !isInline ? 1 : 0)).fill("");
     readCode(source, language, [...padding, ...operands.slice(isInline ? 0 : 1)], call);
   };
