@@ -25,7 +25,8 @@ export async function removableLinks(
   const kept = new Map<Link, KeepReason>();
   const isLeak = ({ judgement }: Link) => judgement.verdict === "not-contributed";
   const hasAuthor = ({ checkpoint }: Link) => Number(!checkpoint.links.every(isLeak));
-  const localNames = new Set(refs.map(({ name }) => name));
+  // A repair builds each local ref on the copy that counts first, which is the local ref itself if there is one.
+  const bases = new Map(refs.toReversed().map((ref) => [ref.localName, ref]));
   // A transcript that must be kept somewhere is best kept where it takes no credit from an author. Short copies go first.
   const leaks = checkpoints.flatMap(({ links }) => links.filter(isLeak));
   leaks.sort((a, b) => hasAuthor(b) - hasAuthor(a) || (a.copy?.bytes ?? 0) - (b.copy?.bytes ?? 0) || b.time - a.time);
@@ -35,8 +36,7 @@ export async function removableLinks(
     // Renumbering one half of a v2 checkpoint would pair its sessions with each other's transcripts.
     const lacksRawHalf = checkpoint.store === "v2" && checkpoint.parts.length === 1;
     if (checkpoint.damage.length > 0 || checkpoint.isIncomplete || lacksRawHalf) return "damaged-checkpoint";
-    if (checkpoint.parts.some(({ ref }) => ref.name !== ref.localName && localNames.has(ref.localName)))
-      return "remote-only";
+    if (checkpoint.parts.some(({ ref }) => ref !== bases.get(ref.localName))) return "remote-only";
     if (!hasAuthor(link) && checkpoint.links.at(-1) === link) return "last-session";
     const others = (linksById.get(link.sessionId) ?? []).filter(
       (other) => other !== link && other.checkpoint.store !== "harn" && !gone.has(other),
