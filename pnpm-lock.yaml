@@ -173,6 +173,9 @@ importers:
       '@ledger/findings':
         specifier: workspace:^
         version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
       '@ledger/project':
         specifier: workspace:^
         version: link:../project
@@ -268,6 +271,9 @@ importers:
       '@ledger/findings':
         specifier: workspace:^
         version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
       yaml:
         specifier: 'catalog:'
         version: 2.9.1

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { fieldsOf, type JsonObject } from "@ledger/findings";
-import { parseJson, replaceFile } from "@ledger/jsonl";
+import { parseJson, readIfReadable, replaceFile } from "@ledger/jsonl";
 import type { Generation } from "./generation.js";
 import { ownerOf } from "./ids.js";
 import type { Places } from "./places.js";
@@ -16,12 +16,7 @@ export function cachePath(places: Places, owner: string): string {
 
 /** Empty when it is missing or unreadable, which are the same to a disposable file. */
 export function readCache(places: Places, owner: string): JsonObject {
-  const path = cachePath(places, owner);
-  try {
-    return fs.existsSync(path) ? fieldsOf(parseJson(fs.readFileSync(path, "utf8"))) : {};
-  } catch {
-    return {};
-  }
+  return fieldsOf(parseJson(readIfReadable(cachePath(places, owner)) ?? "{}"));
 }
 
 export function isCacheOf(cache: JsonObject, { owner, id, adapter }: Generation): boolean {

@@ -1,7 +1,7 @@
 // `.harnery/pid-map/<pid>`: owner, adapter and start token, separated by tabs.
 import fs from "node:fs";
 import { join } from "node:path";
-import { readIfPresent, replaceFile } from "@ledger/jsonl";
+import { readIfReadable, replaceFile } from "@ledger/jsonl";
 import type { Generation, ProcessId } from "./generation.js";
 import { namesIn, type Places } from "./places.js";
 import { ancestryOf, isSameProcess, processTable } from "./processes.js";
@@ -17,7 +17,7 @@ export function writePidRow(places: Places, { pid, token }: ProcessId, { owner, 
 
 /** Undefined also for a row that was written for an earlier process with this pid. */
 function ownerOfProcess(places: Places, { pid, token }: ProcessId): string | undefined {
-  const [owner, , written] = (readIfPresent(pathOf(places, pid)) ?? "").trim().split("\t");
+  const [owner, , written] = (readIfReadable(pathOf(places, pid)) ?? "").trim().split("\t");
   return owner && (written ?? token) === token ? owner : undefined;
 }
 

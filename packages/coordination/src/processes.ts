@@ -1,5 +1,5 @@
-import fs from "node:fs";
 import { basename } from "node:path";
+import { readIfReadable } from "@ledger/jsonl";
 import type { ProcessId } from "./generation.js";
 
 interface Process extends ProcessId {
@@ -14,14 +14,11 @@ const GO_BETWEEN = /^-?(?:(?:ba|da|z|k|a|fi)?sh|env|timeout|sudo|np[mx](?: .*)?|
 let bootId: string | undefined;
 
 function fromProc(pid: number): Process | undefined {
-  try {
-    bootId ??= fs.readFileSync("/proc/sys/kernel/random/boot_id", "latin1").slice(0, 8);
-    const [, name = "", rest = ""] = /\((.*)\) (.*)/s.exec(fs.readFileSync(`/proc/${pid}/stat`, "latin1")) ?? [];
-    const fields = rest.split(" ");
-    return fields[0] === "Z" ? undefined : { pid, token: `l${bootId}.${fields[19]}`, parent: Number(fields[1]), name };
-  } catch {
-    return undefined;
-  }
+  bootId ??= readIfReadable("/proc/sys/kernel/random/boot_id")?.slice(0, 8);
+  const [, name = "", rest] = /\((.*)\) (.*)/s.exec(readIfReadable(`/proc/${pid}/stat`) ?? "") ?? [];
+  const fields = rest?.split(" ");
+  if (!bootId || !fields || fields[0] === "Z") return undefined;
+  return { pid, token: `l${bootId}.${fields[19]}`, parent: Number(fields[1]), name };
 }
 
 /** Looks processes up. Where there is no /proc, `ps` is started once for all of them. */

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { AGENT_NAMES, AGENTS, type HookLevel, hasProjectHook } from "@ledger/adapters";
 import { explainSystemError } from "@ledger/findings";
-import { replaceFile } from "@ledger/jsonl";
+import { readIfReadable, replaceFile } from "@ledger/jsonl";
 import { checkoutAround, firstSet, inMainCheckout, isWithin, realPlaceOf } from "@ledger/project";
 import { pendingRecovery } from "./own/verify.js";
 import { findPlaces, isHarnerys, type Places, placesIn, type Where } from "./places.js";
@@ -40,13 +40,7 @@ export function markSetUp(root: string, isWanted: boolean, { dryRun = false } = 
 
 // An earlier harn left no mark, only its hooks.
 function isSetUp({ root, setup }: Places): boolean {
-  const hasHooks = (path: string) => {
-    try {
-      return hasProjectHook(fs.readFileSync(path, "utf8"));
-    } catch {
-      return false;
-    }
-  };
+  const hasHooks = (path: string) => hasProjectHook(readIfReadable(path) ?? "");
   return fs.existsSync(setup) || AGENT_NAMES.some((agent) => hasHooks(join(root, AGENTS[agent].settingsFile)));
 }
 

@@ -10,7 +10,18 @@ export {
   type Splice,
 } from "./patch/patch.js";
 export type { Damage } from "./read/damage.js";
-export { type OpenFile, type ReadControl, readSpan, type Span, settledSize, sizeOf, withFile } from "./read/file.js";
+export {
+  type OpenFile,
+  type ReadControl,
+  readBytesIfPresent,
+  readIfPresent,
+  readIfReadable,
+  readSpan,
+  type Span,
+  settledSize,
+  sizeOf,
+  withFile,
+} from "./read/file.js";
 export { type Fingerprint, Fingerprinter, fingerprintOf } from "./read/fingerprint.js";
 export { forEachLine } from "./read/lines.js";
 export { compactJson, parseJson, whyNotJson } from "./read/parse.js";
@@ -23,7 +34,7 @@ export { appendRows } from "./write/append.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";
 export { type LockOptions, withLock } from "./write/lock.js";
 export { isRunning, openWriters } from "./write/processes.js";
-export { readIfPresent, replaceFile } from "./write/replace-file.js";
+export { replaceFile } from "./write/replace-file.js";
 export { type RestoreOptions, type RestoreResult, restoreBackup } from "./write/restore.js";
 export { controlFor, type Progress, type RewriteOptions, type RewriteResult } from "./write/rewrite.js";
 export { syncFolderOf, writeBeside } from "./write/staged-file.js";

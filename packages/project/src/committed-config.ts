@@ -1,6 +1,5 @@
-import fs from "node:fs";
 import { join } from "node:path";
-import { errnoOf, explainSystemError } from "@ledger/findings";
+import { readIfPresent } from "@ledger/jsonl";
 import type { Context } from "./context.js";
 
 const HEADER = /^([ \t]*)(?:[-*+][ \t]+)?(?:\*\*)?vault-integration(?::\*\*|\*\*:|:)[ \t]*(.*)$/;
@@ -37,13 +36,9 @@ function indentedBelow(lines: string[], indent: number): string[] {
 function readInstructions(root: string, { env }: Context): string {
   const names = ["CLAUDE.md", "AGENTS.md"];
   if (env.SO_PLATFORM === "codex" || env.SO_PLATFORM === "pi") names.reverse();
-  for (const path of names.map((name) => join(root, name))) {
-    try {
-      const text = new TextDecoder().decode(fs.readFileSync(path));
-      if (text.trim() !== "") return text;
-    } catch (error) {
-      if (errnoOf(error) !== "ENOENT") throw explainSystemError(error, `read ${path}`);
-    }
+  for (const name of names) {
+    const text = readIfPresent(join(root, name))?.replace(/^\ufeff/, "");
+    if (text?.trim()) return text;
   }
   return "";
 }

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { readIfReadable } from "@ledger/jsonl";
 import { ancestorsOf } from "./context.js";
 
 /** The same folder in the main checkout, whose ledgers a linked worktree shares. Any other folder maps to itself. */
@@ -21,14 +22,10 @@ function mainCheckoutOf(top: string): string | undefined {
 
 /** The git directory that a linked worktree shares with the others. Undefined for any other folder. */
 export function repositoryOfWorktree(top: string): string | undefined {
-  try {
-    const pointer = /^gitdir:\s*(.+?)\s*$/m.exec(fs.readFileSync(join(top, ".git"), "utf8"))?.[1];
-    if (pointer === undefined) return undefined;
-    const gitDir = resolve(top, pointer);
-    const commonDir = resolve(gitDir, fs.readFileSync(join(gitDir, "commondir"), "utf8").trim());
-    return commonDir !== gitDir && fs.existsSync(commonDir) ? commonDir : undefined;
-  } catch {
-    // An ordinary .git folder, a submodule (no commondir) or an unreadable pointer.
-    return undefined;
-  }
+  const pointer = /^gitdir:\s*(.+?)\s*$/m.exec(readIfReadable(join(top, ".git")) ?? "")?.[1];
+  if (pointer === undefined) return undefined;
+  const gitDir = resolve(top, pointer);
+  // A submodule has no commondir.
+  const commonDir = resolve(gitDir, readIfReadable(join(gitDir, "commondir"))?.trim() ?? ".");
+  return commonDir !== gitDir && fs.existsSync(commonDir) ? commonDir : undefined;
 }

@@ -1,22 +1,10 @@
-import fs from "node:fs";
-import {
-  errnoOf,
-  explainSystemError,
-  HarnError,
-  isJsonObject,
-  type JsonObject,
-  type JsonValue,
-} from "@ledger/findings";
+import { HarnError, isJsonObject, type JsonObject, type JsonValue } from "@ledger/findings";
+import { readIfPresent } from "@ledger/jsonl";
 
 /** A YAML mapping. A missing file is empty; one that cannot be understood is an error that names it. */
 export async function readYaml(path: string): Promise<JsonObject> {
-  let text: string;
-  try {
-    text = fs.readFileSync(path, "utf8");
-  } catch (error) {
-    if (errnoOf(error) === "ENOENT") return {};
-    throw explainSystemError(error, `read ${path}`);
-  }
+  const text = readIfPresent(path);
+  if (text === undefined) return {};
   // Loaded late, because it would double the start-up time of every command.
   const { parse } = await import("yaml");
   let values: unknown;

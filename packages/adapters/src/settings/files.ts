@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { explainSystemError, HarnError } from "@ledger/findings";
-import { type Context, expandHome, firstSet } from "@ledger/project";
+import { HarnError } from "@ledger/findings";
+import { readBytesIfPresent } from "@ledger/jsonl";
+import { type Context, expandHome, firstSet, isAbsent } from "@ledger/project";
 import { AGENTS, type AgentName, type HookLevel } from "../agents.js";
 
 export interface SettingsFile {
@@ -33,14 +34,8 @@ export function userSettings(context: Context, agent: AgentName): SettingsFile |
 
 /** Undefined when there is no such file. */
 export function readSettings(path: string): string | undefined {
-  if (!fs.existsSync(dirname(path))) return undefined;
-  try {
-    if (!fs.lstatSync(path, { throwIfNoEntry: false })) return undefined;
-    const bytes = fs.readFileSync(path);
-    if (isUtf8(bytes)) return bytes.toString();
-  } catch (error) {
-    throw explainSystemError(error, `read ${path}`);
-  }
+  const bytes = !fs.existsSync(dirname(path)) || isAbsent(path) ? undefined : readBytesIfPresent(path);
+  if (!bytes || isUtf8(bytes)) return bytes?.toString();
   throw new HarnError("bad_target", `${path} was left alone: it is not saved as UTF-8`);
 }
 

@@ -49,7 +49,7 @@ export function hookSources(root: string, agent: AgentName, context: Context): H
   const place = { root, top: checkoutAround(root) ?? root, codexHome: user && dirname(user.path) };
   const obstacleTo = (hooked: Hooked) =>
     agent === "codex" ? codexObstacle(hooked, place) : switchedOff(agent, settingsInForce(root, agent, context));
-  const own = user && glanceAt(user.path).includes(HOOK_MARK) ? sourceIn(user, obstacleTo) : undefined;
+  const own = user && mayHaveOurs(user.path) ? sourceIn(user, obstacleTo) : undefined;
   return [...projectSources(root, agent, context, obstacleTo), own].filter((source) => source !== undefined);
 }
 
@@ -74,6 +74,11 @@ export function isAgentInUse(agent: AgentName, context: Context): boolean {
   }
 }
 
+/** What is no regular file is always worth a word, since the agent cannot read it either. */
+function mayHaveOurs(path: string): boolean {
+  return glanceAt(path).includes(HOOK_MARK) || (fs.existsSync(path) && !fs.statSync(path).isFile());
+}
+
 type ObstacleTo = (hooked: Hooked) => Obstacle | undefined;
 
 function projectSources(
@@ -95,7 +100,7 @@ function projectSources(
   const isBelow = realPlaceOf(cwd) !== realPlaceOf(root);
   const source = nearest ?? (isBelow ? at(root, () => ({ cause: "subfolder", path: cwd })) : undefined);
   const local = { agent, level: "project", path: claudeLocalSettings(root) } as const;
-  const isInLocal = agent === "claude-code" && glanceAt(local.path).includes(HOOK_MARK);
+  const isInLocal = agent === "claude-code" && mayHaveOurs(local.path);
   return [source && { ...source, isRootOnly: true }, isInLocal ? sourceIn(local, obstacleTo) : undefined];
 }
 

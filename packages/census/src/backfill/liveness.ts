@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { explainSystemError, HarnError, isJsonObject } from "@ledger/findings";
-import { parseJson } from "@ledger/jsonl";
+import { HarnError, isJsonObject } from "@ledger/findings";
+import { parseJson, readIfPresent } from "@ledger/jsonl";
 import { isCount, isText, isUuid } from "@ledger/ledger-schema";
 import { isAbsent } from "@ledger/project";
 import { timeOf } from "../history/time.js";
@@ -33,14 +33,9 @@ export function livenessTest(checkouts: string[], now: number): (trace: Trace) =
 
 function readLiveLock(path: string, now: number): SessionLock | undefined {
   if (isAbsent(path)) return undefined;
-  let lock: unknown;
-  let modified: number;
-  try {
-    lock = parseJson(new TextDecoder().decode(fs.readFileSync(path)));
-    modified = fs.statSync(path).mtimeMs;
-  } catch (error) {
-    throw explainSystemError(error, `read ${path}`);
-  }
+  const lock = parseJson(readIfPresent(path)?.replace(/^\ufeff/, "") ?? "");
+  // A lock that was released just now is as good as expired.
+  const modified = fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (!isJsonObject(lock)) {
     if (now - modified >= DEFAULT_TTL_MS) return undefined;
     throw new HarnError("io_error", `${path} is recent but is not a JSON object, so which session is live is unknown`);

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { errnoOf, explainSystemError } from "@ledger/findings";
+import { readIfPresent } from "@ledger/jsonl";
 
 const OURS = '{"version":1,"by":"harn"}\n';
 
@@ -11,11 +12,7 @@ export function markerPath(metrics: string, sessionId: string): string {
 
 /** A marker of ours without a row is from a run that was cut short, and claims nothing. */
 export function isClaimedByAnother(marker: string): boolean {
-  try {
-    return fs.existsSync(marker) && fs.readFileSync(marker, "utf8") !== OURS;
-  } catch (error) {
-    throw explainSystemError(error, `read ${marker}`);
-  }
+  return (readIfPresent(marker) ?? OURS) !== OURS;
 }
 
 /** False when another backfiller got there first. The caller holds the lock. */

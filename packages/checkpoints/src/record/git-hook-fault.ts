@@ -1,15 +1,6 @@
 import fs from "node:fs";
-import { explainSystemError } from "@ledger/findings";
 import { type Context, isExecutable, runGit } from "@ledger/project";
-import {
-  BLOCK,
-  canFindHarn,
-  exitBeforeBlock,
-  type HookPlace,
-  isRewritable,
-  locateGitHook,
-  textOf,
-} from "./git-hook-place.js";
+import { BLOCK, canFindHarn, exitBeforeBlock, isRewritable, locateGitHook, textOf } from "./git-hook-place.js";
 
 export interface GitHookFault {
   /** All but `in_husky_stub` keep commits from being recorded. That one will, once husky has run again. */
@@ -25,14 +16,7 @@ export interface GitHookFault {
 /** Why a commit made here would not be recorded. Undefined if it would be, and outside a repository. Writes nothing. */
 export function gitHookFault(context: Context): GitHookFault | undefined {
   const place = locateGitHook(context);
-  try {
-    return place && faultAt(place, context);
-  } catch (error) {
-    throw explainSystemError(error, `read ${place?.path}`);
-  }
-}
-
-function faultAt(place: HookPlace, context: Context): GitHookFault | undefined {
+  if (!place) return undefined;
   const { path, usualPath, huskyStub, isOff } = place;
   if (isOff) {
     const [scope = "local"] = runGit(["config", "--show-scope", "core.hooksPath"], context).output.split(/\s/);

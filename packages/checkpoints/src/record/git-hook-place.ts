@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { shellCommand } from "@ledger/findings";
+import { readIfPresent } from "@ledger/jsonl";
 import { type Context, checkoutAround, findOnPath, isExecutable, isWithin, runGit } from "@ledger/project";
 import { earlyExitIn } from "./early-exit.js";
 
@@ -76,5 +77,5 @@ export function isRewritable(path: string): boolean {
 
 /** Undefined when there is no such file. */
 export function textOf(path: string): string | undefined {
-  return fs.existsSync(path) ? fs.readFileSync(path, "utf8") : undefined;
+  return fs.existsSync(path) ? readIfPresent(path) : undefined;
 }

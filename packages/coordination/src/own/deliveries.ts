@@ -1,7 +1,7 @@
 // An agent sends each event to every hook of ours that it has loaded: the project's, the user's, and in Cursor those of
 // Claude Code too. Its settings cannot tell for sure which those are, so each hook reports, and the first one counts.
 import { fieldsOf, itemsOf } from "@ledger/findings";
-import { parseJson, readIfPresent, replaceFile } from "@ledger/jsonl";
+import { parseJson, readIfReadable, replaceFile } from "@ledger/jsonl";
 import { sha256 } from "../ids.js";
 import type { Places } from "../places.js";
 import type { SessionSignal } from "./signal.js";
@@ -39,7 +39,7 @@ export function arrivalOf(places: Places, signal: SessionSignal, hook: string): 
 }
 
 function readDeliveries(places: Places): Delivery[] {
-  const { version, recent } = fieldsOf(parseJson(readIfPresent(places.deliveries) ?? ""));
+  const { version, recent } = fieldsOf(parseJson(readIfReadable(places.deliveries) ?? ""));
   return itemsOf(version === 1 && recent)
     .map(fieldsOf)
     .map(({ digest, time, hooks }) => ({ digest: String(digest), time: Number(time), hooks: itemsOf(hooks) }));

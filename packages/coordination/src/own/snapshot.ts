@@ -1,7 +1,7 @@
 // What a hook needs of the ledger, so that it need not read it. It is valid only while the ledger and its head are
 // the very files that it was made from: any other write changes their times, and the next hook verifies everything.
 import fs from "node:fs";
-import { replaceFile } from "@ledger/jsonl";
+import { readIfReadable, replaceFile } from "@ledger/jsonl";
 import type { Generation } from "../generation.js";
 import { sha256 } from "../ids.js";
 import type { Places } from "../places.js";
@@ -35,7 +35,7 @@ function wrap(stamp: string, body: string): string {
 export async function loadState(places: Places): Promise<Known | undefined> {
   if (pendingRecovery(places)) return undefined;
   const stamp = stampOf(places);
-  const text = orElse("", () => fs.readFileSync(places.snapshot, "utf8"));
+  const text = readIfReadable(places.snapshot) ?? "";
   const body = text.slice(text.indexOf('"state":') + 8, -2);
   if (text === wrap(stamp, body)) return restore(JSON.parse(body));
   const reading = await readEpoch(places);
@@ -55,15 +55,10 @@ export function saveState(places: Places, known: Known | undefined, stamp = stam
     delegations: [...projection.delegations],
     replayed: projection.replayed,
   };
-  orElse(undefined, () => replaceFile(places.snapshot, wrap(stamp, JSON.stringify(snapshot))));
-}
-
-// A snapshot that cannot be read or written costs only time.
-function orElse<T>(fallback: T, work: () => T): T {
   try {
-    return work();
+    replaceFile(places.snapshot, wrap(stamp, JSON.stringify(snapshot)));
   } catch {
-    return fallback;
+    // A snapshot that cannot be read or written costs only time.
   }
 }
 

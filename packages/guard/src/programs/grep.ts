@@ -1,7 +1,7 @@
 // A search writes nothing, but the names that it prints are often handed to something that does.
-import fs from "node:fs";
 import { basename } from "node:path";
-import { orNothing, statOf } from "../disk.js";
+import { readIfReadable } from "@ledger/jsonl";
+import { statOf } from "../disk.js";
 import { locate } from "../files.js";
 import { matchesGlob, posixRegExp } from "../patterns.js";
 import { areaOf } from "../protected.js";
@@ -39,8 +39,7 @@ export function grep(call: Call): string | undefined {
       const stats = statOf(path);
       const isHidden = isRipgrep && /(^|\/)\./.test(steps) && !options.has("hidden . u");
       if (!stats?.isFile() || !areaOf(path) || isHidden || isFilteredOut(spell(start, steps), options)) return [];
-      const text =
-        stats.size > MAX_BYTES || options.has("files") ? undefined : orNothing(() => fs.readFileSync(path, "utf8"));
+      const text = stats.size > MAX_BYTES || options.has("files") ? undefined : readIfReadable(path);
       return text === undefined || matches(text) !== options.has("L files-without-match") ? spell(start, steps) : [];
     }),
   );

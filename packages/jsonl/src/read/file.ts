@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { explainSystemError, HarnError } from "@ledger/findings";
+import { errnoOf, explainSystemError, HarnError } from "@ledger/findings";
 import { LF } from "../ascii.js";
 
 /** A range of bytes; `end` is exclusive. */
@@ -23,25 +23,83 @@ export interface ReadControl {
 
 export const CHUNK_BYTES = 1024 * 1024;
 
+/** The one way to open a file that is already there. Anything but a regular file is refused, and never waited for. */
+export function openRegular(path: string, action = "read", flags = fs.constants.O_RDONLY): number {
+  let fd: number | undefined;
+  let stats: fs.Stats | undefined;
+  try {
+    // Without O_NONBLOCK, opening a pipe would wait for its other end forever.
+    fd = fs.openSync(path, flags | fs.constants.O_NONBLOCK | fs.constants.O_NOCTTY);
+    stats = fs.fstatSync(fd);
+    if (stats.isFile()) return fd;
+  } catch (error) {
+    // A socket cannot be opened at all, nor a directory for writing.
+    stats = errnoOf(error) === "ENOENT" ? undefined : orNothing(() => fs.statSync(path));
+    if (!stats || stats.isFile()) throw error;
+  } finally {
+    if (!stats?.isFile()) close(fd);
+  }
+  const kind = stats.isDirectory()
+    ? "directory"
+    : stats.isFIFO()
+      ? "named pipe"
+      : stats.isSocket()
+        ? "socket"
+        : "device";
+  throw new HarnError("io_error", `cannot ${action} ${path}: it is a ${kind}, not a regular file`);
+}
+
 /** Opens a regular file for `use`, and words system errors as `HarnError`s. */
 export async function withFile<T>(path: string, use: (file: OpenFile) => Promise<T>): Promise<T> {
   let fd: number | undefined;
   try {
-    // Without O_NONBLOCK, opening a FIFO would wait for a writer forever.
-    fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-    const stats = fs.fstatSync(fd);
-    if (!stats.isFile()) {
-      const kind = stats.isDirectory() ? "a directory" : "not a regular file";
-      throw new HarnError("io_error", `cannot read ${path}: it is ${kind}`);
-    }
+    fd = openRegular(path);
     return await use({ path, fd });
   } catch (error) {
     throw explainSystemError(error, `read ${path}`);
   } finally {
-    // Nothing was written through it, so a failed close loses nothing and must not hide the result.
-    try {
-      if (fd !== undefined) fs.closeSync(fd);
-    } catch {}
+    close(fd);
+  }
+}
+
+function ifPresent<T>(path: string, read: (fd: number) => T): T | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openRegular(path);
+    return read(fd);
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT") return undefined;
+    throw explainSystemError(error, `read ${path}`);
+  } finally {
+    close(fd);
+  }
+}
+
+/** A small file's text; undefined when there is no such file. */
+export function readIfPresent(path: string): string | undefined {
+  return ifPresent(path, (fd) => fs.readFileSync(fd, "utf8"));
+}
+
+/** The same as bytes. */
+export function readBytesIfPresent(path: string): Buffer | undefined {
+  return ifPresent(path, (fd) => fs.readFileSync(fd));
+}
+
+/** For a file that the caller can do without: undefined also when it cannot be read. */
+export function readIfReadable(path: string): string | undefined {
+  return orNothing(() => readIfPresent(path));
+}
+
+// Nothing was written through it, so a failed close loses nothing and must not hide the result.
+function close(fd: number | undefined): void {
+  if (fd !== undefined) orNothing(() => fs.closeSync(fd));
+}
+
+export function orNothing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { isJsonObject, type JsonObject } from "@ledger/findings";
 import { LF } from "../ascii.js";
-import { CHUNK_BYTES, readSpan } from "./file.js";
+import { CHUNK_BYTES, openRegular, readSpan } from "./file.js";
 import { parseJson } from "./parse.js";
 import { identityOf, type ScreenedChunk, type ScreenJob, threads } from "./screen.js";
 import { splitLines } from "./split.js";
@@ -31,7 +31,7 @@ export function serveScreen(newSieve: () => Sieve): void {
     const file = files.find(({ firstChunk, size }) => (index - firstChunk) * CHUNK_BYTES < size);
     if (!file) return;
 
-    const fd = fs.openSync(file.path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    const fd = openRegular(file.path);
     if (identityOf(fs.fstatSync(fd)) !== file.identity) return;
     const start = (index - file.firstChunk) * CHUNK_BYTES;
     const chunk = readSpan({ path: file.path, fd }, { start, end: Math.min(file.size, start + CHUNK_BYTES) }, buffer);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
 import { LF } from "../ascii.js";
-import { isLineStart, type OpenFile, readSpan, sizeOf } from "../read/file.js";
+import { isLineStart, type OpenFile, openRegular, readSpan, sizeOf } from "../read/file.js";
 import { syncFolderOf, writeAll } from "./staged-file.js";
 
 /** Appends LF-ended rows to a file, which is created if need be, and returns once they are on disk. Takes no lock. */
@@ -10,9 +10,8 @@ export function appendRows(path: string, rows: Buffer): void {
   let fd: number | undefined;
   try {
     fs.mkdirSync(dirname(path), { recursive: true });
-    fd = fs.openSync(path, "a+");
+    fd = openRegular(path, "append to", fs.constants.O_RDWR | fs.constants.O_APPEND | fs.constants.O_CREAT);
     const stats = fs.fstatSync(fd);
-    if (!stats.isFile()) throw new HarnError("io_error", `cannot append to ${path}: it is not a regular file`);
     const mark = readSpan({ path, fd }, { start: 0, end: Math.min(2, stats.size) }).toString("hex");
     if (mark === "fffe" || mark === "feff")
       throw new HarnError("io_error", `cannot append to ${path}: it is saved as UTF-16; convert it to UTF-8`);

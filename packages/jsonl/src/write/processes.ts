@@ -1,16 +1,10 @@
 import fs from "node:fs";
 import { errnoOf } from "@ledger/findings";
-import type { OpenFile } from "../read/file.js";
+import { type OpenFile, openRegular, orNothing, readIfReadable } from "../read/file.js";
 import { identityOf, isSameFile } from "./sidecars.js";
 
 /** Reads from /proc, where entries vanish at any moment, may belong to other users, and exist only on Linux. */
-export function fromProc<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
+export const fromProc = orNothing;
 
 /** When a process started, which tells it from a later one with the same pid. "0" where that is unknown. */
 export function startTimeOf(pid: number): string {
@@ -28,7 +22,7 @@ export function isRunning(pid: number, startTime: string): boolean {
 }
 
 function statusFields(pid: number): string[] | undefined {
-  const stat = fromProc(() => fs.readFileSync(`/proc/${pid}/stat`, "latin1"));
+  const stat = readIfReadable(`/proc/${pid}/stat`);
   // The command name before these fields may hold spaces and brackets.
   return stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
 }
@@ -51,7 +45,7 @@ export function writersOf(file: OpenFile, among?: readonly number[]): number[] {
 
 /** The processes that we can see holding the file at `path` open for writing. */
 export function openWriters(path: string): number[] {
-  const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  const fd = openRegular(path);
   try {
     return writersOf({ path: fs.realpathSync(path), fd });
   } finally {

@@ -26,13 +26,3 @@ export function replaceFile(path: string, content: string, { mode, durable = fal
     throw explainSystemError(error, `write ${path}`);
   }
 }
-
-/** A small file's text; undefined when there is no such file. */
-export function readIfPresent(path: string): string | undefined {
-  try {
-    return fs.readFileSync(path, "utf8");
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
-    throw explainSystemError(error, `read ${path}`);
-  }
-}

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { errnoOf } from "@ledger/findings";
+import { readIfPresent, readIfReadable } from "@ledger/jsonl";
 import { type ExistingNote, parseNote } from "./seal.js";
 
 const TEMPORARY_PREFIX = ".harn-tmp-";
@@ -24,11 +25,7 @@ export class NoteFolder {
 
   /** A file's content in one call, or undefined. Any trouble is left for `read` to report. */
   peek(name: string): string | undefined {
-    try {
-      return this.regularFiles.has(name) ? fs.readFileSync(`${this.path}/${name}`, "utf8") : undefined;
-    } catch {
-      return undefined;
-    }
+    return this.regularFiles.has(name) ? readIfReadable(`${this.path}/${name}`) : undefined;
   }
 
   /** Undefined when nothing is there, or only an empty file, as a crash or a click on a link leaves. */
@@ -38,7 +35,8 @@ export class NoteFolder {
     const stats = fs.lstatSync(path, { throwIfNoEntry: false });
     // A symlink is the user's, and may lead out of the vault.
     if (stats && !stats.isFile()) return NOT_A_NOTE;
-    return stats?.size ? parseNote(fs.readFileSync(path, "utf8")) : undefined;
+    const content = readIfPresent(path);
+    return content ? parseNote(content) : undefined;
   }
 
   /** The notes whose names show a mask. Only their seals can tell whose they are. */
