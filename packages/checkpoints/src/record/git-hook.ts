@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
-import { replaceFile } from "@ledger/jsonl";
+import { readBytesIfPresent, replaceFile, syncFolderOf } from "@ledger/jsonl";
 import { type Context, runGit } from "@ledger/project";
 import {
   BIN_SETTING,
@@ -25,6 +25,8 @@ const SHELL_SCRIPT = /^#!.*\b(?:ba|da|z|k)?sh\b.*\n/;
 const SHEBANG = "#!/bin/sh\n";
 /** An existing hook that is no shell script gets this name, and is called from ours. */
 const SET_ASIDE = ".before-harn";
+/** As `replaceFile` names what it has yet to rename. */
+const TEMPORARY = ".harn-tmp-";
 const ONLY_OURS = /^#!\/bin\/sh\nif \[ -x "\$0\.before-harn" \]; then exec .*; fi\n$/;
 
 /** A linked shell script often serves several hooks and goes by its own name, which sourcing it keeps. */
@@ -38,10 +40,11 @@ function callSetAside(text = ""): string {
 
 type Action = GitHookChange["action"];
 
-function change(context: Context, work: (place: HookPlace) => GitHookChange): GitHookChange {
+function change(context: Context, dryRun: boolean, work: (place: HookPlace) => GitHookChange): GitHookChange {
   const place = locateGitHook(context);
   if (!place || place.isOff) return { path: resolve(context.cwd, ".git"), action: "no-git" };
   try {
+    if (!dryRun) clearLeftovers(place);
     return work(place);
   } catch (error) {
     throw explainSystemError(error, `change ${place.path}`);
@@ -56,7 +59,7 @@ export function installGitHook(
   context: Context,
   { dryRun = false, ownBin }: { dryRun?: boolean; ownBin?: string } = {},
 ): GitHookChange {
-  return change(context, (place) => {
+  return change(context, dryRun, (place) => {
     const { path, huskyStub, isPrivate } = place;
     // A hook outside .git may be committed, so the path of this machine goes into the repository's own config.
     const lacksSetting =
@@ -69,7 +72,7 @@ export function installGitHook(
 }
 
 export function uninstallGitHook(context: Context, { dryRun = false } = {}): GitHookChange {
-  return change(context, ({ path, huskyStub, usualPath }) => {
+  return change(context, dryRun, ({ path, huskyStub, usualPath }) => {
     const hasSetting = runGit(["config", "--local", BIN_SETTING], context).ok;
     if (hasSetting && !dryRun) configure(context, "--unset-all", BIN_SETTING);
     const isShared = /^(?:global|system)\s+[/~]/.test(
@@ -95,13 +98,13 @@ function addBlock(place: HookPlace, block: string, context: Context, dryRun: boo
   const present = BLOCK.exec(text ?? "")?.[0];
   const isReached = present !== undefined && exitBeforeBlock(text) === undefined;
   if (isReached && (present === block || canFindHarn(present, place, context))) return "unchanged";
-  const stats = fs.lstatSync(path, { throwIfNoEntry: false });
+  const stats = lstatOf(path);
   // Husky hands its scripts to sh, whatever their mode and first line.
   const isShell = huskyStub !== undefined || (((stats?.mode ?? 0) & 0o100) !== 0 && SHELL_SCRIPT.test(text ?? ""));
   const canHoldOurs = isRewritable(path) && (isShell || present !== undefined);
   if (stats && !canHoldOurs && (present || huskyStub))
     throw new HarnError("bad_target", `${path} was left alone: it is a link, or not saved as UTF-8`);
-  if (stats && !canHoldOurs && fs.existsSync(path + SET_ASIDE))
+  if (stats && !canHoldOurs && lstatOf(path + SET_ASIDE) && !hasTwinAside(path))
     throw new HarnError("bad_target", `${path} was left alone: ${path}${SET_ASIDE} is in the way`);
   if (dryRun) return stats ? "updated" : "created";
   if (canHoldOurs) {
@@ -114,21 +117,58 @@ function addBlock(place: HookPlace, block: string, context: Context, dryRun: boo
     replaceFile(path, changed, { durable: true });
   } else if (huskyStub) replaceFile(path, block, { durable: true });
   else {
-    if (stats) fs.renameSync(path, path + SET_ASIDE);
+    if (stats) copyAside(path);
     replaceFile(path, SHEBANG + block + callSetAside(text), { mode: 0o755, durable: true });
   }
   return stats ? "updated" : "created";
+}
+
+function lstatOf(path: string): fs.Stats | undefined {
+  return fs.lstatSync(path, { throwIfNoEntry: false });
+}
+
+/** The hook stays in its place until ours replaces it, so that there is no instant at which git finds none. */
+function copyAside(path: string): void {
+  const temporary = `${path}${TEMPORARY}aside`;
+  // On some systems a hard link follows a symlink, and not every file system has hard links.
+  if (lstatOf(path)?.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(path), temporary);
+  else {
+    try {
+      fs.linkSync(path, temporary);
+    } catch {
+      fs.copyFileSync(path, temporary);
+    }
+  }
+  fs.renameSync(temporary, path + SET_ASIDE);
+  syncFolderOf(path);
+}
+
+/** Whether a hook was copied aside, and then not replaced. */
+function hasTwinAside(path: string): boolean {
+  const contentOf = (file: string) =>
+    lstatOf(file)?.isSymbolicLink() ? `-> ${fs.readlinkSync(file)}` : readBytesIfPresent(file)?.toString("hex");
+  return lstatOf(path + SET_ASIDE) !== undefined && contentOf(path + SET_ASIDE) === contentOf(path);
+}
+
+/** Of a run that was killed. */
+function clearLeftovers({ path, huskyStub = path, usualPath }: HookPlace): void {
+  for (const hook of new Set([path, huskyStub, usualPath])) {
+    const names = fs.existsSync(`${dirname(hook)}/`) ? fs.readdirSync(dirname(hook)) : [];
+    for (const name of names) if (name.startsWith(basename(hook) + TEMPORARY)) fs.unlinkSync(join(dirname(hook), name));
+    if (names.length > 0 && hasTwinAside(hook)) fs.unlinkSync(hook + SET_ASIDE);
+  }
 }
 
 function removeBlock(path: string, dryRun: boolean): Action {
   const text = textOf(path);
   if (text === undefined || !BLOCK.test(text)) return "unchanged";
   const rest = text.replace(BLOCK, "");
-  const hasSetAside = fs.readdirSync(dirname(path)).includes(`post-commit${SET_ASIDE}`);
+  const hasSetAside = lstatOf(path + SET_ASIDE) !== undefined;
   const wasOurs = rest === "" || ONLY_OURS.test(rest);
-  if (dryRun) return wasOurs && !hasSetAside ? "removed" : "updated";
+  const action = wasOurs && !hasSetAside ? "removed" : "updated";
+  if (dryRun) return action;
   if (!wasOurs) replaceFile(path, rest, { durable: true });
   else if (hasSetAside) fs.renameSync(path + SET_ASIDE, path);
   else fs.rmSync(path);
-  return wasOurs && !hasSetAside ? "removed" : "updated";
+  return action;
 }
