@@ -50,5 +50,7 @@ function startsHarn(words: string[], isDistinctive: boolean): boolean {
   if (isDistinctive) return names.some((name) => HARN.test(name) || PACKAGE_MANAGER.test(name) || !isKnown(name));
   const [first = "", last = ""] = [names[0], names.at(-1)];
   if (!isKnown(last)) return !isKnown(first) || HARN.test(first) || /^(?:node|nodejs|bun|tsx)$/.test(first);
-  return HARN.test(last) || (last === "start" && names.some((name) => PACKAGE_MANAGER.test(name)));
+  // What follows `npm run` is judged again by itself.
+  const isScript = first === "start" || names.some((name) => PACKAGE_MANAGER.test(name));
+  return HARN.test(last) || (last === "start" && isScript);
 }
