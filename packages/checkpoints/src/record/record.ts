@@ -15,9 +15,8 @@ import {
   CLOCK_SLACK_MS,
   type CommitFacts,
   editsOn,
-  judgeAlone,
-  judgeBeside,
   judged,
+  judgeTogether,
   once,
   type SessionFacts,
 } from "../rule/rule.js";
@@ -73,6 +72,7 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
     const here = testimony.witnesses.filter(({ worktrees }) => worktrees.has(worktree));
     const callers = callersIn(options.env).map(({ sessionId }) => sessionId);
     const factsOf = (candidate: Candidate): SessionFacts => ({
+      id: candidate.witness.sessionId,
       actions: [
         // A call that was already running at the last commit, in any worktree, is taken to have made that one.
         ...actionsIn(candidate, worktree).map((action) => ({
@@ -178,15 +178,9 @@ async function judgeAll(
   });
   // A review is never an author, whatever else it did.
   const isReview = ({ witness, transcript }: Candidate) => witness.isReview || transcript?.header.isReview === true;
-  const verdicts: [Candidate, SessionFacts, Judgement | undefined][] = [];
-  for (const candidate of candidates.filter((each) => !isReview(each))) {
-    const facts = factsOf(candidate);
-    verdicts.push([candidate, facts, await judgeAlone(facts, commit)]);
-  }
-  const explained = new Set(verdicts.flatMap(([, , judgement]) => judgement?.files ?? []));
-  const authors = verdicts.map(([candidate, facts, judgement]) =>
-    entry(candidate, judgement ?? judgeBeside(facts, commit, explained)),
-  );
+  const working = candidates.filter((each) => !isReview(each));
+  const judgements = await judgeTogether(working.map(factsOf), commit);
+  const authors = working.map((candidate, at) => entry(candidate, judgements[at] as Judgement));
 
   // It is attached to the one next commit.
   const attached = new Set(earlier.flatMap(({ sessions }) => sessions.map(({ session_id }) => session_id)));

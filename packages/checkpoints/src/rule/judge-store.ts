@@ -4,16 +4,7 @@ import type { Objects } from "../git/objects.js";
 import type { Checkpoint, Judgement, Link } from "../model.js";
 import { type Session, sliceOf } from "../session.js";
 import { actionsOf } from "./actions.js";
-import {
-  CLOCK_SLACK_MS,
-  type CommitFacts,
-  editsOn,
-  judgeAlone,
-  judgeBeside,
-  judged,
-  once,
-  type SessionFacts,
-} from "./rule.js";
+import { CLOCK_SLACK_MS, type CommitFacts, editsOn, judged, judgeTogether, once, type SessionFacts } from "./rule.js";
 
 /** A link's own date may be that of a migration, weeks after its commit. */
 export function timeOf({ time, checkpoint: { commits } }: Link): number {
@@ -60,20 +51,17 @@ export async function judgeCheckpoints(
   sessions: Map<string, Session>,
   objects: Objects,
 ): Promise<void> {
-  const known = new Map<Checkpoint, CommitFacts>();
-  const factsOf = (checkpoint: Checkpoint) => {
-    if (!known.has(checkpoint)) known.set(checkpoint, commitFactsOf(checkpoint, objects));
-    return known.get(checkpoint) as CommitFacts;
-  };
+  const factsOf = once((checkpoint: Checkpoint) => commitFactsOf(checkpoint, objects));
   for (const checkpoint of checkpoints) {
     const commit = factsOf(checkpoint);
-    const verdicts: [Link, SessionFacts, Judgement | undefined][] = [];
-    for (const link of checkpoint.links) {
+    const facts = checkpoint.links.map((link): SessionFacts => {
       const session = sessions.get(link.sessionId) as Session;
       const earlier = session.links
         .slice(0, session.links.indexOf(link))
         .filter((other) => other.checkpoint !== checkpoint);
-      const facts: SessionFacts = {
+      return {
+        id: link.sessionId,
+        settled: withoutEvidence(link, session, commit),
         actions: session.actions,
         isReview: session.isReview,
         from: earlier.at(-1)?.time ?? Number.NEGATIVE_INFINITY,
@@ -82,14 +70,9 @@ export async function judgeCheckpoints(
           earlier.some((other) => other.time >= since && factsOf(other.checkpoint).files.has(file)),
         claimedFiles: filesListedIn(link.metadata),
       };
-      verdicts.push([link, facts, withoutEvidence(link, session, commit) ?? (await judgeAlone(facts, commit))]);
-    }
-    for (const [link, facts, judgement] of verdicts) {
-      const explained = verdicts.flatMap(([other, , known]) =>
-        other.sessionId === link.sessionId ? [] : (known?.files ?? []),
-      );
-      link.judgement = judgement ?? judgeBeside(facts, commit, new Set(explained));
-    }
+    });
+    const judgements = await judgeTogether(facts, commit);
+    for (const [at, link] of checkpoint.links.entries()) link.judgement = judgements[at] as Judgement;
   }
 }
 

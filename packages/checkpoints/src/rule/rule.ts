@@ -13,6 +13,8 @@ export interface CommitFacts {
 }
 
 export interface SessionFacts {
+  id: string;
+  settled?: Judgement | undefined;
   actions: Action[];
   isReview: boolean;
   /** The window is after `from`, up to and including `to`. */
@@ -56,8 +58,17 @@ async function isAdded(
   return added && lines.some((line) => added.has(line));
 }
 
+/** Judges all sessions of one commit, in this order. One that is `settled` keeps that verdict. */
+export async function judgeTogether(sessions: SessionFacts[], commit: CommitFacts): Promise<Judgement[]> {
+  const alone: (Judgement | undefined)[] = [];
+  for (const session of sessions) alone.push(session.settled ?? (await judgeAlone(session, commit)));
+  const explainedBeside = ({ id }: SessionFacts) =>
+    new Set(alone.flatMap((judgement, at) => (sessions[at]?.id === id ? [] : (judgement?.files ?? []))));
+  return sessions.map((session, at) => alone[at] ?? judgeBeside(session, commit, explainedBeside(session)));
+}
+
 /** The rows that need no other session. Undefined when none of them decides. */
-export async function judgeAlone(session: SessionFacts, commit: CommitFacts): Promise<Judgement | undefined> {
+async function judgeAlone(session: SessionFacts, commit: CommitFacts): Promise<Judgement | undefined> {
   const { actions, from, to } = session;
   const edits = editsOn(actions, commit);
   const inWindow = edits.filter(({ time }) => time > from && time <= to).map(({ file }) => file);
@@ -86,7 +97,7 @@ export async function judgeAlone(session: SessionFacts, commit: CommitFacts): Pr
 }
 
 /** The rest. `explained` holds the files that other sessions are known to have edited for this commit. */
-export function judgeBeside(session: SessionFacts, commit: CommitFacts, explained: ReadonlySet<string>): Judgement {
+function judgeBeside(session: SessionFacts, commit: CommitFacts, explained: ReadonlySet<string>): Judgement {
   const before = session.actions.filter(({ time }) => time <= session.to);
   const window = before.filter(({ time }) => time > session.from);
   if (!commit.isFound && (explained.size === 0 || window.some(({ edits }) => edits.length > 0)))
@@ -102,8 +113,8 @@ export function judgeBeside(session: SessionFacts, commit: CommitFacts, explaine
 }
 
 /** Remembers the answer for each key. */
-export function once<T>(work: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
+export function once<Key, T>(work: (key: Key) => T): (key: Key) => T {
+  const known = new Map<Key, T>();
   return (key) => {
     if (!known.has(key)) known.set(key, work(key));
     return known.get(key) as T;
