@@ -47,7 +47,7 @@ export async function recordHook(event: HookEvent, context: HookContext): Promis
   if (!moment || !sessionId) return { outcome: "skipped" };
 
   const edited = context.editedPaths.map((path) => realPlaceOf(resolve(cwd, path)));
-  const here = worktreeOf(realPlaceOf(cwd), places);
+  const here = checkoutOf(realPlaceOf(cwd), places) ?? realPlaceOf(places.root);
   const worktree = edited[0] === undefined ? here : (checkoutOf(edited[0], places) ?? here);
   const paths = edited.filter((path) => isWithin(worktree, path)).map((path) => relative(worktree, path));
   if (moment === "afterTool" && paths.length === 0) return { outcome: "skipped" };
@@ -88,8 +88,4 @@ function checkoutOf(path: string, { root }: Places): string | undefined {
   const isWorktree = (folder: string) =>
     fs.existsSync(join(folder, ".git")) && realPlaceOf(inMainCheckout(folder)) === realRoot;
   return [...ancestorsOf(path)].find((folder) => folder === realRoot || isWorktree(folder));
-}
-
-function worktreeOf(folder: string, places: Places): string {
-  return checkoutOf(folder, places) ?? realPlaceOf(places.root);
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { readIfReadable } from "@ledger/jsonl";
+import type { Context } from "@ledger/project";
 import type { ProcessId } from "./generation.js";
 
 interface Process extends ProcessId {
@@ -47,10 +48,7 @@ export function ancestryOf(pid: number): Process[] {
 }
 
 /** The agent behind a hook or command whose parent has this pid. */
-export function agentProcess(
-  parentPid: number,
-  env: Readonly<Record<string, string | undefined>>,
-): ProcessId | undefined {
+export function agentProcess(parentPid: number, env: Context["env"]): ProcessId | undefined {
   const line = ancestryOf(parentPid);
   const nearest = line.find(({ name }) => !GO_BETWEEN.test(name));
   const found = line.find(({ pid }) => pid === Number(env.CLAUDE_PID)) ?? nearest;

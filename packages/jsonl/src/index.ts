@@ -25,8 +25,7 @@ export {
 export { type Fingerprint, Fingerprinter, fingerprintOf } from "./read/fingerprint.js";
 export { forEachLine } from "./read/lines.js";
 export { compactJson, parseJson, whyNotJson } from "./read/parse.js";
-export type { RecordTest } from "./read/recover.js";
-export { recoverRecords } from "./read/recover.js";
+export { type RecordTest, recoverRecords } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
 export { Screen, type ScreenOptions } from "./read/screen.js";
 export { type Sieve, serveScreen } from "./read/serve-screen.js";

@@ -1,4 +1,4 @@
-import type { JsonObject, JsonValue } from "@ledger/findings";
+import { type JsonObject, type JsonValue, stringOf } from "@ledger/findings";
 import { isBackfillStub, isText } from "./record.js";
 
 /** As much of a record as decides whether it counts. */
@@ -31,10 +31,10 @@ export class CanonicalRecords<Item> {
       isStub,
       isSynthetic: record._synthetic_session_id === true,
       status: record.status ?? null,
-      startedAt: textOf(record.started_at),
-      completedAt: textOf(record.completed_at),
-      rawId: textOf(record.raw_session_id),
-      supersedes: textOf(record.supersedes),
+      startedAt: stringOf(record.started_at),
+      completedAt: stringOf(record.completed_at),
+      rawId: stringOf(record.raw_session_id),
+      supersedes: stringOf(record.supersedes),
     });
     return true;
   }
@@ -97,8 +97,4 @@ function maySupersede(entry: Entry<unknown>, target: Entry<unknown>): boolean {
 function latestFirst(a: Entry<unknown>, b: Entry<unknown>): number {
   const [timeA = "", timeB = ""] = [a.completedAt ?? a.startedAt, b.completedAt ?? b.startedAt];
   return timeA > timeB || (timeA === timeB && a.id < b.id) ? -1 : 1;
-}
-
-function textOf(value: JsonValue | undefined): string | undefined {
-  return isText(value) ? value : undefined;
 }

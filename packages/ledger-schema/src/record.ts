@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from "@ledger/findings";
+import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
 
 export const AGENT_COUNTERS = ["complete", "partial", "failed", "spiral"] as const;
 
@@ -26,7 +26,7 @@ export function isBackfillStub(record: JsonObject): boolean {
 export function isMeasuredSession(record: JsonObject): boolean {
   if (isBackfillStub(record) || record._synthetic === true) return false;
   if (isSessionType(record.session_type) || hasWaves(record)) return true;
-  const summary = isJsonObject(record.agent_summary) ? record.agent_summary : {};
+  const summary = fieldsOf(record.agent_summary);
   return [record.total_waves, record.total_agents, ...AGENT_COUNTERS.map((name) => summary[name])].some(isPositive);
 }
 
@@ -50,13 +50,12 @@ export function looksLikeSession(value: JsonObject): boolean {
 }
 
 export function sessionIdOf(record: JsonObject): string | undefined {
-  return isText(record.session_id) ? record.session_id : undefined;
+  return stringOf(record.session_id);
 }
 
 /** The fields that hold placeholders instead of measurements. */
 export function placeholderFields(record: JsonObject): string[] {
-  const flags = record._backfill_incomplete_fields;
-  return Array.isArray(flags) ? flags.filter((flag) => typeof flag === "string") : [];
+  return itemsOf(record._backfill_incomplete_fields).filter((flag) => typeof flag === "string");
 }
 
 export function isText(value: unknown): value is string {

@@ -1,7 +1,6 @@
 // The lines and sections that more than one shape has.
 
-import type { JsonObject } from "@ledger/findings";
-import { fieldsOf } from "@ledger/findings";
+import { fieldsOf, type JsonObject } from "@ledger/findings";
 import { AGENT_COUNTERS } from "@ledger/ledger-schema";
 import { bullet, paragraphs, section, table } from "./markdown.js";
 import type { NoteModel } from "./note-model.js";

@@ -1,4 +1,5 @@
-import { fieldsOf, type JsonObject } from "@ledger/findings";
+import { fieldsOf } from "@ledger/findings";
+import { parseJson } from "@ledger/jsonl";
 import type { AgentName } from "../agents.js";
 import type { OurHook } from "./entries.js";
 import type { SettingsFile } from "./files.js";
@@ -37,8 +38,9 @@ export interface Hooked extends SettingsFile {
 export function whyIgnored(agent: AgentName, text: string): string | undefined {
   if (agent !== "claude-code" && agent !== "codex") return undefined;
   if (agent === "codex" && text.startsWith("\ufeff")) return "it starts with a byte order mark";
-  const settings = parseStrictly(text);
-  if (!settings) return "it has a comment or a trailing comma";
+  const parsed = parseJson(text.trim());
+  if (parsed === undefined) return "it has a comment or a trailing comma";
+  const settings = fieldsOf(parsed);
   const unknown = agent === "codex" && Object.keys(settings).find((key) => key !== "hooks" && key !== "description");
   if (unknown) return `it has the unknown key "${unknown}"`;
   return listed(wrongTypesIn(agent, settings).filter(({ isOnlyEarlier }) => !isOnlyEarlier));
@@ -46,18 +48,10 @@ export function whyIgnored(agent: AgentName, text: string): string | undefined {
 
 /** For a file that today's Claude Code takes: why 2.1.42 would not. */
 export function whyIgnoredEarlier(agent: AgentName, text: string): string | undefined {
-  return agent === "claude-code" ? listed(wrongTypesIn(agent, parseStrictly(text) ?? {})) : undefined;
+  return agent === "claude-code" ? listed(wrongTypesIn(agent, fieldsOf(parseJson(text.trim())))) : undefined;
 }
 
 function listed(faults: WrongType[]): string | undefined {
   const named = faults.slice(0, 3).map(({ message }) => message);
   return [...named, ...(faults.length > 3 ? [`${faults.length - 3} more`] : [])].join(", and ") || undefined;
-}
-
-function parseStrictly(text: string): JsonObject | undefined {
-  try {
-    return fieldsOf(JSON.parse(text.trim()));
-  } catch {
-    return undefined;
-  }
 }

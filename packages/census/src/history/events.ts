@@ -84,14 +84,10 @@ export class Events {
       if (log.malformedLines > 0)
         this.malformed.push({ path, lines: log.malformedLines, first_line: log.firstMalformedLine });
       for (const id of log.idsInDamage) this.inDamage.add(id.toLowerCase());
-      if (log.isUnread) this.addUnreadable(path);
+      if (!log.isUnread) return;
     } catch (error) {
       if (!(error instanceof HarnError)) throw error;
-      this.addUnreadable(path);
     }
-  }
-
-  private addUnreadable(path: string): void {
     this.gaps.push({ kind: "unreadable-source", path, span: null });
   }
 
@@ -109,11 +105,7 @@ export class Events {
   }
 }
 
+// For one that cannot be seen, reading it will report the gap.
 function sizeOf(path: string): number {
-  try {
-    return fs.statSync(path).size;
-  } catch {
-    // Reading it will report the gap.
-    return 0;
-  }
+  return (fs.existsSync(path) && fs.statSync(path, { throwIfNoEntry: false })?.size) || 0;
 }

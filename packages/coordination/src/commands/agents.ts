@@ -12,9 +12,7 @@ const STALE_MS = 600_000;
 
 export function stateOf(generation: Generation, { places }: Reading) {
   const cache = readCache(places, generation.owner);
-  const { task, task_state_reason: reason } = isCacheOf(cache, generation)
-    ? cache
-    : { task: null, task_state_reason: null };
+  const { task, task_state_reason: reason } = isCacheOf(cache, generation) ? cache : {};
   return {
     task: stringOf(task) ?? null,
     activity: generation.activity,

@@ -81,22 +81,15 @@ export async function healAgent(options: HealOptions): Promise<HealReport> {
       `${generation.owner} is unconfirmed since a recovery; only its own next hook or heal confirms it`,
     );
 
-  const who = { instance_id: generation.owner, name: generation.name };
-  const row =
+  const done =
     kind === "cache"
       ? ({
-          ...who,
           action: "repair-coordination-cache",
           outcome: "cache_present",
           after: repairCache(reading, target),
         } as const)
-      : ({
-          ...who,
-          action: "heal-pidmap",
-          outcome: "ok",
-          after: null,
-          pid: mapProcess(reading, generation, options),
-        } as const);
+      : ({ action: "heal-pidmap", outcome: "ok", after: null, pid: mapProcess(reading, generation, options) } as const);
+  const row = { instance_id: generation.owner, name: generation.name, ...done };
   const source = { authority: "event-ledger-v3", ledger: reading.path } as const;
   return {
     rows: [row],

@@ -2,6 +2,7 @@ import type { AgentName, Moment } from "@ledger/adapters";
 import type { JsonObject } from "@ledger/findings";
 import { attestationOf, type Generation, type ProcessId } from "../generation.js";
 import { nameFor, newId, ownerOf, ownSessionHash } from "../ids.js";
+import { isSameProcess } from "../processes.js";
 import type { Projection } from "../projection.js";
 import type { Event } from "../zod.js";
 
@@ -135,7 +136,6 @@ function tellsMore(signal: SessionSignal, known: Generation): boolean {
   const fields = ["model", "sessionKind", "worktree", "transcriptPath"] as const;
   // Hooks of a running agent may come through different helper processes. Only a start shows a new agent process.
   const mayMove = signal.moment === "start" || !known.process;
-  const hasMoved =
-    signal.process && (signal.process.pid !== known.process?.pid || signal.process.token !== known.process.token);
+  const hasMoved = signal.process && !isSameProcess(signal.process, known.process);
   return Boolean(mayMove && hasMoved) || fields.some((field) => signal[field] && signal[field] !== known[field]);
 }

@@ -70,6 +70,10 @@ export class Expressions {
     }
   }
 
+  private each(nodes: Node[], ...separators: string[]): Value[] {
+    return split(nodes, ...separators).map((part) => this.evaluate(part));
+  }
+
   /** Assignments, functions, comprehensions and tuples. */
   private binding(nodes: Node[]): Value | undefined {
     const { language } = this.script;
@@ -78,15 +82,13 @@ export class Expressions {
       return this.script.define(nodes.slice(1, indexOf(nodes, ":")), nodes.slice(indexOf(nodes, ":") + 1), this.scope);
     if (word === "function") return this.script.define(innerOf(nodes.at(-2)), nodes.slice(-1), this.scope);
     if (/perl|ruby/.test(language) && indexOf(nodes, "or", "and", "if", "unless") > 0)
-      return either(...split(nodes, "or", "and", "if", "unless").map((part) => this.evaluate(part)));
+      return either(...this.each(nodes, "or", "and", "if", "unless"));
     const bare = /perl|ruby/.test(language) ? this.bareCall(nodes) : undefined;
     if (bare !== undefined) return bare;
-    const parts = split(nodes, ",");
     const at = indexOf(nodes, "=", "+=", "=>", "for");
     const [left, operator, right] = [nodes.slice(0, at), wordOf(nodes[at]), nodes.slice(at + 1)];
     if (operator === "for") return this.comprehension(left, right);
-    if (indexOf(nodes, ",") >= 0 && (language === "javascript" || at < 0))
-      return parts.map((part) => this.evaluate(part));
+    if (indexOf(nodes, ",") >= 0 && (language === "javascript" || at < 0)) return this.each(nodes, ",");
     if (operator === "=>") return this.script.define(isGroup(left[0], "(") ? left[0].nodes : left, right, this.scope);
     if (at < 0) return undefined;
     const value = operator === "+=" ? concatenate([this.evaluate(left), this.evaluate(right)]) : this.evaluate(right);
@@ -106,14 +108,7 @@ export class Expressions {
     const length = wordOf(nodes[1]) === "." ? 3 : 1;
     const name = nodes.slice(0, length).map(wordOf).join("");
     const isCall = BARE_CALL.test(name) && (nodes[length]?.kind === "string" || nodes[length]?.kind === "name");
-    return isCall
-      ? followCall(
-          name,
-          split(nodes.slice(length), ",").map((part) => this.evaluate(part)),
-          new Map(),
-          this.script.call,
-        )
-      : undefined;
+    return isCall ? followCall(name, this.each(nodes.slice(length), ","), new Map(), this.script.call) : undefined;
   }
 
   private choice(nodes: Node[]): Value | undefined {
@@ -250,8 +245,8 @@ export class Expressions {
         : (this.scope.get(node.text) ?? CONSTANTS.get(node.text) ?? new Name(node.text));
     }
     if (node.text === "(" || indexOf(node.nodes, "for") >= 0) return this.evaluate(node.nodes);
+    if (node.text === "[") return this.each(node.nodes, ",", ";");
     const parts = split(node.nodes, ",", ";");
-    if (node.text === "[") return parts.map((part) => this.evaluate(part));
     return new Map(
       parts.map((part) => [part[0]?.text ?? "", this.evaluate(wordOf(part[1]) === ":" ? part.slice(2) : part)]),
     );

@@ -34,12 +34,8 @@ export function callMethod(receiver: Value, method: string, args: Value[], named
   }
   if (receiver instanceof Map) {
     if (method === "get") return memberOf(receiver, stringsOf(first)[0] ?? UNKNOWN) ?? second;
-    return new Map<string, Value>([
-      ["items", [...receiver]],
-      ["entries", [...receiver]],
-      ["values", [...receiver.values()]],
-      ["keys", [...receiver.keys()]],
-    ]).get(method);
+    if (method === "items" || method === "entries") return [...receiver];
+    return method === "values" || method === "keys" ? [...receiver[method]()] : undefined;
   }
   if (Array.isArray(receiver)) {
     if (method === "push" || method === "append") return String(receiver.push(first));

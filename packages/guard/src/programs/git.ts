@@ -1,5 +1,5 @@
 import { join, relative } from "node:path";
-import { ancestorsOf, runGit } from "@ledger/project";
+import { checkoutAround, runGit } from "@ledger/project";
 import { statOf } from "../disk.js";
 import { locate } from "../files.js";
 import { pathsInDiff } from "../patch.js";
@@ -10,7 +10,7 @@ import type { Call, Program } from "./call.js";
 import { parseOptions } from "./options.js";
 
 function topLevelOf(cwd: string): string {
-  return [...ancestorsOf(cwd)].find((folder) => statOf(join(folder, ".git"))) ?? UNKNOWN;
+  return checkoutAround(cwd) ?? UNKNOWN;
 }
 
 /** The protected paths that these pathspecs cover, and whether one of them spells the path or its folder out. */
@@ -51,11 +51,8 @@ const UNCOMMITTED = /[MA]/;
 const SUBCOMMANDS: Record<string, Program> = {
   checkout(call) {
     const options = parseOptions(call.args, "b B orphan");
-    sweep(
-      call,
-      options.has("f force") && !call.args.includes("--") ? [...options.operands, ":/"] : options.operands,
-      UNCOMMITTED,
-    );
+    const isWhole = options.has("f force") && !call.args.includes("--");
+    sweep(call, isWhole ? [...options.operands, ":/"] : options.operands, UNCOMMITTED);
   },
   "checkout-index": (call) =>
     sweep(call, call.args.includes("-a") ? [":/"] : parseOptions(call.args).operands, UNCOMMITTED),

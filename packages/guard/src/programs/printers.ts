@@ -72,11 +72,8 @@ export const PRINTING_PROGRAMS: Programs = {
   sort({ args, cwd, files, input }) {
     const options = parseOptions(args, "o k t S T output key field-separator");
     for (const path of options.values("o output")) files.write(locate(cwd, path));
-    return options.operands.length > 0
-      ? undefined
-      : options.has("r")
-        ? asLines(linesOf(input).sort().reverse())
-        : asLines(linesOf(input).sort());
+    const sorted = linesOf(input).sort();
+    return options.operands.length > 0 ? undefined : asLines(options.has("r") ? sorted.reverse() : sorted);
   },
   dirname: ({ args }) =>
     asLines(parseOptions(args).operands.map((path) => (isKnown(basename(path)) ? dirname(path) : UNKNOWN))),

@@ -1,29 +1,9 @@
 // The only module that knows which parser is used.
-import { forEachChild, type ParsedScript, parse, type SyntaxNode, type Word } from "unbash";
+import { forEachChild, parse, type SyntaxNode, type Word } from "unbash";
 
-export type {
-  AndOr,
-  Assignment,
-  Case,
-  Command,
-  CompoundList,
-  Elif,
-  For,
-  ParameterExpansionPart,
-  ParsedScript,
-  Pipeline,
-  Redirection,
-  Select,
-  SyntaxNode,
-  TestExpression,
-  While,
-  Word,
-  WordPart,
-} from "unbash";
+export type * from "unbash";
 
-export function parseScript(source: string): ParsedScript {
-  return parse(source);
-}
+export { parse as parseScript };
 
 /** Reads text that is known to be at most one word. */
 export function parseWord(text: string): Word | undefined {

@@ -21,16 +21,14 @@ export class Words {
   }
 
   /** As in an assignment: one string, whatever it holds. */
-  text(word: Pick<Word, "text" | "value" | "parts">): string {
+  text(word: Pick<Word, "text" | "value" | "parts">, textOf: typeof patternOf = ({ text }) => text): string {
     return this.piecesOf(word)
-      .map((piece) => (piece === "next word" ? " " : piece.text))
+      .map((piece) => (piece === "next word" ? " " : textOf(piece)))
       .join("");
   }
 
   pattern(word: Word): string {
-    return this.piecesOf(word)
-      .map((piece) => (piece === "next word" ? " " : patternOf(piece)))
-      .join("");
+    return this.text(word, patternOf);
   }
 
   /** For syntax whose value does not matter, but which may hold a command. */

@@ -39,13 +39,9 @@ export function openRegular(path: string, action = "read", flags = fs.constants.
   } finally {
     if (!stats?.isFile()) close(fd);
   }
-  const kind = stats.isDirectory()
-    ? "directory"
-    : stats.isFIFO()
-      ? "named pipe"
-      : stats.isSocket()
-        ? "socket"
-        : "device";
+  const { S_IFMT, S_IFDIR, S_IFIFO, S_IFSOCK } = fs.constants;
+  const kind =
+    { [S_IFDIR]: "directory", [S_IFIFO]: "named pipe", [S_IFSOCK]: "socket" }[stats.mode & S_IFMT] ?? "device";
   throw new HarnError("io_error", `cannot ${action} ${path}: it is a ${kind}, not a regular file`);
 }
 

@@ -1,5 +1,4 @@
-import type { Damage, OpenFile, ReadControl, RowVisitor, Span } from "@ledger/jsonl";
-import { scanRows } from "@ledger/jsonl";
+import { type Damage, type OpenFile, type ReadControl, type RowVisitor, type Span, scanRows } from "@ledger/jsonl";
 import { CanonicalRecords, looksLikeSession, sessionIdOf } from "@ledger/ledger-schema";
 import { noteOf } from "../note-model.js";
 import { shortHash } from "./seal.js";
