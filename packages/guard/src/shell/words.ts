@@ -1,12 +1,15 @@
-import { escapeGlob, expandGlob } from "../patterns.js";
-import { UNKNOWN } from "../unknown.js";
+import { orNothing } from "../disk.js";
+import { escapeGlob, expandGlob, globSource } from "../patterns.js";
+import { isKnown, UNKNOWN } from "../unknown.js";
 import { expandBraces } from "./braces.js";
-import { applyOperation } from "./parameters.js";
 import { type Shell, type State, valuesOf } from "./state.js";
 import { childrenOf, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from "./syntax.js";
 
 /** A `literal` is taken as it is, a `pattern` may match files, and an unquoted `expansion` is also split. */
 type Piece = { text: string; kind: "literal" | "pattern" | "expansion" } | "next word";
+
+/** Longer than any path, and the patterns below take more than linear time. */
+const MAX_LENGTH = 4096;
 
 /** Expands words as the shell would in one state. Substitutions in them are followed on the way. */
 export class Words {
@@ -113,6 +116,44 @@ export class Words {
       return matches.length > 0 ? matches : text;
     });
   }
+}
+
+/** What follows the name in `${name…}`, applied to one value. */
+function applyOperation(
+  operation: NonNullable<ParameterExpansionPart["operation"]>,
+  value: string,
+  words: Words,
+): string {
+  if (operation.type === "Default") {
+    const operand = words.text(operation.operand);
+    // A variable that neither the command nor the environment sets is most likely unset.
+    const isSet = value !== "" && value !== UNKNOWN;
+    if (operation.operator.endsWith("+")) return isSet ? operand : "";
+    return isSet || operation.operator.endsWith("?") ? value : operand;
+  }
+  if (operation.type === "Remove") {
+    const glob = globSource(words.pattern(operation.operand));
+    const rest = {
+      "#": `^${glob.replaceAll(".*", ".*?")}(.*)$`,
+      "##": `^${glob}(.*)$`,
+      "%": `^(.*)${glob}$`,
+      "%%": `^(.*?)${glob}$`,
+    };
+    return edit(value, rest[operation.operator], "s", (_, kept) => kept);
+  }
+  if (operation.type === "Replace") {
+    const glob = globSource(words.pattern(operation.pattern));
+    const source = { "/": glob, "//": glob, "/#": `^${glob}`, "/%": `${glob}$` }[operation.operator];
+    const replacement = words.text(operation.replacement);
+    return edit(value, source, operation.operator === "//" ? "gs" : "s", () => replacement);
+  }
+  words.substitutionsIn(operation);
+  return UNKNOWN;
+}
+
+function edit(value: string, source: string, flags: string, replacer: (all: string, group: string) => string): string {
+  if (value.length > MAX_LENGTH || !isKnown(source)) return UNKNOWN;
+  return orNothing(() => value.replace(new RegExp(source, flags), replacer)) ?? UNKNOWN;
 }
 
 function literal(text: string): Piece {
