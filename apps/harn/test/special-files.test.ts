@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:net";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { appendRows, readIfPresent, readIfReadable, withFile } from "../../../packages/jsonl/src/index.js";
 import { project, tempDir, write } from "../../../test-support/files.js";
@@ -67,9 +67,10 @@ describe("a named pipe", () => {
     [".claude/settings.json", "hooks"],
     [".claude/settings.local.json", "hooks"],
     [".codex/hooks.json", "hooks"],
+    ["$CLAUDE_CONFIG_DIR/settings.json", "hooks"],
   ])("as %s is named by doctor, and holds up no hook", async (name, kind) => {
-    const { root, run, send } = await setUp();
-    const path = await put("named pipe", join(root, name));
+    const { root, env, run, send } = await setUp();
+    const path = await put("named pipe", resolve(root, name.replace("$CLAUDE_CONFIG_DIR", env.CLAUDE_CONFIG_DIR)));
     const started = await send("SessionStart");
     expect([started.status, started.stdout]).toEqual([0, expect.not.stringContaining("deny")]);
     const { json } = await run("doctor --json");

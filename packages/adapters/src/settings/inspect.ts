@@ -47,9 +47,14 @@ const CLAUDE_LOCAL_SETTINGS = ".claude/settings.local.json";
 export function hookSources(root: string, agent: AgentName, context: Context): HookSource[] {
   const user = userSettings(context, agent);
   const place = { root, top: checkoutAround(root) ?? root, codexHome: user && dirname(user.path) };
-  const obstacleTo = (hooked: Hooked) =>
-    agent === "codex" ? codexObstacle(hooked, place) : switchedOff(agent, settingsInForce(root, agent, context));
-  const own = user && mayHaveOurs(user.path) ? sourceIn(user, obstacleTo) : undefined;
+  const inForce = settingsInForce(root, agent, context);
+  // The agent may wait for it forever, and then runs no hook from any file.
+  const irregular = inForce.find(isIrregular);
+  const obstacleTo: ObstacleTo = (hooked) => {
+    if (irregular) return sourceIn({ ...hooked, path: irregular }, () => undefined)?.obstacle;
+    return agent === "codex" ? codexObstacle(hooked, place) : switchedOff(agent, inForce);
+  };
+  const own = user && sourceIfOurs(user, obstacleTo);
   return [...projectSources(root, agent, context, obstacleTo), own].filter((source) => source !== undefined);
 }
 
@@ -74,9 +79,8 @@ export function isAgentInUse(agent: AgentName, context: Context): boolean {
   }
 }
 
-/** What is no regular file is always worth a word, since the agent cannot read it either. */
-function mayHaveOurs(path: string): boolean {
-  return glanceAt(path).includes(HOOK_MARK) || (fs.existsSync(path) && !fs.statSync(path).isFile());
+function isIrregular(path: string): boolean {
+  return fs.existsSync(path) && !fs.statSync(path).isFile();
 }
 
 type ObstacleTo = (hooked: Hooked) => Obstacle | undefined;
@@ -100,8 +104,8 @@ function projectSources(
   const isBelow = realPlaceOf(cwd) !== realPlaceOf(root);
   const source = nearest ?? (isBelow ? at(root, () => ({ cause: "subfolder", path: cwd })) : undefined);
   const local = { agent, level: "project", path: claudeLocalSettings(root) } as const;
-  const isInLocal = agent === "claude-code" && mayHaveOurs(local.path);
-  return [source && { ...source, isRootOnly: true }, isInLocal ? sourceIn(local, obstacleTo) : undefined];
+  const inLocal = agent === "claude-code" ? sourceIfOurs(local, obstacleTo) : undefined;
+  return [source && { ...source, isRootOnly: true }, inLocal];
 }
 
 /** Claude Code reads the main checkout's, wherever in the repository or its worktrees it is started. */
@@ -129,6 +133,11 @@ function switchedOff(agent: AgentName, paths: string[]): Obstacle | undefined {
     }
   });
   return path === undefined ? undefined : { cause: "turned_off", path };
+}
+
+/** For a file that may have nothing to do with us. What is no regular file is worth a word all the same. */
+function sourceIfOurs(file: SettingsFile, obstacleTo: ObstacleTo): HookSource | undefined {
+  return isIrregular(file.path) || glanceAt(file.path).includes(HOOK_MARK) ? sourceIn(file, obstacleTo) : undefined;
 }
 
 function sourceIn(file: SettingsFile, obstacleTo: ObstacleTo): HookSource | undefined {
