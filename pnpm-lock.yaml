@@ -206,6 +206,9 @@ importers:
       '@ledger/findings':
         specifier: workspace:^
         version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
       '@ledger/project':
         specifier: workspace:^
         version: link:../project
@@ -307,6 +310,9 @@ importers:
       '@ledger/findings':
         specifier: workspace:^
         version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
       yaml:
         specifier: 'catalog:'
         version: 2.9.1

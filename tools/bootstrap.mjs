@@ -126,7 +126,10 @@ if (task === "start") {
   });
 } else if (task === "test") {
   build();
-  handOver("vitest", ["run", "--reporter=dot", ...args], { cwd: root, env: toolEnv });
+  // One package at a time, since several tests measure a wait.
+  const everyPackage = ["run", "test", "--concurrency=1", "--continue", "--log-prefix=none", "--env-mode=loose"];
+  if (args.length === 0) handOver("turbo", everyPackage, { cwd: root, env: toolEnv });
+  else handOver("vitest", ["run", "--reporter=dot", ...args], { cwd: root, env: toolEnv });
 } else if (task === "pnpm") {
   // No frozen install first: this is also the way to change the lockfile.
   if (!fs.existsSync(path.join(root, ".tools/node_modules/.bin/pnpm"))) install();

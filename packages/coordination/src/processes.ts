@@ -1,5 +1,6 @@
-import fs from "node:fs";
 import { basename } from "node:path";
+import { readIfReadable } from "@ledger/jsonl";
+import type { Context } from "@ledger/project";
 import type { ProcessId } from "./generation.js";
 
 interface Process extends ProcessId {
@@ -14,14 +15,11 @@ const GO_BETWEEN = /^-?(?:(?:ba|da|z|k|a|fi)?sh|env|timeout|sudo|np[mx](?: .*)?|
 let bootId: string | undefined;
 
 function fromProc(pid: number): Process | undefined {
-  try {
-    bootId ??= fs.readFileSync("/proc/sys/kernel/random/boot_id", "latin1").slice(0, 8);
-    const [, name = "", rest = ""] = /\((.*)\) (.*)/s.exec(fs.readFileSync(`/proc/${pid}/stat`, "latin1")) ?? [];
-    const fields = rest.split(" ");
-    return fields[0] === "Z" ? undefined : { pid, token: `l${bootId}.${fields[19]}`, parent: Number(fields[1]), name };
-  } catch {
-    return undefined;
-  }
+  bootId ??= readIfReadable("/proc/sys/kernel/random/boot_id")?.slice(0, 8);
+  const [, name = "", rest] = /\((.*)\) (.*)/s.exec(readIfReadable(`/proc/${pid}/stat`) ?? "") ?? [];
+  const fields = rest?.split(" ");
+  if (!bootId || !fields || fields[0] === "Z") return undefined;
+  return { pid, token: `l${bootId}.${fields[19]}`, parent: Number(fields[1]), name };
 }
 
 /** Looks processes up. Where there is no /proc, `ps` is started once for all of them. */
@@ -50,10 +48,7 @@ export function ancestryOf(pid: number): Process[] {
 }
 
 /** The agent behind a hook or command whose parent has this pid. */
-export function agentProcess(
-  parentPid: number,
-  env: Readonly<Record<string, string | undefined>>,
-): ProcessId | undefined {
+export function agentProcess(parentPid: number, env: Context["env"]): ProcessId | undefined {
   const line = ancestryOf(parentPid);
   const nearest = line.find(({ name }) => !GO_BETWEEN.test(name));
   const found = line.find(({ pid }) => pid === Number(env.CLAUDE_PID)) ?? nearest;

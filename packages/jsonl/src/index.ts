@@ -11,12 +11,22 @@ export {
   type Splice,
 } from "./patch/patch.js";
 export type { Damage } from "./read/damage.js";
-export { type OpenFile, type ReadControl, readSpan, type Span, settledSize, sizeOf, withFile } from "./read/file.js";
+export {
+  type OpenFile,
+  type ReadControl,
+  readBytesIfPresent,
+  readIfPresent,
+  readIfReadable,
+  readSpan,
+  type Span,
+  settledSize,
+  sizeOf,
+  withFile,
+} from "./read/file.js";
 export { type Fingerprint, Fingerprinter, fingerprintOf } from "./read/fingerprint.js";
 export { forEachLine } from "./read/lines.js";
 export { compactJson, parseJson, whyNotJson } from "./read/parse.js";
-export type { RecordTest } from "./read/recover.js";
-export { recoverRecords } from "./read/recover.js";
+export { type RecordTest, recoverRecords } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
 export { Screen, type ScreenOptions } from "./read/screen.js";
 export { type Sieve, serveScreen } from "./read/serve-screen.js";
@@ -27,7 +37,7 @@ export { historyOfFile, rewrittenFilesIn } from "./write/history.js";
 export { foreignLockOn, type LockOptions, withLock } from "./write/lock.js";
 export { isRunning, openWriters } from "./write/processes.js";
 export type { ReceiptNote } from "./write/receipt.js";
-export { readIfPresent, replaceFile } from "./write/replace-file.js";
+export { replaceFile } from "./write/replace-file.js";
 export { type RestoreOptions, type RestoreResult, restoreBackup } from "./write/restore.js";
 export { controlFor, type RewriteOptions, type RewriteResult } from "./write/rewrite.js";
 export { syncFolderOf, writeBeside } from "./write/staged-file.js";

@@ -1,8 +1,8 @@
 // What a check means for the user, in words.
-import { AGENTS } from "@ledger/adapters";
 import { codesOf, type Finding, plural } from "@ledger/findings";
 import type { TranscriptReport } from "./check-file.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
+import { formatNamed } from "./formats.js";
 
 /** These cost history. Any other defect above a note makes a request fail. */
 const LOSSES =
@@ -29,7 +29,8 @@ function branches({ findings }: TranscriptReport): boolean {
 export function consequenceOf(file: TranscriptReport): string {
   const { reachable, forgotten = 0, stuck, status, findings } = file;
   const harms = findings.flatMap(({ code, severity }) => (severity === "note" ? [] : code));
-  if (file.agent === "codex" && harms.length > 0 && reachable?.now === 0) return "Codex cannot open the session";
+  const { title, refusesWhole } = formatNamed(file.agent);
+  if (refusesWhole && harms.length > 0 && reachable?.now === 0) return `${title} cannot open the session`;
   if (forgets(file))
     return reachable
       ? `resume will see ${reachable.now} of ${plural(reachable.now + forgotten, "message")}`
@@ -44,14 +45,10 @@ export function consequenceOf(file: TranscriptReport): string {
     : "resume is likely to fail";
 }
 
-export function titleOf({ agent }: Pick<TranscriptReport, "agent">): string {
-  return AGENTS[agent ?? "claude-code"].title;
-}
-
 /** The release that the verdict is about, and why that one. */
 export function releaseOf(file: Pick<TranscriptReport, "agent" | "judged_for">): string | undefined {
   const release = file.judged_for;
-  return release && `${titleOf(file)} ${release.version}, ${SOURCES[release.source]}`;
+  return release && `${formatNamed(file.agent).title} ${release.version}, ${SOURCES[release.source]}`;
 }
 
 export function summaryOf(files: TranscriptReport[]): string {

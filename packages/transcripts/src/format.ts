@@ -23,8 +23,10 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   freshStartMarkers?: string[];
   /** It does not open a file that starts with a byte order mark. */
   refusesBom: boolean;
+  /** When it would send nothing of a damaged file, it does not open the session at all. */
+  refusesWhole?: boolean;
   /** Later releases are taken to behave as `latestTested`. Some installers name a file or folder after the release. */
-  client: { command: string; npmPackage: string; releaseInPath: RegExp; latestTested: string };
+  client: { command: string; resume: string; npmPackage: string; releaseInPath: RegExp; latestTested: string };
   versionLastUsed?(home: string): string | undefined;
   /** Holds the session's id in the commands that it runs. */
   sessionVariable?: string;

@@ -28,6 +28,10 @@ export const MESSAGE_FORMATS: readonly MessageFormat<Format>[] = [
   { name: "cursor", opens: (first) => "role" in first, reader: () => readCursor },
 ];
 
+export function formatNamed(agent: Agent | null): KnownFormat {
+  return FORMATS.find((format) => format.agent === agent) ?? DEFAULT_FORMAT;
+}
+
 export function formatOf(record: JsonObject): KnownFormat | undefined {
   return FORMATS.find((format) => format.owns(record));
 }

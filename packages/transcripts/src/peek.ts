@@ -1,7 +1,7 @@
 // Reads that only inform a guess, so a file that cannot be read says nothing. None waits on a named pipe.
 import fs from "node:fs";
 import { fieldsOf, type JsonObject } from "@ledger/findings";
-import { parseJson, readIfPresent } from "@ledger/jsonl";
+import { parseJson, readIfReadable } from "@ledger/jsonl";
 
 export function openWithoutWaiting(path: string): number {
   return fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
@@ -25,6 +25,6 @@ export function peek<T>(path: string, read: (fd: number) => T): T | undefined {
 
 /** The members of a small JSON file. */
 export function settingsIn(path: string): JsonObject {
-  const text = attempt(() => readIfPresent(path));
+  const text = readIfReadable(path);
   return text ? fieldsOf(parseJson(text.trim())) : {};
 }

@@ -179,7 +179,7 @@ async function repairFile(
   });
   if (outcome.isPaginated || reading.blindSpot || reading.sha256 !== plan.base.sha256)
     throw new HarnError("file_changed", "it changed while it was being read");
-  if (reading.hasBom && report.agent === "codex") {
+  if (reading.hasBom && reading.format?.refusesBom) {
     plan.edits.unshift({ start: 0, end: BOM_BYTES, text: "" });
     changes.unshift({ line: 1, codes: ["bom"], fields: [], salvage: undefined });
   }
@@ -199,7 +199,8 @@ async function repairFile(
   const summary = [
     plan.changes.length > 0 ? planned.summary : "repair it",
     gain && `so that resume sees ${plural(reachable.after_repair, "message")} instead of ${reachable.now}`,
-    saved && `and save the ${saved.holds} branch as a session of its own: claude --resume ${saved.session_id}`,
+    saved &&
+      `and save the ${saved.holds} branch as a session of its own: ${reading.format?.client.resume} ${saved.session_id}`,
   ];
   const blockedBy = writer && `${writer}; close the session and try again`;
   const step = { ...planned, summary: summary.filter(Boolean).join(", "), fixes: codesOf(wanted), optIn, blockedBy };

@@ -2,11 +2,12 @@ import { dirname } from "node:path";
 import { type Finding, HarnError, type Store, type StoreOptions, shellCommand } from "@ledger/findings";
 import { realPlaceOf } from "@ledger/project";
 import { historyOfFiles, outcomeOfUndo } from "@ledger/repair-engine";
-import { consequenceOf, explainCommands, forgets, titleOf } from "./advice.js";
+import { consequenceOf, explainCommands, forgets } from "./advice.js";
 import { checkTranscripts, type TranscriptOptions } from "./check.js";
 import type { TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
 import { findTranscripts } from "./find.js";
+import { formatNamed } from "./formats.js";
 import { offeredCodes, repairTranscripts } from "./repair.js";
 import { backedUpAmong, restoreTranscript } from "./restore.js";
 
@@ -60,7 +61,7 @@ function backedUp(root: string, options: StoreOptions): string[] {
 /** Among other stores' findings, each must say which session it is about and what it costs. */
 function standingAlone(file: TranscriptReport): Finding[] {
   const consequence = forgets(file) ? `${consequenceOf(file)}: ` : "";
-  const release = file.judged_for ? ` (judged for ${titleOf(file)} ${file.judged_for.version})` : "";
+  const release = file.judged_for ? ` (judged for ${formatNamed(file.agent).title} ${file.judged_for.version})` : "";
   return file.findings.map((finding) => {
     const { severity, code, message, line } = finding;
     const isCause = severity !== "note" && /^(chain_break|cycle|duplicate_uuid|stale_leaf|glued|nul)$/.test(code);

@@ -31,6 +31,7 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
   refusesBom: false,
   client: {
     command: "claude",
+    resume: "claude --resume",
     npmPackage: "@anthropic-ai/claude-code",
     releaseInPath: /\/(?:claude\/versions|Caskroom\/claude-code[^/]*)\/(\d+\.\d+\.\d+)/,
     latestTested: "2.1.358",

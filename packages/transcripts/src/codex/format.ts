@@ -14,8 +14,10 @@ export const codex: TranscriptFormat<"codex", "codex"> = {
   owns: (record) => typeof record.type === "string" && "payload" in record,
   inspector: () => new CodexInspector(),
   refusesBom: true,
+  refusesWhole: true,
   client: {
     command: "codex",
+    resume: "codex resume",
     npmPackage: "@openai/codex",
     releaseInPath: /\/Caskroom\/codex[^/]*\/(\d+\.\d+\.\d+)/,
     latestTested: "0.177.3",
