@@ -6,6 +6,9 @@ settings:
 
 catalogs:
   default:
+    '@clack/prompts':
+      specifier: ^1.9.0
+      version: 1.9.0
     ajv:
       specifier: 8.20.0
       version: 8.20.0
@@ -62,6 +65,9 @@ importers:
 
   apps/harn:
     devDependencies:
+      '@clack/prompts':
+        specifier: 'catalog:'
+        version: 1.9.0
       '@ledger/harn-cli':
         specifier: workspace:^
         version: link:../../packages/harn-cli
@@ -219,7 +225,7 @@ importers:
   packages/harn-cli:
     dependencies:
       '@clack/prompts':
-        specifier: ^1.9.0
+        specifier: 'catalog:'
         version: 1.9.0
       '@ledger/adapters':
         specifier: workspace:^

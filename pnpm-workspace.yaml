@@ -8,6 +8,7 @@ ignoredBuiltDependencies:
   - esbuild
 
 catalog:
+  "@clack/prompts": ^1.9.0
   ajv: 8.20.0
   markdown-it: 15.0.3
   yaml: ^2.9.1

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { basename } from "node:path";
 import { defineConfig } from "tsup";
 
 // Minified CommonJS starts faster than any other form, and needs nothing installed beside it.
@@ -9,6 +10,7 @@ export default defineConfig({
     check: "src/check.ts",
     hook: "src/hook.ts",
     yaml: "src/yaml.ts",
+    prompts: "src/prompts.ts",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
     "transcript-worker": "../../packages/transcripts/dist/transcript-worker.js",
     "doctor-worker": "../../packages/doctor/dist/doctor-worker.js",
@@ -35,8 +37,8 @@ export default defineConfig({
       // Otherwise esbuild copies all of fs's properties once for each module that imports it: 5 ms in all.
       name: "one-fs",
       setup(build) {
-        build.onResolve({ filter: /^(node:)?fs$/ }, ({ kind }) =>
-          kind === "import-statement" ? { path: "fs", namespace: "one-fs" } : undefined,
+        build.onResolve({ filter: /^(node:)?fs$/ }, ({ kind, importer }) =>
+          kind === "import-statement" && !importer.includes("@clack") ? { path: "fs", namespace: "one-fs" } : undefined,
         );
         build.onLoad({ filter: /./, namespace: "one-fs" }, () => ({
           contents: 'export default process.getBuiltinModule("node:fs");',
@@ -44,10 +46,10 @@ export default defineConfig({
       },
     },
     {
-      name: "yaml-in-its-own-file",
+      name: "rare-libraries-in-files-of-their-own",
       setup(build) {
-        build.onResolve({ filter: /^yaml$/ }, ({ kind }) =>
-          kind === "dynamic-import" ? { path: "./yaml.js", external: true } : undefined,
+        build.onResolve({ filter: /^(yaml|@clack\/prompts)$/ }, ({ kind, path }) =>
+          kind === "dynamic-import" ? { path: `./${basename(path)}.js`, external: true } : undefined,
         );
       },
     },

@@ -1,0 +1,2 @@
+// A file of its own, because only a repair on a terminal asks anything.
+export { confirm } from "@clack/prompts";
