@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -94,12 +93,14 @@ describe("many projects", () => {
   test("one that is missing, unreadable or hangs stops no other", async () => {
     const top = tempDir();
     fs.mkdirSync(join(top, "a-folder-for-a-ledger/.orchestrator/metrics/sessions.jsonl"), { recursive: true });
-    const { root: hangs } = project(SOUND, join(top, "b-hangs"));
-    fs.mkdirSync(join(hangs, ".claude"));
-    execFileSync("mkfifo", [join(hangs, ".claude/settings.json")]);
+    project(SOUND, repository(join(top, "b-hangs")));
+    const slowGit = `#!/bin/sh\ncase "$(pwd)" in *b-hangs) exec sleep 20;; esac\nPATH='${process.env.PATH}' exec git "$@"\n`;
+    const bin = tempDir();
+    fs.chmodSync(write(join(bin, "git"), slowGit), 0o755);
+    const env = { PATH: `${bin}:${process.env.PATH}` };
     project(INVALID, join(top, "c-invalid"));
     write(join(top, "notes.txt"), "");
-    const { status, rows, json } = await rowsBelow(top, [...fs.readdirSync(top), "gone", "--timeout", "5"]);
+    const { status, rows, json } = await rowsBelow(top, [...fs.readdirSync(top), "gone", "--timeout", "5"], env);
     expect(rows).toEqual(["a-folder-for-a-ledger unchecked", "b-hangs unchecked", "c-invalid warn", "gone unchecked"]);
     expect([status, json.projects[1].error]).toEqual([2, expect.stringContaining("within 5 s")]);
   });

@@ -36,7 +36,7 @@ async function repairedProject() {
 async function sabotage({ args, env, start }, faultEnv) {
   const { root, metrics, ledger } = project(OLD);
   if (start) fs.cpSync(await start, metrics, { recursive: true });
-  const preload = ["--require", join(import.meta.dirname, "inject-fault.cjs")];
+  const preload = ["--require", join(import.meta.dirname, "../../../test-support/inject-fault.cjs")];
   const run = await execute(process.execPath, [...preload, HARN, "sessions", ...args, "--json"], {
     cwd: root,
     env: { FAULT_DIR: metrics, FAULT_APPEND: "1", ...env, ...faultEnv },

@@ -62,15 +62,19 @@ test("doctor's commands, pasted as they are, leave the project sound", async () 
 });
 
 test("doctor offers no repair for what has none", async () => {
-  const { json } = await harn(["doctor", "--json"], { cwd: project(lines(row({ session_type: "other" }))).root });
-  expect(json.next).toEqual(["harn explain schema_invalid"]);
+  const { root } = project(lines(row({ session_type: "other" })));
+  const { json } = await harn(["doctor", "--json"], { cwd: root });
+  expect(json.next).toEqual(["harn explain schema_invalid", `harn accept --repo-root ${root} schema_invalid`]);
   const inVault = project(lines(row({ waves: 3 })), join(process.env.SO_VAULT_DIR, "app"));
   expect((await harn(["doctor", "--json"], { cwd: inVault.root })).json.next).toEqual([]);
 });
 
 test("doctor does not send a record that is whole but for one byte to salvage", async () => {
   const { root } = project(Buffer.from(lines(row(), row({ notes: "café" })), "latin1"));
-  expect((await harn(["doctor", "--json"], { cwd: root })).json.next).toEqual(["harn explain not_utf8"]);
+  expect((await harn(["doctor", "--json"], { cwd: root })).json.next).toEqual([
+    "harn explain not_utf8",
+    `harn accept --repo-root ${root} not_utf8`,
+  ]);
   expect((await sessions("repair", root, "--salvage")).stdout).toContain('- {"session_id":"main-2026-04-07-deep-1"');
 });
 

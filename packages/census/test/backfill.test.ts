@@ -29,7 +29,8 @@ test("the preview writes nothing, the apply writes a flagged stub, and a second 
   const before = snapshot(made.root);
   const preview = await backfill(made, { apply: false });
   expect(snapshot(made.root)).toEqual(before);
-  expect(await backfill(made)).toEqual({ ...preview, mode: "apply", written: 1 });
+  const { backup_path, ...applied } = await backfill(made);
+  expect([applied, read(backup_path)]).toEqual([{ ...preview, mode: "apply", written: 1 }, '{"torn']);
   expect(await backfill(made)).toMatchObject({ written: 0, skipped: { recorded: 1 } });
 
   const [torn, line, rest] = read(made.ledger).split("\n");

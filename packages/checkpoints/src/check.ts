@@ -72,6 +72,13 @@ export function checkCheckpoints(
   });
 }
 
+/** What a check would find in a store that has no link left to remove. */
+export function lastingFindings(analysis: Analysis): Finding[] {
+  const findings = new Findings(analysis, analysis.store.checkpoints, new Set());
+  findings.addDangling(analysis.commits);
+  return findings.all;
+}
+
 async function commitsSince(ref: string, { repository }: Analysis): Promise<Commit[]> {
   const base = await repository.ask("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
   if (!base) throw new HarnError("bad_argument", `--since names no commit: ${ref}`);

@@ -32,17 +32,12 @@ export const checkpointsStore: Store = {
     ];
     return { path, summary, findings, next, isUnchecked: counts.unchecked > 0, checkpoints: list };
   },
-  async plan(repoRoot, options) {
-    const report = hasOwnRefs(repoRoot, options)
-      ? await repairCheckpoints({ ...options, repoRoot, apply: false })
-      : undefined;
-    return (
-      report?.outcomes.map(({ step }) => step).filter(({ fixes, remaining }) => fixes.length + remaining.length > 0) ??
-      []
-    );
+  async plan(root, options) {
+    if (!hasOwnRefs(root, options)) return [];
+    const { step } = await repair(root, { ...options, apply: false });
+    return step.fixes.length + step.remaining.length > 0 ? [step] : [];
   },
-  apply: async ({ root, basis }, run) =>
-    (await repairCheckpoints({ ...run, repoRoot: root, basis, run: run.id, apply: true })).outcomes[0] as Outcome,
+  apply: ({ root, basis }, run) => repair(root, { ...run, basis, run: run.id, apply: true }),
   async history(root, options) {
     const repairs = hasOwnRefs(root, options)
       ? await repairsIn(await openRepository({ ...options, repoRoot: root }))
@@ -55,6 +50,10 @@ export const checkpointsStore: Store = {
   undo: async ({ root, id }, options) =>
     (await restoreCheckpoints({ ...options, repoRoot: root, repair: id })).outcomes[0] as Outcome,
 };
+
+async function repair(repoRoot: string, options: Parameters<typeof repairCheckpoints>[0]): Promise<Outcome> {
+  return (await repairCheckpoints({ ...options, repoRoot, withAllRemaining: true })).outcomes[0] as Outcome;
+}
 
 function hasOwnRefs(root: string, { sharesRefs }: StoreOptions): boolean {
   return !sharesRefs && [".git", "objects/pack"].some((name) => fs.existsSync(join(root, name)));

@@ -39,7 +39,7 @@ export function parseArguments(command: Command, argv: readonly string[]): { fla
     if (!needsValue && value !== undefined) throw usageError(command.path, `${rawName} takes no value`);
     const key = name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
     const spec = Object.keys(command.options).find((each) => each.startsWith(`--${name} <`)) ?? "";
-    list = /[^,]…/.test(spec) ? key : undefined;
+    list = /[^,]\u2026/.test(spec) ? key : undefined;
     flags[key] = spec.includes("…") && flags[key] ? `${flags[key]},${value}` : (value ?? true);
   }
   const surplus = command.argument?.includes("…") ? undefined : args[command.argument ? 1 : 0];

@@ -62,3 +62,19 @@ test("an unchecked store is no clean run", () => {
     toolExecutionNotifications: [{ message: { text: expect.stringContaining("permission denied") } }],
   });
 });
+
+test("of over 25,000 findings the worst are listed, accepted ones go first, and the log says so", () => {
+  const findings = [...Array(24_999).fill(finding()), finding({ severity: "note" }), finding({ severity: "alert" })];
+  const { results, invocations } = runOf(store(findings, { accepted: [finding({ severity: "alert" })] }));
+  expect([results.length, results[0].level, results.at(-1).level]).toEqual([25_000, "error", "warning"]);
+  expect(results.filter(({ suppressions }) => suppressions)).toEqual([]);
+  expect(invocations[0].toolExecutionNotifications[0].message.text).toContain("of 25002");
+});
+
+test("an accepted finding is a suppressed result that the schema accepts", () => {
+  const log = toSarif(report(store([], { accepted: [finding({ fingerprints: ["abc:1"] })] })), { env: {} });
+  expect([validate(JSON.parse(JSON.stringify(log))), log.runs[0].results]).toMatchObject([
+    true,
+    [{ partialFingerprints: { "harn/v1": "abc:1" }, suppressions: [{ kind: "external", status: "accepted" }] }],
+  ]);
+});

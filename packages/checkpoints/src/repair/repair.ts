@@ -1,5 +1,6 @@
-import { codesOf, HarnError, type Outcome, plural, type Step } from "@ledger/findings";
+import { codesOf, HarnError, isAboveNote, type Outcome, plural, type Step } from "@ledger/findings";
 import { Analysis, type Options } from "../analysis.js";
+import { lastingFindings } from "../check.js";
 import type { Checkpoint, Link } from "../model.js";
 import { filesOfLinks, judgeCheckpoints } from "../rule/judge-store.js";
 import { type Choice, type KeepReason, removableLinks } from "./choose.js";
@@ -36,6 +37,8 @@ interface RepairOptions extends Options {
   /** That of the step to apply. */
   basis?: string | undefined;
   now?: (() => Date) | undefined;
+  /** The step names every finding that remains, and not only the links that it would have removed. */
+  withAllRemaining?: boolean;
 }
 
 /** Removes the links that are proven not to have contributed. Without `apply` it is a preview. */
@@ -47,6 +50,7 @@ export function repairCheckpoints(options: RepairOptions): Promise<CheckpointRep
     const changed = [...new Set(removed.map(({ checkpoint }) => checkpoint))];
     const refs = new Set(changed.flatMap(({ parts }) => parts.map(({ ref }) => ref)));
     const step = stepOf(analysis, { removed, kept });
+    if (options.withAllRemaining) step.remaining = codesOf(lastingFindings(analysis).filter(isAboveNote));
     const report: CheckpointRepair = {
       ok: true,
       mode: options.apply ? "apply" : "dry-run",

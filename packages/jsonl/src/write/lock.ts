@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { HarnError } from "@ledger/findings";
+import { explainSystemError, HarnError } from "@ledger/findings";
 import { sleep } from "../read/file.js";
 import { Fingerprinter } from "../read/fingerprint.js";
 import { fromProc, isRunning, startTimeOf } from "./processes.js";
@@ -62,8 +62,12 @@ export async function withLock<T>(path: string, options: LockOptions, work: () =
 
 /** Says who holds the lock, if that is another machine or container. Reads only. */
 export function foreignLockOn(path: string): string | undefined {
-  const claim = claimsOn(path).find(({ isLocal, isLive }) => isLive && !isLocal);
-  return claim && lockedError(path, claim).message;
+  try {
+    const claim = claimsOn(path).find(({ isLocal, isLive }) => isLive && !isLocal);
+    return claim && lockedError(path, claim).message;
+  } catch (error) {
+    throw explainSystemError(error, `look for a lock on ${path}`);
+  }
 }
 
 export function claimsOn(path: string, now = Date.now()): Claim[] {

@@ -50,7 +50,7 @@ async function restore(file: OpenFile, options: RestoreOptions, locked: LockedFi
   if (!receipt) return { from: null, keptBytes: 0, keptLines: 0, applied: null, recoveredRows };
 
   const from = sidecarPath(file.path, "bak", receipt.id);
-  if (!fs.existsSync(from)) throw new HarnError("bad_target", `the backup ${from} was pruned or deleted`);
+  if (!fs.existsSync(from)) throw new HarnError("not_found", `the backup ${from} was pruned or deleted`);
   return withFile(from, async (original) => {
     const damaged = new HarnError("bad_target", `${from} no longer holds what was backed up`);
     if (!(await startsWith(original, receipt.before, control))) throw damaged;

@@ -1,12 +1,13 @@
-// Preloaded into harn: numbers each file-system call that touches FAULT_DIR, and sabotages step FAULT_STEP.
+// Preloaded into harn: numbers each file-system call and writing git in FAULT_DIR, and sabotages step FAULT_STEP.
+const childProcess = require("node:child_process");
 const fs = require("node:fs");
 
 const { FAULT_DIR, FAULT_STEP, FAULT_MODE, FAULT_LOG, FAULT_VERIFY, FAULT_APPEND } = process.env;
 const real = { ...fs };
 const ledger = `${FAULT_DIR}/sessions.jsonl`;
-const TAKES_SPACE = /^(write|link|rename|fsync)/;
+const TAKES_SPACE = /^(write|append|mkdir|link|rename|fsync)/;
 const CALLS = `openSync read readSync readFileSync readdirSync writeSync writeFileSync fsync fsyncSync
-  fchmodSync fchownSync linkSync renameSync unlinkSync`.split(/\s+/);
+  fchmodSync fchownSync linkSync renameSync unlinkSync mkdirSync rmSync appendFileSync`.split(/\s+/);
 const descriptors = new Set();
 const steps = [];
 let swaps = 0;
@@ -67,6 +68,16 @@ for (const name of CALLS) {
     }
   };
 }
+
+const { spawn } = childProcess;
+childProcess.spawn = (program, args, options) => {
+  const writes = program === "git" && args.some((word) => /^(hash-object|(write|commit)-tree|update-ref)$/.test(word));
+  if (!writes) return spawn(program, args, options);
+  faultFor("git", args);
+  const limited = ["-c", `trap '' XFSZ; ulimit -f 0; exec git "$@"`, "git", ...args];
+  const child = diskIsFull ? spawn("sh", limited, options) : spawn(program, args, options);
+  return args.includes("update-ref") ? child.on("exit", () => faultFor("gitEnded", args)) : child;
+};
 
 process.on("exit", () => {
   nested = true;
