@@ -136,6 +136,7 @@ describe.each(ALL)("$kind", (store) => {
             await undo({ ...place, apply: true });
             expect(await state(place.cwd), where).toEqual(old);
           }
+          fs.rmSync(place.cwd, { recursive: true });
         }
       };
       await Promise.all([work(), work(), work(), work()]);

@@ -1,12 +1,11 @@
 import { doctor as diagnose, reportOf, STORES, totalsOf } from "@ledger/doctor";
 import { plural } from "@ledger/findings";
-import { findProjectRoot } from "@ledger/project";
 import type { ProjectCheck } from "@ledger/repair-engine";
 import { command } from "../command.js";
 import { acceptedIn, printProject, printProjects } from "../output/doctor.js";
 import { writeJson } from "../output/json.js";
 import { pagePath, sarifOf, writePage } from "../output/report-files.js";
-import { PROJECT_OPTION, projectOptions } from "./project.js";
+import { asTypedHere, PROJECT_OPTION, projectOptions } from "./project.js";
 
 const PROJECTS_NAMED = 3;
 
@@ -60,7 +59,7 @@ export const doctor = command({
 
     if (!flags.sarif) {
       const kinds = (host.stores ?? STORES).map(({ kind }) => kind);
-      if (only) printProject(terminal, only, kinds, only.root === host.cwd && only.root === findProjectRoot(host));
+      if (only) printProject(terminal, { ...only, next: asTypedHere(host, next) }, kinds);
       else printProjects(terminal, projects, kinds, host.cwd);
       if (worktrees.length > 0)
         terminal.line(["faint", `Counted with their main checkouts: ${plural(worktrees.length, "linked worktree")}`]);

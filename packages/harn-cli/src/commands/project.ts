@@ -1,5 +1,6 @@
 // What the commands that concern a project have in common.
 import { resolve } from "node:path";
+import { shellCommand } from "@ledger/findings";
 import { findProjectRoot } from "@ledger/project";
 import type { Flags, Invocation } from "../command.js";
 import type { Host } from "../host.js";
@@ -15,6 +16,13 @@ export function projectRoot(host: Host, { repoRoot }: Flags<typeof PROJECT_OPTIO
 /** What every library call takes. */
 export function projectOptions({ host, flags, terminal }: Invocation<typeof PROJECT_OPTION>) {
   return { cwd: host.cwd, env: host.env, repoRoot: flags.repoRoot, onProgress: terminal.showProgress };
+}
+
+/** A command need not name the project at whose top the user stands. */
+export function asTypedHere(host: Host, commands: string[]): string[] {
+  if (findProjectRoot(host) !== host.cwd) return commands;
+  const rootFlag = ` ${shellCommand("--repo-root", host.cwd)} `;
+  return commands.map((command) => `${command} `.replace(rootFlag, " ").trimEnd());
 }
 
 /** The words that name the same project again. */

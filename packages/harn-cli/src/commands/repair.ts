@@ -5,6 +5,7 @@ import { listIn } from "../arguments.js";
 import { command, type Invocation } from "../command.js";
 import { printFollowUp } from "../output/outcomes.js";
 import { APPLY_OPTIONS, applyOptions, ROLLED_BACK } from "./applying.js";
+import { asTypedHere } from "./project.js";
 import {
   describe,
   offerFor,
@@ -103,7 +104,7 @@ async function askFor(
 }
 
 function printEnd(invocation: Invocation<typeof OPTIONS>, run: RepairResult): void {
-  const { flags, args, terminal } = invocation;
+  const { host, flags, args, terminal } = invocation;
   const { steps } = run;
   if (steps.length === 0) terminal.line(["strong", "Nothing to repair."]);
   const again = (optIn: string[], ...words: string[]) =>
@@ -130,7 +131,7 @@ function printEnd(invocation: Invocation<typeof OPTIONS>, run: RepairResult): vo
     undo: run.run && changed.length > 0 ? inEach(changed, "undo", run.run, "--apply").join("; ") : undefined,
     next: [
       ...(offered.length > 0 ? [again([...optIn, ...offered])] : []),
-      ...steps.flatMap(({ next = [] }) => next),
+      ...steps.flatMap(({ next = [] }) => asTypedHere(host, next)),
       ...(lasting.length > 0 ? inEach(lasting, "doctor") : []),
     ],
   });

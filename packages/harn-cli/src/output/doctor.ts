@@ -1,6 +1,6 @@
 import { basename, relative } from "node:path";
 import { totalsOf } from "@ledger/doctor";
-import { bySeverity, excerpt, type Finding, plural, printable, STATUSES, shellCommand } from "@ledger/findings";
+import { bySeverity, excerpt, type Finding, plural, printable, STATUSES } from "@ledger/findings";
 import type { ProjectCheck, StoreCheck } from "@ledger/repair-engine";
 import { worstProjectsFirst } from "@ledger/report";
 import type { Segment, Terminal } from "./terminal.js";
@@ -19,8 +19,8 @@ interface Group {
   count: number;
 }
 
-/** One screen: each store's state, the worst findings, and the commands. `isHere` when they need not name the project. */
-export function printProject(terminal: Terminal, project: ProjectCheck, kinds: string[], isHere: boolean): void {
+/** One screen: each store's state, the worst findings, and the commands. */
+export function printProject(terminal: Terminal, project: ProjectCheck, kinds: string[]): void {
   const { root, stores, error } = project;
   terminal.line(["strong", root]);
   if (error) terminal.line("  ", ["unchecked", "unchecked"], `  ${error}`);
@@ -47,8 +47,7 @@ export function printProject(terminal: Terminal, project: ProjectCheck, kinds: s
     [...leading, ...others.slice(0, Math.max(0, room - next.length - leading.length))].sort(worseFirst),
     stores.reduce((sum, { findings }) => sum + findings.length, 0),
   );
-  const rootFlag = ` ${shellCommand("--repo-root", root)} `;
-  terminal.next(isHere ? next.map((command) => `${command} `.replace(rootFlag, " ").trimEnd()) : next);
+  terminal.next(next);
 }
 
 /** Findings of one kind count as one, so that a common defect hides no rare one. */
