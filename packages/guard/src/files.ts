@@ -12,6 +12,11 @@ export function locate(cwd: string, path: string): string {
   return resolve(path.startsWith(UNKNOWN) ? SOMEWHERE : cwd, path.replaceAll("\\", "/"));
 }
 
+/** A path below `start`, as a walking program prints it. */
+export function spell(start: string, steps: string): string {
+  return steps === "" ? start : `${start.replace(/\/$/, "")}/${steps}`;
+}
+
 export interface Below {
   area: Area;
   /** From the folder that was asked about. */
@@ -77,6 +82,27 @@ export class Files {
       if (steps) return { area, steps };
       return anyProject && statOf(join(folder, whole)) ? { area, steps: whole } : [];
     });
+  }
+
+  /**
+   * What a walk from `start` would meet that matters, parents first, as steps from it: the protected files, their
+   * neighbours, and the folders on the way. The rest of the tree is never read.
+   */
+  walk(start: string): string[] {
+    const folder = this.follow(start);
+    const found = new Set([""]);
+    const addTree = (steps: string) => {
+      found.add(steps);
+      for (const name of namesIn(join(folder, steps))) addTree(join(steps, name));
+    };
+    if (areaOf(folder)) addTree("");
+    for (const { area, steps } of this.below(folder, { anyProject: true })) {
+      const names = steps.split("/");
+      for (let depth = 1; depth <= names.length; depth++) found.add(names.slice(0, depth).join("/"));
+      if (area.isFolder) addTree(steps);
+      else for (const name of namesIn(join(folder, steps, ".."))) found.add(join(steps, "..", name));
+    }
+    return [...found];
   }
 
   /** A folder's names. Those on the way to the session ledger are there even when the folder cannot be seen. */

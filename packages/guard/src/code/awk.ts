@@ -1,7 +1,7 @@
 import { locate } from "../files.js";
 import type { Call } from "../programs/call.js";
 import { UNKNOWN } from "../unknown.js";
-import { type Token, tokenize } from "./tokens.js";
+import { tokenize } from "./tokens.js";
 
 /** Follows an awk program's redirections and commands. `args` may hold `name=value` settings, and the input files. */
 export function readAwk(source: string, args: string[], call: Call): void {
@@ -15,11 +15,8 @@ export function readAwk(source: string, args: string[], call: Call): void {
   const valueAt = (start: number) => {
     const rest = tokens.slice(tokens[start]?.text === "(" ? start + 1 : start);
     const end = rest.findIndex(({ kind }) => kind === "other");
-    const textOf = ({ kind, text }: Token) => (kind === "string" ? text : (variables.get(text) ?? UNKNOWN));
-    return rest
-      .slice(0, end < 0 ? undefined : end)
-      .map(textOf)
-      .join("");
+    const joined = end < 0 ? rest : rest.slice(0, end);
+    return joined.map(({ kind, text }) => (kind === "string" ? text : (variables.get(text) ?? UNKNOWN))).join("");
   };
   let isPrinting = false;
   for (const [at, { kind, text }] of tokens.entries()) {

@@ -1,9 +1,8 @@
 // What the library calls of JavaScript, Python, Perl, Ruby and PHP do to files, and which of them give a path.
 import { basename, dirname } from "node:path";
-import { locate } from "../files.js";
+import { locate, spell } from "../files.js";
 import { expandGlob, matchesGlob } from "../patterns.js";
 import type { Call } from "../programs/call.js";
-import { candidatesBelow, spell } from "../programs/candidates.js";
 import { isKnown, UNKNOWN } from "../unknown.js";
 import { callMethod } from "./methods.js";
 import { either, type Fields, itemsIn, joinPaths, Name, stringsOf, type Value } from "./values.js";
@@ -46,10 +45,9 @@ const execute: Follow = ([command = UNKNOWN, rest], call, options) => {
   return call.run([...stringsOf(command), ...(Array.isArray(rest) ? stringsOf(rest) : [])], changes);
 };
 
-function below(folder: string, call: Call): string[] {
-  return candidatesBelow(folder, call)
-    .slice(1)
-    .map((steps) => spell(folder, steps));
+function below(folder: string, { cwd, files }: Call): string[] {
+  const [, ...inside] = files.walk(locate(cwd, folder));
+  return inside.map((steps) => spell(folder, steps));
 }
 
 function glob(patterns: Value | undefined, call: Call, { hidden = true } = {}): Value {

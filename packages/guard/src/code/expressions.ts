@@ -1,8 +1,7 @@
-import type { Call } from "../programs/call.js";
+import { byName, type Call } from "../programs/call.js";
 import { isKnown, not, UNKNOWN } from "../unknown.js";
 import { followCall } from "./calls.js";
 import { callMethod, contains, memberOf } from "./methods.js";
-import type { Scope } from "./scope.js";
 import type { Language, Token } from "./tokens.js";
 import { type Group, indexOf, innerOf, isGroup, type Node, split, treeOf, wordOf } from "./tree.js";
 import {
@@ -14,6 +13,7 @@ import {
   itemsIn,
   joinPaths,
   Name,
+  type Scope,
   stringsOf,
   truthOf,
   type Value,
@@ -29,9 +29,7 @@ export interface Script {
 }
 
 const KEYWORD = /^(?:my|our|const|let|var|new|await|async|export|yield|\.|\*)$/;
-const CONSTANTS = new Map<string, Value>(
-  Object.entries({ true: true, True: true, false: false, False: false, __dirname: "." }),
-);
+const CONSTANTS = byName<Value>({ "true True": true, "false False": false, __dirname: "." });
 /** Perl and Ruby call these without brackets. */
 const BARE_CALL = /^(?:open|unlink|rename|truncate|system|chdir|glob|(?:File|FileUtils|IO|Dir)\.\w+)$/;
 
@@ -220,14 +218,13 @@ export class Expressions {
   }
 
   private argumentsOf({ nodes, text }: Group): [Value[], Fields] {
-    // A Ruby block, with its parameters between bars.
-    if (text === "{")
-      return [
-        [this.script.define(nodes.slice(1, 2), [{ kind: "group", text, nodes: nodes.slice(3) }], this.scope)],
-        new Map(),
-      ];
-    if (this.script.language === "python" && indexOf(nodes, "for") >= 0) return [[this.evaluate(nodes)], new Map()];
     const named: Fields = new Map();
+    // A Ruby block, with its parameters between bars.
+    if (text === "{") {
+      const body: Group = { kind: "group", text, nodes: nodes.slice(3) };
+      return [[this.script.define(nodes.slice(1, 2), [body], this.scope)], named];
+    }
+    if (this.script.language === "python" && indexOf(nodes, "for") >= 0) return [[this.evaluate(nodes)], named];
     const args = split(nodes, ",").flatMap((part) => {
       if (this.script.language !== "python" || wordOf(part[1]) !== "=") return [this.evaluate(part)];
       named.set(wordOf(part[0]), this.evaluate(part.slice(2)));

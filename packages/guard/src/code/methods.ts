@@ -42,11 +42,8 @@ export function callMethod(receiver: Value, method: string, args: Value[], named
     if (method === "remove" && receiver.includes(first)) return receiver.splice(receiver.indexOf(first), 1);
     if (method === "includes") return contains(receiver, first);
     if (method === "join") return combine(receiver, (left, right) => left + stringsOf(first)[0] + right);
-    return method === "slice"
-      ? receiver.slice(Number(first))
-      : /^(sort|toSorted|reverse)$/.test(method)
-        ? receiver
-        : UNKNOWN;
+    if (method === "slice") return receiver.slice(Number(first));
+    return /^(sort|toSorted|reverse)$/.test(method) ? receiver : UNKNOWN;
   }
   const results = stringsOf(receiver).map((text) =>
     stringMethod(text, method.toLowerCase().replace(/_|\?$/g, ""), args, named),
@@ -61,7 +58,8 @@ export function contains(container: Value, item: Value): Value {
 }
 
 function stringMethod(text: string, method: string, args: Value[], named: Fields): Value | undefined {
-  const [first = "", second] = args.map((arg) => stringsOf(arg)[0]);
+  const values = args.map((arg) => stringsOf(arg)[0]);
+  const [first = "", second] = values;
   const test = (matches: (part: string) => boolean) =>
     isKnown(text + first) ? stringsOf(args[0]).some(matches) : UNKNOWN;
   const pattern = (source: string) => /^\/(.+)\/([a-z]*)$/s.exec(source)?.slice(1) as [string, string] | undefined;
@@ -76,13 +74,11 @@ function stringMethod(text: string, method: string, args: Value[], named: Fields
       return isKnown(first)
         ? (orNothing(() => new RegExp(...(pattern(text) ?? (["(", ""] as [string, string]))).test(first)) ?? UNKNOWN)
         : UNKNOWN;
-    case "format": {
-      const values = args.map((arg) => stringsOf(arg)[0]);
+    case "format":
       return text.replace(
         /\{(\w*)\}/g,
         (_, key) => stringsOf(named.get(key))[0] ?? (key ? values[key] : values.shift()) ?? UNKNOWN,
       );
-    }
     case "replace": {
       // With one argument it renames a path.
       const regex = pattern(first);

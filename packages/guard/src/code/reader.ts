@@ -3,10 +3,9 @@
 import type { Call } from "../programs/call.js";
 import { type Maybe, UNKNOWN } from "../unknown.js";
 import { Expressions, type Script } from "./expressions.js";
-import { Scope } from "./scope.js";
 import type { Language } from "./tokens.js";
 import { type Group, indexOf, isGroup, type Node, split, statementsOf, treeOf, wordOf } from "./tree.js";
-import { type Callable, either, itemsIn, Name, truthOf, type Value } from "./values.js";
+import { type Callable, either, itemsIn, Name, Scope, truthOf, type Value } from "./values.js";
 
 const MAX_STEPS = 200_000;
 
@@ -144,10 +143,8 @@ class Reader implements Script {
     const module = statement.slice(1, at).map(wordOf).join("");
     const listed = statement.slice(at + 1);
     const group = listed.find((node): node is Group => isGroup(node, "{", "("));
-    for (const part of split(group?.nodes ?? listed, ",").map((nodes) =>
-      split(nodes, "as").map((words) => words.map(wordOf).join("")),
-    )) {
-      const [name = "", alias = name] = part;
+    for (const part of split(group?.nodes ?? listed, ",")) {
+      const [name = "", alias = name] = split(part, "as").map((words) => words.map(wordOf).join(""));
       scope.set(alias, name === "argv" ? [...this.argv] : new Name(module ? `${module}.${name}` : name));
     }
   }

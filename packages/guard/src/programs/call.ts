@@ -29,3 +29,8 @@ export type Program = (call: Call) => string | undefined | void;
 
 /** Keys are names separated by spaces. */
 export type Programs = Record<string, Program>;
+
+/** A table whose keys are names separated by spaces, with an entry for each name. */
+export function byName<Entry>(table: Record<string, Entry>): Map<string, Entry> {
+  return new Map(Object.entries(table).flatMap(([names, entry]) => names.split(" ").map((name) => [name, entry])));
+}

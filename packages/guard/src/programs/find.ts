@@ -1,11 +1,10 @@
 import type fs from "node:fs";
 import { basename, dirname } from "node:path";
 import { namesIn, statOf } from "../disk.js";
-import { locate } from "../files.js";
+import { locate, spell } from "../files.js";
 import { matchesGlob, posixRegExp } from "../patterns.js";
 import { asLines, type Maybe, not, SCRATCH, UNKNOWN } from "../unknown.js";
-import type { Call } from "./call.js";
-import { candidatesBelow, spell } from "./candidates.js";
+import { byName, type Call } from "./call.js";
 
 interface Entry {
   /** As find prints it. */
@@ -32,22 +31,19 @@ function age(unitMs: number): (limit: string, entry: Entry) => Maybe {
 }
 
 /** The tests that take one value. */
-const TESTS: Record<string, (value: string, entry: Entry, call: Call) => Maybe> = {
+const TESTS = byName<(value: string, entry: Entry, call: Call) => Maybe>({
   "-name": (pattern, { path }) => matchesGlob(pattern, basename(path)),
   "-iname": (pattern, { path }) => matchesGlob(pattern, basename(path), "i"),
-  "-path": (pattern, { path }) => matchesGlob(pattern, path),
-  "-wholename": (pattern, { path }) => matchesGlob(pattern, path),
+  "-path -wholename": (pattern, { path }) => matchesGlob(pattern, path),
   "-ipath": (pattern, { path }) => matchesGlob(pattern, path, "i"),
   "-regex": (pattern, { path }, { args }) =>
     posixRegExp(`^${pattern}$`, args.includes("-regextype") ? "extended" : "basic")?.test(path),
   "-type": (types, { isFolder }) => types.includes(isFolder ? "d" : "f"),
   "-size": (limit, { stats }) => compare(limit, stats && Math.ceil(stats.size / (UNITS[limit.slice(-1)] ?? 512))),
-  "-mtime": age(86_400_000),
-  "-atime": age(86_400_000),
-  "-ctime": age(86_400_000),
+  "-mtime -atime -ctime": age(86_400_000),
   "-mmin": age(60_000),
   "-newer": (other, { stats }, { cwd }) => stats && stats.mtimeMs > (statOf(locate(cwd, other))?.mtimeMs ?? 0),
-};
+});
 
 /** find's expression, read once and then tried on each entry. An action runs whenever it may be reached. */
 class Expression {
@@ -88,7 +84,7 @@ class Expression {
       return test;
     }
     if (/^-(exec|ok)(dir)?$/.test(word)) return this.execute(word.endsWith("dir"));
-    const test = Object.hasOwn(TESTS, word) ? TESTS[word] : undefined;
+    const test = TESTS.get(word);
     const value = test || VALUED.test(word) || word === "-printf" ? (words.shift() ?? "") : "";
     if (test) return (entry) => test(value, entry, call);
     return (entry) => {
@@ -142,7 +138,7 @@ export function find(call: Call): string {
 
   for (const start of count > 0 ? args.slice(0, count) : ["."]) {
     const pruned: string[] = [];
-    for (const steps of candidatesBelow(start, call)) {
+    for (const steps of call.files.walk(locate(call.cwd, start))) {
       const depth = steps === "" ? 0 : steps.split("/").length;
       const path = spell(start, steps);
       if (depth < min || depth > max || pruned.some((folder) => path.startsWith(folder))) continue;

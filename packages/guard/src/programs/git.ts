@@ -104,10 +104,9 @@ const SUBCOMMANDS: Record<string, Program> = {
     const spared = [".orchestrator", ".harnery"]
       .filter(isSpared)
       .map((name) => `:!${join(topLevelOf(call.cwd), name)}`);
+    const pathspecs = options.operands.length > 0 ? options.operands : ["."];
     const reaches = options.has("X") ? /!!/ : options.has("x") ? /[?!]/ : /\?\?/;
-    sweep(call, [...(options.operands.length > 0 ? options.operands : ["."]), ...spared], reaches, {
-      evenIfNamed: true,
-    });
+    sweep(call, [...pathspecs, ...spared], reaches, { evenIfNamed: true });
   },
   apply({ args, cwd, files, input }) {
     if (parseOptions(args).has("check stat numstat cached")) return;

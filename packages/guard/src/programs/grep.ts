@@ -2,12 +2,11 @@
 import { basename } from "node:path";
 import { readIfReadable } from "@ledger/jsonl";
 import { statOf } from "../disk.js";
-import { locate } from "../files.js";
+import { locate, spell } from "../files.js";
 import { matchesGlob, posixRegExp } from "../patterns.js";
 import { areaOf } from "../protected.js";
 import { asLines, isKnown, linesOf, UNKNOWN } from "../unknown.js";
 import type { Call } from "./call.js";
-import { candidatesBelow, spell } from "./candidates.js";
 import { type Options, parseOptions } from "./options.js";
 
 const VALUED = "e f m A B C g t regexp file include exclude exclude-dir glob type max-count";
@@ -34,7 +33,7 @@ export function grep(call: Call): string | undefined {
   const isRecursive = isRipgrep || options.has("r R recursive");
   const starts = options.operands.length > 0 ? options.operands : ["."];
   const listed = starts.flatMap((start) =>
-    (isRecursive ? candidatesBelow(start, call) : [""]).flatMap((steps) => {
+    (isRecursive ? call.files.walk(locate(call.cwd, start)) : [""]).flatMap((steps) => {
       const path = locate(call.cwd, spell(start, steps));
       const stats = statOf(path);
       const isHidden = isRipgrep && /(^|\/)\./.test(steps) && !options.has("hidden . u");

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { locate } from "../files.js";
 import { objectToApply } from "./applies.js";
-import type { Call, Program } from "./call.js";
+import { byName, type Call, type Program } from "./call.js";
 import { COPYING_PROGRAMS } from "./copiers.js";
 import { find } from "./find.js";
 import { git } from "./git.js";
@@ -12,14 +12,8 @@ import { PRINTING_PROGRAMS } from "./printers.js";
 import { PACKAGE_MANAGERS, WRAPPING_PROGRAMS } from "./wrappers.js";
 import { WRITING_PROGRAMS } from "./writers.js";
 
-function byName(programs: Record<string, Program>): Map<string, Program> {
-  return new Map(
-    Object.entries(programs).flatMap(([names, program]) => names.split(" ").map((name) => [name, program])),
-  );
-}
-
 /** Their words are files, text, or a command that they hand on. Those of any other program may start a repair. */
-const TOOLS = byName({
+const TOOLS = byName<Program>({
   ...WRITING_PROGRAMS,
   ...COPYING_PROGRAMS,
   ...PRINTING_PROGRAMS,

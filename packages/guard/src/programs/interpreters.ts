@@ -16,19 +16,6 @@ interface Interpreter {
   argvOffset: number;
 }
 
-const INTERPRETERS: Record<string, Interpreter> = {
-  "node nodejs bun tsx deno": {
-    language: "javascript",
-    valued: "e p r eval print require import input-type",
-    inline: "e p eval print",
-    argvOffset: 1,
-  },
-  "python pypy": { language: "python", valued: "c m W X", inline: "c", argvOffset: 1 },
-  perl: { language: "perl", valued: "e E i? I? M? m? F?", inline: "e E", argvOffset: 0 },
-  ruby: { language: "ruby", valued: "e r I i? F?", inline: "e", argvOffset: 0 },
-  php: { language: "perl", valued: "r d", inline: "r", argvOffset: 1 },
-};
-
 const LIBRARY_APPLY = /\b(repair|restore|backfill)Session(?:Ledger|s)\s*\([^)]*\bapply\s*:\s*true/;
 
 function interpreting({ language, valued, inline, argvOffset }: Interpreter): Program {
@@ -55,7 +42,16 @@ function interpreting({ language, valued, inline, argvOffset }: Interpreter): Pr
 }
 
 export const INTERPRETING_PROGRAMS: Programs = {
-  ...Object.fromEntries(Object.entries(INTERPRETERS).map(([names, known]) => [names, interpreting(known)])),
+  "node nodejs bun tsx deno": interpreting({
+    language: "javascript",
+    valued: "e p r eval print require import input-type",
+    inline: "e p eval print",
+    argvOffset: 1,
+  }),
+  "python pypy": interpreting({ language: "python", valued: "c m W X", inline: "c", argvOffset: 1 }),
+  perl: interpreting({ language: "perl", valued: "e E i? I? M? m? F?", inline: "e E", argvOffset: 0 }),
+  ruby: interpreting({ language: "ruby", valued: "e r I i? F?", inline: "e", argvOffset: 0 }),
+  php: interpreting({ language: "perl", valued: "r d", inline: "r", argvOffset: 1 }),
   "awk gawk mawk nawk"(call) {
     const options = parseOptions(call.args, "F v f i e assign include source");
     const source = options.has("f e source") ? options.values("e source").join("\n") : (options.operands.shift() ?? "");

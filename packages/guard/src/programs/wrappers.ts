@@ -16,22 +16,6 @@ interface Wrapper {
   inert?: string;
 }
 
-const WRAPPERS: Record<string, Wrapper> = {
-  "nohup setsid unbuffer chronic busybox builtin caffeinate shx": {},
-  command: { inert: "v V" },
-  exec: { valued: "a" },
-  env: { valued: "u C S unset chdir split-string", folder: "C chdir", script: "S split-string" },
-  "cross-env": {},
-  "sudo doas": { valued: "u g h p C D R T U user group chdir", folder: "D chdir", inert: "l" },
-  "nice ionice": { valued: "n c adjustment" },
-  stdbuf: { valued: "i o e" },
-  "timeout gtimeout": { valued: "s k signal kill-after", skips: 1 },
-  "taskset chrt": { skips: 1 },
-  flock: { valued: "w E timeout", skips: 1 },
-  "time strace": { valued: "o f e output format", output: "o output" },
-  "npx bunx pnpx": { valued: "p c package call", script: "c call" },
-};
-
 function wrapping({ valued, skips = 0, folder = "", output = "", script = "", inert = "" }: Wrapper): Program {
   return (call) => {
     const options = parseOptions(call.args, valued, { inOrder: true });
@@ -77,7 +61,18 @@ function xargs({ args, input, run, cwd, files }: Call): string {
 }
 
 export const WRAPPING_PROGRAMS: Programs = {
-  ...Object.fromEntries(Object.entries(WRAPPERS).map(([names, wrapper]) => [names, wrapping(wrapper)])),
+  "nohup setsid unbuffer chronic busybox builtin caffeinate shx cross-env": wrapping({}),
+  command: wrapping({ inert: "v V" }),
+  exec: wrapping({ valued: "a" }),
+  env: wrapping({ valued: "u C S unset chdir split-string", folder: "C chdir", script: "S split-string" }),
+  "sudo doas": wrapping({ valued: "u g h p C D R T U user group chdir", folder: "D chdir", inert: "l" }),
+  "nice ionice": wrapping({ valued: "n c adjustment" }),
+  stdbuf: wrapping({ valued: "i o e" }),
+  "timeout gtimeout": wrapping({ valued: "s k signal kill-after", skips: 1 }),
+  "taskset chrt": wrapping({ skips: 1 }),
+  flock: wrapping({ valued: "w E timeout", skips: 1 }),
+  "time strace": wrapping({ valued: "o f e output format", output: "o output" }),
+  "npx bunx pnpx": wrapping({ valued: "p c package call", script: "c call" }),
   "sh bash zsh dash ksh ash": shell,
   "su runuser script": ({ args, runShell }) => runShell(parseOptions(args, "c s command").value("c command") ?? ""),
   watch: ({ args, runShell }) => runShell(parseOptions(args, "n interval", { inOrder: true }).operands.join(" ")),

@@ -1,4 +1,4 @@
-import { parseWord, type Word } from "./syntax.js";
+import { parse, type Word } from "unbash";
 
 const MAX_WORDS = 512;
 
@@ -17,6 +17,12 @@ export function expandBraces(word: Word): Word[] {
     words.splice(at, 1, ...variants.flatMap((variant) => parseWord(texts.with(index, variant).join("")) ?? []));
   }
   return words;
+}
+
+/** Reads text that is known to be at most one word. */
+function parseWord(text: string): Word | undefined {
+  const command = parse(`: ${text}`).commands[0]?.command;
+  return command?.type === "Command" ? command.suffix.find((item) => item.type === "Word") : undefined;
 }
 
 function alternativesOf(inner: string): string[] {

@@ -1,7 +1,7 @@
+import type { Redirection } from "unbash";
 import { locate } from "../files.js";
 import { UNKNOWN } from "../unknown.js";
 import type { Shell, State, Streams } from "./state.js";
-import type { Redirection } from "./syntax.js";
 import { Words } from "./words.js";
 
 /** Runs `work` with its streams redirected, and remembers what it is known to put in a file. */

@@ -1,20 +1,13 @@
-import type { Call } from "../programs/call.js";
+import type { Assignment, Command, Word } from "unbash";
+import type { Changes } from "../programs/call.js";
 import { runProgram } from "../programs/index.js";
 import { UNKNOWN } from "../unknown.js";
 import { BUILTINS } from "./builtins.js";
 import { withRedirects } from "./redirects.js";
 import { assign, type Shell, type State, type Streams, valuesOf } from "./state.js";
-import type { Assignment, Command } from "./syntax.js";
 import { Words } from "./words.js";
 
-export interface CommandShell extends Shell {
-  /** Undefined when no function has that name. */
-  callFunction(name: string, args: string[], state: State, streams: Streams): State[] | undefined;
-  /** Counts one more command against the limit. */
-  spend(): void;
-}
-
-export function runSimpleCommand(command: Command, state: State, outer: Streams, shell: CommandShell): State[] {
+export function runSimpleCommand(command: Command, state: State, outer: Streams, shell: Shell): State[] {
   const words = new Words(state, shell);
   const argv = [command.name ?? [], command.args]
     .flat()
@@ -23,12 +16,11 @@ export function runSimpleCommand(command: Command, state: State, outer: Streams,
   const assigned = assignments.reduce((next, assignment) => applyAssignment(assignment, next, shell), state);
 
   return withRedirects(command.redirects, state, outer, shell, (streams) => {
+    const undecided = { ...assigned, succeeded: undefined };
     // With `export` and its kin, the assignments are the arguments.
-    if (argv.length === 0 || command.args.some(({ type }) => type === "Assignment"))
-      return [{ ...assigned, succeeded: undefined }];
+    if (argv.length === 0 || command.args.some(({ type }) => type === "Assignment")) return [undecided];
     const [name = "", ...args] =
       /^(builtin|command)$/.test(argv[0] ?? "") && BUILTINS.has(argv[1] ?? "") ? argv.slice(1) : argv;
-    const undecided = { ...assigned, succeeded: undefined };
     const inShell =
       shell.callFunction(name, args, undecided, streams) ?? BUILTINS.get(name)?.(args, undecided, streams, shell);
     if (inShell) return [inShell].flat();
@@ -40,22 +32,17 @@ export function runSimpleCommand(command: Command, state: State, outer: Streams,
 function applyAssignment({ name, value, append, index }: Assignment, state: State, shell: Shell): State {
   const words = new Words(state, shell);
   const before = append || index ? (state.variables.get(name) ?? []) : [];
-  if (value.type === "ArrayValue")
-    return assign(
-      state,
-      name,
-      ...before,
-      ...value.elements.flatMap((word) => words.fields(word).map((item) => item.replace(/^\[\w+\]=/, ""))),
-    );
+  const itemsOf = (word: Word) => words.fields(word).map((item) => item.replace(/^\[\w+\]=/, ""));
+  if (value.type === "ArrayValue") return assign(state, name, ...before, ...value.elements.flatMap(itemsOf));
   const text = words.text(value);
   if (!index) return assign(state, name, (before[0] ?? "") + text);
   return assign(state, name, ...before.toSpliced(Number(words.text(index)), 1, text));
 }
 
 /** Follows a program, which can change files but not the shell, and gives what it prints. */
-function runChild([program = "", ...args]: string[], state: State, input: string, shell: CommandShell): string {
+function runChild([program = "", ...args]: string[], state: State, input: string, shell: Shell): string {
   shell.spend();
-  const stateWith: (changes: Parameters<Call["run"]>[1]) => State = ({ cwd = state.cwd, variables = [] } = {}) =>
+  const stateWith = ({ cwd = state.cwd, variables = [] }: Changes = {}) =>
     variables.reduce<State>((next, [name, value]) => assign(next, name, value), { ...state, cwd });
   const printed = runProgram({
     program,

@@ -1,6 +1,6 @@
+import type { ParsedScript } from "unbash";
 import type { Files } from "../files.js";
 import { type Maybe, UNKNOWN } from "../unknown.js";
-import type { ParsedScript } from "./syntax.js";
 
 /** One way that the shell may stand at some point of a command. A branch that cannot be decided gives several. */
 export interface State {
@@ -18,7 +18,7 @@ export interface Streams {
   output: string[];
 }
 
-/** What words and builtins need of the shell that runs them. */
+/** What words, builtins and commands need of the shell that runs them. */
 export interface Shell {
   files: Files;
   /** The hook's own, which the agent's shell most likely shares. */
@@ -28,6 +28,10 @@ export interface Shell {
   /** Whether the command has a substitution, or a program that acts on what it is handed. */
   readonly usesOutput: boolean;
   runSource(source: string, state: State, streams: Streams): State[];
+  /** Undefined when no function has that name. */
+  callFunction(name: string, args: string[], state: State, streams: Streams): State[] | undefined;
+  /** Counts one more command against the limit. */
+  spend(): void;
 }
 
 const MAX_STATES = 32;

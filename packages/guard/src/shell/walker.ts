@@ -1,3 +1,5 @@
+import type { AndOr, Case, For, If, ParsedScript, Pipeline, Select, SyntaxNode, While } from "unbash";
+import { parse } from "unbash";
 import type { Files } from "../files.js";
 import { Objection } from "../objection.js";
 import { matchesGlob } from "../patterns.js";
@@ -5,27 +7,14 @@ import { namesProtected } from "../protected.js";
 import { not, UNKNOWN } from "../unknown.js";
 import { decideExpression } from "./conditions.js";
 import { withRedirects } from "./redirects.js";
-import { type CommandShell, runSimpleCommand } from "./simple-command.js";
+import { runSimpleCommand } from "./simple-command.js";
 import { assign, distinct, type Shell, type State, type Streams } from "./state.js";
-import type {
-  AndOr,
-  Case,
-  CompoundList,
-  Elif,
-  For,
-  ParsedScript,
-  Pipeline,
-  Select,
-  SyntaxNode,
-  While,
-} from "./syntax.js";
-import { parseScript } from "./syntax.js";
 import { Words } from "./words.js";
 
 const MAX_COMMANDS = 20_000;
 
 /** Follows a script without running it: every command that may be reached is shown to `files`. */
-export class Walker implements CommandShell {
+export class Walker implements Shell {
   private readonly functions = new Map<string, SyntaxNode>();
   private readonly running = new Set<string>();
   private source = "";
@@ -45,7 +34,7 @@ export class Walker implements CommandShell {
   runSource(source: string, state: State, streams: Streams): State[] {
     const outer = this.source;
     this.source = source;
-    const states = this.visit(parseScript(source), state, streams);
+    const states = this.visit(parse(source), state, streams);
     this.source = outer;
     return states;
   }
@@ -101,7 +90,7 @@ export class Walker implements CommandShell {
       case "AndOr":
         return this.andOr(node, state, streams);
       case "If":
-        return this.branches([node, ...node.elif], node.else, state, streams);
+        return this.branches(node, state, streams);
       case "Case":
         return this.cases(node, state, streams);
       case "For":
@@ -159,27 +148,17 @@ export class Walker implements CommandShell {
     );
   }
 
-  private branches(
-    arms: Pick<Elif, "clause" | "then">[],
-    otherwise: CompoundList | undefined,
-    state: State,
-    streams: Streams,
-  ): State[] {
+  private branches(node: If, state: State, streams: Streams): State[] {
     const taken: State[] = [];
     let open = [state];
-    for (const arm of arms) {
+    for (const arm of [node, ...node.elif]) {
       const tested = this.visitAll(arm.clause, open, streams);
-      taken.push(
-        ...this.visitAll(
-          arm.then,
-          tested.filter(({ succeeded }) => succeeded !== false),
-          streams,
-        ),
-      );
+      const entering = tested.filter(({ succeeded }) => succeeded !== false);
+      taken.push(...this.visitAll(arm.then, entering, streams));
       open = tested.filter(({ succeeded }) => succeeded !== true);
     }
-    const skipped = otherwise
-      ? this.visitAll(otherwise, open, streams)
+    const skipped = node.else
+      ? this.visitAll(node.else, open, streams)
       : open.map((last) => ({ ...last, succeeded: undefined }));
     return [...taken, ...skipped];
   }

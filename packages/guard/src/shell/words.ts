@@ -1,12 +1,14 @@
+import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from "unbash";
 import { orNothing } from "../disk.js";
 import { escapeGlob, expandGlob, globSource } from "../patterns.js";
 import { isKnown, UNKNOWN } from "../unknown.js";
 import { expandBraces } from "./braces.js";
 import { type Shell, type State, valuesOf } from "./state.js";
-import { childrenOf, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from "./syntax.js";
 
 /** A `literal` is taken as it is, a `pattern` may match files, and an unquoted `expansion` is also split. */
 type Piece = { text: string; kind: "literal" | "pattern" | "expansion" } | "next word";
+
+type Operation = NonNullable<ParameterExpansionPart["operation"]>;
 
 /** Longer than any path, and the patterns below take more than linear time. */
 const MAX_LENGTH = 4096;
@@ -37,7 +39,7 @@ export class Words {
   /** For syntax whose value does not matter, but which may hold a command. */
   substitutionsIn(node: SyntaxNode): void {
     if (node.type === "Script") this.shell.capture(node, this.state);
-    else for (const child of childrenOf(node)) this.substitutionsIn(child);
+    else forEachChild(node, (child) => this.substitutionsIn(child));
   }
 
   private piecesOf({ text, value, parts }: Pick<Word, "text" | "value" | "parts">): Piece[] {
@@ -119,11 +121,7 @@ export class Words {
 }
 
 /** What follows the name in `${name…}`, applied to one value. */
-function applyOperation(
-  operation: NonNullable<ParameterExpansionPart["operation"]>,
-  value: string,
-  words: Words,
-): string {
+function applyOperation(operation: Operation, value: string, words: Words): string {
   if (operation.type === "Default") {
     const operand = words.text(operation.operand);
     // A variable that neither the command nor the environment sets is most likely unset.
