@@ -8,19 +8,12 @@ export const GENERATOR = "session-orchestrator-vault-mirror@1";
 /** The last path segment, as lower-case letters, digits and single hyphens. */
 export function slugify(text: string): string {
   const segment = text.split("/").findLast((part) => part !== "") ?? "";
-  return trimHyphens(
-    segment
-      .toLowerCase()
-      .replace(/[._]/g, "-")
-      .replace(/[^a-z0-9-]/g, ""),
-  );
+  const hyphenated = segment.toLowerCase().replace(/[._]/g, "-");
+  return trimHyphens(hyphenated.replace(/[^a-z0-9-]/g, ""));
 }
 
-export function frontMatter(
-  { record, sessionType, completedAt }: NoteModel,
-  namespace: string,
-  idSuffix: string,
-): string {
+export function frontMatter(model: NoteModel, namespace: string, idSuffix: string): string {
+  const { record, sessionType, completedAt } = model;
   const status = (record.status ?? "") === "" || record.status === "completed" ? "verified" : "draft";
   const created = plain(record.started_at ?? null).slice(0, 10);
   const id = slugify(plain(record.session_id ?? null).replace(/\s+/g, "-")) || "session";

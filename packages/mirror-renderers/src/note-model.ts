@@ -15,6 +15,7 @@ export interface NoteModel {
 
 export type NoteModelResult = { ok: true; model: NoteModel } | { ok: false; shape: Shape; error: string };
 
+const V1_FIELDS = ["total_waves", "total_agents", "total_files_changed", "agent_summary"];
 const ABSENT: JsonObject = Object.freeze({});
 
 /** The one verdict of both the check and the mirror. Undefined for a record that is not meant to have a note. */
@@ -40,10 +41,7 @@ export function toNoteModel(record: JsonObject): NoteModelResult {
   need("completed_at", completedAt);
   if (shape === "v2") need("files_changed", record.files_changed);
   if (shape === "v1") {
-    need("total_waves", record.total_waves);
-    need("total_agents", record.total_agents);
-    need("total_files_changed", record.total_files_changed);
-    need("agent_summary", record.agent_summary);
+    for (const field of V1_FIELDS) need(field, record[field]);
     if (!isJsonObject(record.agent_summary ?? ABSENT)) faults.push("agent_summary is not an object");
   }
   if (shape !== "v3" && !Array.isArray(waves)) faults.push("waves is not an array");

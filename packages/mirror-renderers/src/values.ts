@@ -5,8 +5,6 @@ import { inline } from "./markdown.js";
 export type Value = JsonValue | undefined;
 
 export const UNKNOWN = "n/a";
-export const UNKNOWN_CELL = "?";
-export const NONE = "—";
 
 /** Any value as plain text; never `undefined` or `[object Object]`. */
 export function plain(value: JsonValue): string {
@@ -19,10 +17,6 @@ export function show(value: Value, placeholder = UNKNOWN): string {
   return typeof value === "number" ? String(value) : inline(plain(value));
 }
 
-export function cell(value: Value): string {
-  return show(value, UNKNOWN_CELL);
-}
-
 export function numberOf(value: Value): number | undefined {
   return Number.isFinite(value) ? (value as number) : undefined;
 }
@@ -30,10 +24,6 @@ export function numberOf(value: Value): number | undefined {
 /** A number, or the length of a list that stands for one. */
 export function countOf(value: Value): number | undefined {
   return Array.isArray(value) ? value.length : numberOf(value);
-}
-
-export function firstCount(fields: JsonObject, ...keys: string[]): number | undefined {
-  return keys.map((key) => countOf(fields[key])).find((count) => count !== undefined);
 }
 
 /** The record's value at `path`, unless that or a field above it is flagged as a placeholder. */

@@ -18,8 +18,6 @@ export interface Policy {
   masker: Masker;
 }
 
-const REASONS = { handwritten: "not-generated", edited: "edited", unsealed: "no-body-hash" };
-
 /** What to do about the file in a note's place. Only a note that is known to be untouched is ever replaced unasked. */
 export function decide(existing: ExistingNote | undefined, fresh: FreshNote, { force, masker }: Policy): Decision {
   if (!existing) return { action: "created", text: fresh.text };
@@ -29,18 +27,22 @@ export function decide(existing: ExistingNote | undefined, fresh: FreshNote, { f
     reason,
     ...(masker.text(text) !== text && { holds_secret: true }),
   });
-  if (state === "handwritten" || state === "edited") return leave(REASONS[state]);
-  // The other tool leaves a spare blank line under an empty table.
-  const matches = (ours: string) =>
-    text === ours || (state === "unsealed" && text.replace(/\n{3,}/g, "\n\n") === ours.replace(/\n{3,}/g, "\n\n"));
-  if (matches(fresh.text)) return force ? { action: "updated", text: fresh.text } : { action: "skipped-noop" };
-  if (state === "unsealed")
-    return force || matches(fresh.unmasked()) ? { action: "updated", text: fresh.text } : leave(REASONS[state]);
+  if (state === "handwritten") return leave("not-generated");
+  if (state === "edited") return leave("edited");
+  const update: Decision = { action: "updated", text: fresh.text };
+  const matches = (ours: string) => text === ours || (state === "unsealed" && isAlike(text, ours));
+  if (matches(fresh.text)) return force ? update : { action: "skipped-noop" };
+  if (state === "unsealed") return force || matches(fresh.unmasked()) ? update : leave("no-body-hash");
 
   // An earlier run knew a secret that this one may not. Rendering the same record again would bring it back.
   if (!force && existing.origin?.record === fresh.origin.record && text.includes(REDACTED)) {
     const masked = masker.text(text);
     return masked === text ? { action: "skipped-noop" } : { action: "updated", text: masked };
   }
-  return { action: "updated", text: fresh.text };
+  return update;
+}
+
+/** The other tool leaves a spare blank line under an empty table. */
+export function isAlike(theirs: string, ours: string): boolean {
+  return theirs.replace(/\n{3,}/g, "\n\n") === ours.replace(/\n{3,}/g, "\n\n");
 }

@@ -55,6 +55,7 @@ export interface MirrorReport {
   commit: CommitResult | null;
 }
 
+const GENERATED: MirrorAction[] = ["created", "updated", "skipped-noop"];
 const RECORDS_PER_TURN = 250;
 
 /** Gives each session of a ledger a Markdown note in the vault. */
@@ -76,9 +77,7 @@ export async function mirrorSessions(options: MirrorOptions): Promise<MirrorRepo
 
   let commit: CommitResult | null = null;
   if (commitFor !== undefined && !dryRun && !(options.strictSchema && counts["skipped-invalid"])) {
-    const generated = results.filter(
-      ({ action }) => action === "created" || action === "updated" || action === "skipped-noop",
-    );
+    const generated = results.filter(({ action }) => GENERATED.includes(action));
     const message = `Mirror the sessions of ${namespace} after ${masker.text(commitFor)}`;
     const notes = new Set(generated.flatMap(({ path }) => path ?? []));
     commit = commitNotes(`${SESSIONS_FOLDER}/${namespace}`, notes, message, { cwd: vault, env: options.env });
@@ -94,23 +93,15 @@ async function locate(options: MirrorOptions) {
   if (isAbsent(source)) throw new HarnError("not_found", `there is no ledger at ${source}`);
 
   // The owner config picks a vault by folder, and a named project's vault must not depend on where the caller stands.
-  const vault =
-    vaultDir === undefined
-      ? await resolveVault(
-          root,
-          repoRoot === undefined ? options : { ...options, cwd: root, env: withAbsoluteVault(options) },
-        )
-      : resolve(cwd, expandHome(vaultDir, options));
+  const asking = repoRoot === undefined ? options : { ...options, cwd: root, env: withAbsoluteVault(options) };
+  const vault = vaultDir === undefined ? await resolveVault(root, asking) : resolve(cwd, expandHome(vaultDir, options));
   if (vault === undefined)
     throw new HarnError("not_found", "no vault is configured; pass --vault-dir or set SO_VAULT_DIR");
   if (isAbsent(vault)) throw new HarnError("not_found", `the vault ${vault} does not exist`);
   if (!fs.statSync(vault).isDirectory()) throw new HarnError("io_error", `the vault ${vault} is not a directory`);
   await requireExpectedVault(vault, options);
-  return {
-    source,
-    vault,
-    namespace: slugify(vaultName ?? (await projectName(root, options))).slice(0, 240) || "unknown-repo",
-  };
+  const name = vaultName ?? (await projectName(root, options));
+  return { source, vault, namespace: slugify(name).slice(0, 240) || "unknown-repo" };
 }
 
 function withAbsoluteVault(context: Context): Context["env"] {

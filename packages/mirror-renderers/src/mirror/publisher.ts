@@ -3,7 +3,7 @@ import { explainSystemError, HarnError, type JsonObject } from "@ledger/findings
 import { formatNote } from "../format.js";
 import { type NoteModel, noteOf } from "../note-model.js";
 import { plain } from "../values.js";
-import { type Decision, decide, type FreshNote, type Policy } from "./decide.js";
+import { type Decision, decide, type FreshNote, isAlike, type Policy } from "./decide.js";
 import { NoteFolder } from "./folder.js";
 import { REDACTED } from "./mask.js";
 import { fileNamesOf, type Identity, isAboutAnother, slugOf } from "./naming.js";
@@ -39,6 +39,7 @@ export interface PublisherSettings extends Policy {
   minChars: number;
 }
 
+type FlatNote = ExistingNote & { name: string };
 type Outcome = Omit<MirrorResult, "kind" | "id" | "line">;
 
 export const SESSIONS_FOLDER = "50-sessions";
@@ -48,14 +49,12 @@ export class Publisher {
   private readonly folder: NoteFolder;
   /** Where notes were kept before there were namespaces. */
   private readonly flatFolder: NoteFolder;
-  private readonly namespaceLine: string;
   private maskedBySession: Map<string | undefined, string> | undefined;
   private readonly claimed = new Set<string>();
   private readonly timesSeen = new Map<string, number>();
 
   constructor(private readonly settings: PublisherSettings) {
     this.folder = new NoteFolder(join(settings.vault, SESSIONS_FOLDER, settings.namespace));
-    this.namespaceLine = `\nsource-repo: ${settings.namespace}\n`;
     this.flatFolder = new NoteFolder(join(settings.vault, SESSIONS_FOLDER));
   }
 
@@ -67,7 +66,7 @@ export class Publisher {
     const text = content && ifUntouched(content, { session: shortHash(JSON.stringify(id)), record: hash });
     if (!text || masker.findsEnvironmentSecretIn(text) || bodyOf(text).length < minChars) return undefined;
     // Else the folder was renamed, or the id is masked in the note.
-    if (!text.includes(this.namespaceLine) || text.includes(REDACTED)) return undefined;
+    if (!text.includes(`\nsource-repo: ${namespace}\n`) || text.includes(REDACTED)) return undefined;
     this.claimed.add(name);
     return { action: "skipped-noop", path: `${SESSIONS_FOLDER}/${namespace}/${name}`, kind: "session", id, line };
   }
@@ -137,17 +136,14 @@ export class Publisher {
   // A session keeps the name it once got, whatever has happened to the other one since.
   private locate(identity: Identity) {
     const { plain: plainName, distinct, suffix } = fileNamesOf(identity);
+    const at = (name: string, idSuffix: string) => ({ name, idSuffix, existing: this.folder.read(name) });
     this.maskedBySession ??= new Map(
       this.folder.maskedNames().map((name) => [this.folder.read(name)?.origin?.session, name]),
     );
     const masked = identity.id === identity.rawId ? this.maskedBySession.get(identity.hash) : undefined;
     if (masked && !masked.startsWith(slugOf(identity.id)))
-      return {
-        name: masked,
-        idSuffix: masked.endsWith(`${suffix}.md`) ? suffix : "",
-        existing: this.folder.read(masked),
-      };
-    const displaced = { name: distinct, idSuffix: suffix, existing: this.folder.read(distinct) };
+      return at(masked, masked.endsWith(`${suffix}.md`) ? suffix : "");
+    const displaced = at(distinct, suffix);
     if (displaced.existing && !isAboutAnother(displaced.existing, identity)) return displaced;
     const existing = this.folder.read(plainName);
     const isTaken = existing?.origin
@@ -156,8 +152,7 @@ export class Publisher {
     if (!isTaken) return { name: plainName, idSuffix: "", existing };
     if (!displaced.existing && !this.claimed.has(distinct)) return displaced;
     // Only an id that spells out another's suffix gets this far.
-    const name = distinct.replace(/\.md$/, `${identity.hash.slice(8)}.md`);
-    return { name, idSuffix: `-${identity.hash}`, existing: this.folder.read(name) };
+    return at(distinct.replace(/\.md$/, `${identity.hash.slice(8)}.md`), `-${identity.hash}`);
   }
 
   /** A run that did not know the secret in an id named its note after it. False if that note must stay. */
@@ -180,8 +175,8 @@ export class Publisher {
   private leaveFlat({ name, text }: FlatNote, fresh: FreshNote): Outcome {
     const path = `${SESSIONS_FOLDER}/${name}`;
     const holdsSecret = this.settings.masker.text(text) !== text;
-    const isCurrent = bodyOf(text).replace(/\n{3,}/g, "\n\n") === bodyOf(fresh.text).replace(/\n{3,}/g, "\n\n");
-    if (isCurrent && !holdsSecret) return { action: "skipped-noop", path, reason: "legacy-flat" };
+    if (isAlike(bodyOf(text), bodyOf(fresh.text)) && !holdsSecret)
+      return { action: "skipped-noop", path, reason: "legacy-flat" };
     return { action: "skipped-handwritten", path, reason: "no-body-hash", ...(holdsSecret && { holds_secret: true }) };
   }
 
@@ -195,8 +190,4 @@ export class Publisher {
 
 function bodyOf(note: string): string {
   return note.slice(note.indexOf("\n---\n") + 5).trim();
-}
-
-interface FlatNote extends ExistingNote {
-  name: string;
 }

@@ -48,10 +48,8 @@ export function sealed(text: string, origin: Origin): string {
 }
 
 export function parseNote(content: string): ExistingNote {
-  const whole = `${content
-    .replace(/^\ufeff/, "")
-    .replaceAll("\r\n", "\n")
-    .trimEnd()}\n`;
+  const withoutMark = content.replace(/^\ufeff/, "");
+  const whole = `${withoutMark.replaceAll("\r\n", "\n").trimEnd()}\n`;
   if (property(whole, "_generator") !== GENERATOR) return { state: "handwritten", text: whole, origin: undefined };
   const seal = property(whole, "_harn");
   if (seal === undefined) return { state: "unsealed", text: whole, origin: undefined };
