@@ -7,7 +7,7 @@ import { SessionIndex } from "@ledger/transcripts";
 import type { ReadOptions } from "./history/events.js";
 import { readHistory } from "./history/history.js";
 import { type Census, eventCounts, ratesOf, statusCounts, stubCounts } from "./report.js";
-import { type Abandoned, abandonedOf, classify, withTranscript } from "./stubs.js";
+import { abandonedOf, classify, withTranscript } from "./stubs.js";
 
 export interface CensusOptions extends ReadOptions {
   repoRoot: string;
@@ -15,12 +15,6 @@ export interface CensusOptions extends ReadOptions {
   stubs?: boolean;
   /** Let each stub's own transcript decide. The environment says where the agents keep them. */
   transcripts?: Context | undefined;
-}
-
-interface Counted {
-  status: string | null;
-  isMeasured: boolean;
-  abandoned: Abandoned | undefined;
 }
 
 /** Counts a project's sessions, and sorts the abandoned ones by what they did. Writes nothing. */
@@ -58,7 +52,7 @@ export async function takeCensus(options: CensusOptions): Promise<Census> {
 }
 
 async function readSessions(path: string, options: ReadOptions) {
-  const canonical = new CanonicalRecords<Counted>();
+  const canonical = new CanonicalRecords<ReturnType<typeof countedOf>>();
   let withoutId = 0;
   const visitor: RowVisitor = {
     row({ value }) {
@@ -72,18 +66,11 @@ async function readSessions(path: string, options: ReadOptions) {
     scanRows(file, visitor, controlFor("read", options)),
   );
   const sessions = canonical.survivors();
-  return {
-    sessions,
-    records: {
-      parsed: rows,
-      malformed_lines: unreadableLines,
-      records_without_id: withoutId,
-      canonical: sessions.length,
-    },
-  };
+  const counts = { parsed: rows, malformed_lines: unreadableLines, records_without_id: withoutId };
+  return { sessions, records: { ...counts, canonical: sessions.length } };
 }
 
-function countedOf(record: JsonObject): Counted {
+function countedOf(record: JsonObject) {
   const status = record.status ?? null;
   return {
     status: status === null || typeof status === "string" ? status : JSON.stringify(status),

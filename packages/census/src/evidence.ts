@@ -62,10 +62,10 @@ export function measure(uuid: string, completedAt: number, history: History): Me
   const starts = trace?.startsInOrder() ?? [];
   const evidence = {
     platform: starts.find(({ platform }) => platform)?.platform ?? null,
-    turn_stops: Math.max(trace?.turnStopped ?? 0, trace?.sessionStopped ?? 0),
-    agent_stops: trace?.agentStops ?? 0,
-    wave_completions: trace?.waveCompletions ?? 0,
-    activity_events: (trace?.activityEvents ?? 0) + (history.skills.calls.get(uuid.toLowerCase()) ?? 0),
+    turn_stops: Math.max(trace?.counts.turnStopped ?? 0, trace?.counts.sessionStopped ?? 0),
+    agent_stops: trace?.counts.agentStopped ?? 0,
+    wave_completions: trace?.counts.waveCompleted ?? 0,
+    activity_events: (trace?.counts.activity ?? 0) + (history.skills.calls.get(uuid.toLowerCase()) ?? 0),
   };
   const first = starts.filter(({ time }) => !Number.isNaN(time)).sort((a, b) => a.time - b.time)[0];
   if (!trace || !first) return { reason: "no-session-started", evidence };
@@ -76,12 +76,8 @@ export function measure(uuid: string, completedAt: number, history: History): Me
   return { reason: reason ?? (mayHaveWorked ? "event-unreadable" : null), evidence };
 }
 
-function doubtAbout(
-  trace: Trace,
-  first: Start,
-  completedAt: number,
-  { events, skills }: History,
-): UnmeasuredReason | undefined {
+function doubtAbout(trace: Trace, first: Start, completedAt: number, history: History): UnmeasuredReason | undefined {
+  const { events, skills } = history;
   if (events.gaps.some(({ span }) => span === null)) return "history-gap-undatable";
   if (skills.state === "unreadable") return "skill-ledger-unreadable";
   const windowEnd = Math.max(trace.lastEvent, Number.isNaN(completedAt) ? first.time : completedAt) + SILENT_TAIL_MS;

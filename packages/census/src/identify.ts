@@ -24,7 +24,6 @@ export async function identifySession(
   );
   if (!trace || others.length > 0) return undefined;
   // One agent process can run several sessions, so the profile counts only if it was resolved during this one.
-  const profile =
-    trace.shape && trace.shape.time >= from && trace.shape.time <= to && trace.shape.event.session_profile;
+  const profile = trace.shape && trace.shape.time >= from && trace.shape.time <= to && trace.shape.profile;
   return { raw_session_id: trace.uuid, ...(isText(profile) && { session_profile: profile }) };
 }

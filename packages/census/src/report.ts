@@ -54,20 +54,16 @@ export interface Census {
 }
 
 export function statusCounts(statuses: (string | null)[]): Census["status"] {
-  const counts = new Map<string | null, number>();
-  for (const status of statuses) counts.set(status, (counts.get(status) ?? 0) + 1);
-  const take = (status: string | null) => {
-    const count = counts.get(status) ?? 0;
-    counts.delete(status);
-    return count;
-  };
+  const count = (wanted: string | null) => statuses.filter((status) => status === wanted).length;
   const known = {
-    completed: take("completed"),
-    "closed-without-plan": take("closed-without-plan"),
-    abandoned: take("abandoned"),
+    completed: count("completed"),
+    "closed-without-plan": count("closed-without-plan"),
+    abandoned: count("abandoned"),
   };
-  const absent = take(null);
-  return { ...known, other: Object.fromEntries(counts), absent };
+  const other = new Map<string, number>();
+  for (const status of statuses)
+    if (status !== null && !Object.hasOwn(known, status)) other.set(status, (other.get(status) ?? 0) + 1);
+  return { ...known, other: Object.fromEntries(other), absent: count(null) };
 }
 
 export function stubCounts(stubs: ClassifiedStub[], withTranscripts: boolean): Census["abandoned"] {

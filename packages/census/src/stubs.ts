@@ -1,5 +1,5 @@
-import type { JsonObject } from "@ledger/findings";
-import { isText, isUuid } from "@ledger/ledger-schema";
+import { type JsonObject, stringOf } from "@ledger/findings";
+import { isUuid } from "@ledger/ledger-schema";
 import { type Activity, activityOf, type SessionIndex } from "@ledger/transcripts";
 import {
   classOf,
@@ -13,14 +13,6 @@ import {
 import type { History } from "./history/history.js";
 import { timeOf } from "./history/time.js";
 
-/** What the census keeps of an abandoned record. Its placeholder totals are not part of it. */
-export interface Abandoned {
-  sessionId: string;
-  rawId: string | undefined;
-  completedAt: number;
-  recorded: WorkEvidence | undefined;
-}
-
 export interface ClassifiedStub {
   session_id: string;
   raw_session_id: string | null;
@@ -33,16 +25,17 @@ export interface ClassifiedStub {
   transcript?: Activity;
 }
 
-export function abandonedOf(record: JsonObject): Abandoned {
+/** What the census keeps of an abandoned record. Its placeholder totals are not part of it. */
+export function abandonedOf(record: JsonObject) {
   return {
     sessionId: String(record.session_id),
-    rawId: isText(record.raw_session_id) ? record.raw_session_id : undefined,
+    rawId: stringOf(record.raw_session_id),
     completedAt: timeOf(record.completed_at),
     recorded: recordedEvidence(record.work_evidence),
   };
 }
 
-export function classify(stub: Abandoned, history: History): ClassifiedStub {
+export function classify(stub: ReturnType<typeof abandonedOf>, history: History): ClassifiedStub {
   const ownUuid = [stub.rawId, stub.sessionId].find(isUuid);
   const uuids = ownUuid ? [ownUuid] : history.events.tracesLabelled(stub.sessionId).map(({ uuid }) => uuid);
   const uuid = uuids.length === 1 ? uuids[0] : undefined;

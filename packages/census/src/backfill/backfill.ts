@@ -169,8 +169,8 @@ async function append(
 
 function decide(trace: Trace, recorded: Recorded, { history, isLive }: Setting): Stub | SkipReason {
   const { events, skills } = history;
-  const didRun =
-    trace.agentStops + trace.waveCompletions > 0 || trace.shape || skills.orchestrated.has(trace.uuid.toLowerCase());
+  const { agentStopped, waveCompleted } = trace.counts;
+  const didRun = agentStopped + waveCompleted > 0 || trace.shape || skills.orchestrated.has(trace.uuid.toLowerCase());
   if (recorded.has(trace, events)) return "recorded";
   if (isLive(trace)) return "live";
   // That verdict was reached on a whole history, which may have been pruned since.

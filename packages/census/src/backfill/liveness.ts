@@ -10,12 +10,6 @@ import type { Trace } from "../history/trace.js";
 const HOUR_MS = 60 * 60 * 1000;
 const DEFAULT_TTL_MS = 4 * HOUR_MS;
 
-interface SessionLock {
-  heartbeat: number;
-  /** The holder's UUID in lower case where the lock gives one, and otherwise its label. */
-  holders: string[];
-}
-
 /** Tells the sessions that may still be running, and would write their own row. */
 export function livenessTest(checkouts: string[], now: number): (trace: Trace) => boolean {
   const locks = [...new Set(checkouts)].flatMap(
@@ -31,7 +25,7 @@ export function livenessTest(checkouts: string[], now: number): (trace: Trace) =
   };
 }
 
-function readLiveLock(path: string, now: number): SessionLock | undefined {
+function readLiveLock(path: string, now: number) {
   if (isAbsent(path)) return undefined;
   const lock = parseJson(readIfPresent(path)?.replace(/^\ufeff/, "") ?? "");
   // A lock that was released just now is as good as expired.
@@ -42,6 +36,7 @@ function readLiveLock(path: string, now: number): SessionLock | undefined {
   }
   const heartbeat = [timeOf(lock.last_heartbeat), timeOf(lock.started_at)].find(Number.isFinite) ?? modified;
   if (now - heartbeat >= (isCount(lock.ttl_hours) ? lock.ttl_hours * HOUR_MS : DEFAULT_TTL_MS)) return undefined;
+  // The holder's UUID in lower case where the lock gives one, and otherwise its label.
   const names = [lock.session_id, lock.raw_session_id, lock.semantic_session_id].filter(isText);
   const uuids = names.filter(isUuid).map((uuid) => uuid.toLowerCase());
   return { heartbeat, holders: uuids.length > 0 ? uuids : names };

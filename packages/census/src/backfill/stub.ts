@@ -26,8 +26,8 @@ export function stubFor(trace: Trace, history: History, isTaken: (id: string) =>
   const isEndEstimated = stop < start;
   const end = Math.max(start, Number.isFinite(stop) ? stop : trace.lastOwnEvent);
   const branch = starts.findLast((event) => event.branch)?.branch;
-  const type = [trace.shape?.event.session_type, trace.lock?.event.mode].find(isSessionType);
-  const profile = trace.shape?.event.session_profile;
+  const type = [trace.shape?.type, trace.lock?.mode].find(isSessionType);
+  const profile = trace.shape?.profile;
   const startedAt = new Date(start).toISOString();
   const measurement = measure(trace.uuid, end, history);
 

@@ -21,19 +21,17 @@ export interface Malformed {
 }
 
 /** The whole event history of a project, reduced to a trace for each session. */
-export class Events {
+export class Events extends Tally {
   readonly gaps: Gap[];
   readonly malformed: Malformed[] = [];
   /** Sessions that a backfiller found had never run. */
   readonly noRun = new Set<string>();
   /** The ids in lower case that unreadable lines name. */
   readonly inDamage = new Set<string>();
-  private readonly tally = new Tally();
-  /** By UUID in lower case. */
-  readonly traces = this.tally.traces;
   private byLabel: Map<string, Trace[]> | undefined;
 
   private constructor(private readonly sources: Sources) {
+    super();
     this.gaps = sources.gaps;
   }
 
@@ -47,7 +45,7 @@ export class Events {
     try {
       for (const source of sources) {
         const onBytes = (done: number) => onProgress?.({ phase: "read", done: Math.min(total, before + done), total });
-        const onCleared = (stretch: Stretch) => events.tally.merge(stretch, source);
+        const onCleared = (stretch: Stretch) => events.merge(stretch, source);
         await events.readSource(source, { signal, onBytes, screen: worker && { worker, onCleared } });
         before += sizeOf(source.path);
       }
@@ -55,9 +53,7 @@ export class Events {
       await worker?.stop();
     }
     sources.sort((a, b) => a.earliest - b.earliest || (a.path < b.path ? -1 : 1));
-    sources.forEach((source, rank) => {
-      source.rank = rank;
-    });
+    for (const [rank, source] of sources.entries()) source.rank = rank;
     return events;
   }
 
@@ -80,7 +76,7 @@ export class Events {
     const { path } = source;
     const isRecord = (value: JsonObject) => "event" in value && "timestamp" in value;
     try {
-      const log = await readLog(path, (event) => this.add(event, source), { ...control, isRecord });
+      const log = await readLog(path, (event) => this.note(event, source), { ...control, isRecord });
       if (log.malformedLines > 0)
         this.malformed.push({ path, lines: log.malformedLines, first_line: log.firstMalformedLine });
       for (const id of log.idsInDamage) this.inDamage.add(id.toLowerCase());
@@ -91,10 +87,10 @@ export class Events {
     this.gaps.push({ kind: "unreadable-source", path, span: null });
   }
 
-  private add(event: JsonObject, source: Source): void {
+  private note(event: JsonObject, source: Source): void {
     const id = event.session_id;
     const kind = kindOf(event.event);
-    this.tally.add(event, kind, source);
+    this.add(event, kind, source);
 
     if (kind === "rotated") {
       const gap = gapBehind(event, this.sources);

@@ -1,4 +1,4 @@
-import type { JsonObject } from "@ledger/findings";
+import { type JsonObject, stringOf } from "@ledger/findings";
 import { isText } from "@ledger/ledger-schema";
 import type { EventKind } from "./kinds.js";
 
@@ -19,22 +19,15 @@ export interface Start {
 }
 
 /** The latest value of something that several events may state. */
-interface Stated {
-  time: number;
-  event: JsonObject;
-}
+type Stated = JsonObject & { time: number };
 
 /** What the events say about one session UUID. Times are milliseconds, and infinite while there is none. */
 export class Trace {
   readonly starts: Start[] = [];
   /** Each label, and when it was last given. */
   readonly labelled: { label: string; time: number }[] = [];
-  /** A turn stop has two names, and newer writers use both. */
-  turnStopped = 0;
-  sessionStopped = 0;
-  agentStops = 0;
-  waveCompletions = 0;
-  activityEvents = 0;
+  /** The events that show work. A turn stop has two names, and newer writers use both. */
+  readonly counts = { turnStopped: 0, sessionStopped: 0, agentStopped: 0, waveCompleted: 0, activity: 0 };
   lastEvent = Number.NEGATIVE_INFINITY;
   /** The first and last event of the session itself, not of a backfiller writing about it. */
   firstOwnEvent = Number.POSITIVE_INFINITY;
@@ -54,42 +47,15 @@ export class Trace {
     if (time < this.firstOwnEvent) this.firstOwnEvent = time;
     if (time > this.lastOwnEvent) this.lastOwnEvent = time;
 
-    switch (kind) {
-      case "turnStopped":
-        this.turnStopped++;
-        if (time > this.lastTurnStop) this.lastTurnStop = time;
-        break;
-      case "sessionStopped":
-        this.sessionStopped++;
-        if (time > this.lastTurnStop) this.lastTurnStop = time;
-        break;
-      case "agentStopped":
-        this.agentStops++;
-        break;
-      case "waveCompleted":
-        this.waveCompletions++;
-        break;
-      case "shapeResolved":
-        this.activityEvents++;
-        this.shape = later(this.shape, time, {
-          session_type: event.session_type,
-          session_profile: event.session_profile,
-        });
-        break;
-      case "started":
-        this.starts.push(startOf(event, time, source));
-        break;
-      case "ended":
-        if (time > this.ended) this.ended = time;
-        break;
-      case "lockAcquired":
-        this.lock = later(this.lock, time, { mode: event.mode });
-        break;
-      case "bookkeeping":
-        break;
-      default:
-        this.activityEvents++;
-    }
+    if (kind === "started") this.starts.push(startOf(event, time, source));
+    else if (kind === "lockAcquired") this.lock = later(this.lock, { time, mode: event.mode });
+    else if (kind === "shapeResolved" || kind === "rotated") this.counts.activity++;
+    else if (kind !== "ended" && kind !== "bookkeeping") this.counts[kind]++;
+
+    if (kind === "ended" && time > this.ended) this.ended = time;
+    if ((kind === "turnStopped" || kind === "sessionStopped") && time > this.lastTurnStop) this.lastTurnStop = time;
+    if (kind === "shapeResolved")
+      this.shape = later(this.shape, { time, type: event.session_type, profile: event.session_profile });
   }
 
   /** In reading order: older files first, and within a file as written. */
@@ -104,11 +70,7 @@ export class Trace {
   }
 
   merge(other: Counts): void {
-    this.turnStopped += other.turnStopped;
-    this.sessionStopped += other.sessionStopped;
-    this.agentStops += other.agentStops;
-    this.waveCompletions += other.waveCompletions;
-    this.activityEvents += other.activityEvents;
+    for (const kind of Object.keys(this.counts) as (keyof Trace["counts"])[]) this.counts[kind] += other.counts[kind];
     this.firstOwnEvent = Math.min(this.firstOwnEvent, other.firstOwnEvent);
     this.lastOwnEvent = Math.max(this.lastOwnEvent, other.lastOwnEvent);
     this.lastEvent = Math.max(this.lastEvent, other.lastEvent);
@@ -130,8 +92,8 @@ export class Trace {
 /** The part of a trace that does not depend on the order of its events. */
 export type Counts = Omit<Trace, "starts" | "shape" | "lock" | "labels" | "add" | "merge" | "startsInOrder">;
 
-function later(known: Stated | undefined, time: number, event: JsonObject): Stated {
-  return known && time < known.time ? known : { time, event };
+function later(known: Stated | undefined, stated: Stated): Stated {
+  return known && stated.time < known.time ? known : stated;
 }
 
 function startOf(event: JsonObject, time: number, source: Source): Start {
@@ -139,7 +101,7 @@ function startOf(event: JsonObject, time: number, source: Source): Start {
     time,
     source,
     nativeSource: typeof event.native_source === "string" ? event.native_source : undefined,
-    platform: isText(event.platform) ? event.platform : undefined,
-    branch: isText(event.branch) ? event.branch : undefined,
+    platform: stringOf(event.platform),
+    branch: stringOf(event.branch),
   };
 }
