@@ -10,8 +10,7 @@ export {
   sessionLedgerPath,
 } from "./metrics.js";
 export { findOnPath, isExecutable } from "./programs.js";
-export { findProjectRoot } from "./root.js";
-export { holderOfStores, projectAround, STORE_MARKERS } from "./stores-root.js";
+export { findProjectRoot, holderOfStores, projectAround, STORE_MARKERS } from "./root.js";
 export { resolveVault, vaultContaining } from "./vault.js";
 export { projectName, requireExpectedVault } from "./vault-identity.js";
 export { checkoutAround, inMainCheckout, repositoryOfWorktree } from "./worktree.js";

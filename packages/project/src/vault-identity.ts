@@ -1,18 +1,17 @@
 import { basename, join } from "node:path";
-import { HarnError, isJsonObject } from "@ledger/findings";
+import { fieldsOf, HarnError, itemsOf } from "@ledger/findings";
 import { readVaultSettings } from "./committed-config.js";
 import { type Context, firstSet } from "./context.js";
 import { originOf } from "./git.js";
-import { readOwnerConfig } from "./owner-config.js";
 import { inMainCheckout } from "./worktree.js";
-import { readYaml, textOf } from "./yaml.js";
+import { ownerConfigPath, readYaml, textOf } from "./yaml-config.js";
 
 /** What the project is called in the vault: by its configuration, its git remote, or its folder. */
 export async function projectName(root: string, context: Context): Promise<string> {
   const configured = readVaultSettings(root, context).get("vault-name");
   if (configured) return configured;
   const { metadata } = await readYaml(join(root, ".vault.yaml"));
-  const slug = isJsonObject(metadata) ? textOf(metadata.slug) : undefined;
+  const slug = textOf(fieldsOf(metadata).slug);
   return slug ?? originOf({ ...context, cwd: root })?.replace(/.*[/:]/, "") ?? basename(inMainCheckout(root));
 }
 
@@ -33,8 +32,8 @@ export async function requireExpectedVault(vault: string, context: Context): Pro
 
 async function suffixesOfOwner(context: Context): Promise<string[]> {
   try {
-    const { vaults } = (await readOwnerConfig(context)).values;
-    return Array.isArray(vaults) ? vaults.filter(isJsonObject).flatMap(({ suffix }) => textOf(suffix) ?? []) : [];
+    const { vaults } = await readYaml(ownerConfigPath(context));
+    return itemsOf(vaults).flatMap((vault) => textOf(fieldsOf(vault).suffix) ?? []);
   } catch (error) {
     // The vault was named some other way, or this error would already have stopped us.
     if (!(error instanceof HarnError)) throw error;

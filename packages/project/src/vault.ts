@@ -1,13 +1,12 @@
 import { join, resolve } from "node:path";
-import { HarnError, isJsonObject } from "@ledger/findings";
+import { fieldsOf, HarnError, isJsonObject } from "@ledger/findings";
 import { readVaultSettings } from "./committed-config.js";
 import { type Context, expandHome, firstSet, isWithin, realPathOf } from "./context.js";
-import { type OwnerConfig, readOwnerConfig } from "./owner-config.js";
-import { badConfig, textOf } from "./yaml.js";
+import { badConfig, ownerConfigPath, readYaml, textOf } from "./yaml-config.js";
 
 /** The configured vault: `SO_VAULT_DIR`, the owner config, then the project's instruction file. */
 export async function resolveVault(root: string, context: Context): Promise<string | undefined> {
-  const personal = firstSet(context, "SO_VAULT_DIR") ?? vaultOfOwner(await readOwnerConfig(context), context);
+  const personal = firstSet(context, "SO_VAULT_DIR") ?? (await vaultOfOwner(context));
   if (personal) return resolve(context.cwd, expandHome(personal, context));
   const committed = readVaultSettings(root, context).get("vault-dir");
   return committed && resolve(realPathOf(root) ?? root, expandHome(committed, context));
@@ -24,12 +23,14 @@ export async function vaultContaining(realPath: string, root: string, context: C
   return vault && isWithin(vault, realPath) ? vault : undefined;
 }
 
-function vaultOfOwner({ path, values }: OwnerConfig, context: Context): string | undefined {
+async function vaultOfOwner(context: Context): Promise<string | undefined> {
+  const path = ownerConfigPath(context);
+  const values = await readYaml(path);
   const entries = values["vault-dirs"] ?? [];
   if (!Array.isArray(entries)) throw badConfig(path, "vault-dirs is not a list");
   for (const [index, entry] of entries.entries()) {
-    const vault = isJsonObject(entry) && textOf(entry.path);
-    const prefix = isJsonObject(entry) && isJsonObject(entry.match) && textOf(entry.match["path-prefix"]);
+    const vault = textOf(fieldsOf(entry).path);
+    const prefix = textOf(fieldsOf(fieldsOf(entry).match)["path-prefix"]);
     if (!vault || !prefix)
       context.onWarning?.(`${path}: vault-dirs entry ${index + 1} lacks path or match.path-prefix, and is ignored`);
     else if (coversCwd(expandHome(prefix, context), context)) return vault;

@@ -6,18 +6,13 @@ import { ancestorsOf } from "./context.js";
 /** The same folder in the main checkout, whose ledgers a linked worktree shares. Any other folder maps to itself. */
 export function inMainCheckout(folder: string): string {
   const top = checkoutAround(folder);
-  const main = top && mainCheckoutOf(top);
-  return top && main ? join(main, relative(top, folder)) : folder;
+  const shared = top && repositoryOfWorktree(top);
+  return top && shared && basename(shared) === ".git" ? join(dirname(shared), relative(top, folder)) : folder;
 }
 
 /** The top of the checkout or linked worktree that holds a folder. */
 export function checkoutAround(folder: string): string | undefined {
   return [...ancestorsOf(folder)].find((top) => fs.existsSync(join(top, ".git")));
-}
-
-function mainCheckoutOf(top: string): string | undefined {
-  const shared = repositoryOfWorktree(top);
-  return shared !== undefined && basename(shared) === ".git" ? dirname(shared) : undefined;
 }
 
 /** The git directory that a linked worktree shares with the others. Undefined for any other folder. */

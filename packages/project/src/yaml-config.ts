@@ -1,5 +1,15 @@
+import { join, resolve } from "node:path";
 import { HarnError, isJsonObject, type JsonObject, type JsonValue } from "@ledger/findings";
 import { readIfPresent } from "@ledger/jsonl";
+import { type Context, expandHome, firstSet } from "./context.js";
+
+/** The user's `owner.yaml`. */
+export function ownerConfigPath(context: Context): string {
+  const folder =
+    firstSet(context, "SO_CONFIG_HOME") ??
+    join(firstSet(context, "XDG_CONFIG_HOME") ?? "~/.config", "session-orchestrator");
+  return resolve(context.cwd, expandHome(folder, context), "owner.yaml");
+}
 
 /** A YAML mapping. A missing file is empty; one that cannot be understood is an error that names it. */
 export async function readYaml(path: string): Promise<JsonObject> {
