@@ -4,12 +4,8 @@ import { levelOf } from "./command.js";
 import { toolsAt } from "./matcher.js";
 
 /** What we add to the list of one event. */
-export function entryFor(
-  agent: AgentName,
-  moment: Moment,
-  command: string,
-  names = toolsAt(agent, moment),
-): JsonObject {
+export function entryFor(agent: AgentName, moment: Moment, command: string, only?: string[]): JsonObject {
+  const names = only ?? toolsAt(agent, moment);
   const matcher = names && { matcher: names.join("|") };
   // Codex allows a session's end no more.
   const seconds = moment === "end" ? 3 : 15;

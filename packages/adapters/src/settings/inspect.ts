@@ -55,7 +55,7 @@ export function hookSources(root: string, agent: AgentName, context: Context): H
     return agent === "codex" ? codexObstacle(hooked, place) : switchedOff(agent, inForce);
   };
   const own = user && sourceIfOurs(user, obstacleTo);
-  return [...projectSources(root, agent, context, obstacleTo), own].filter((source) => source !== undefined);
+  return [...projectSources(root, agent, context.cwd, obstacleTo), own].filter((source) => source !== undefined);
 }
 
 /** Undefined when the agent's project settings have none of our hooks. */
@@ -85,12 +85,7 @@ function isIrregular(path: string): boolean {
 
 type ObstacleTo = (hooked: Hooked) => Obstacle | undefined;
 
-function projectSources(
-  root: string,
-  agent: AgentName,
-  { cwd }: Context,
-  obstacleTo: ObstacleTo,
-): (HookSource | undefined)[] {
+function projectSources(root: string, agent: AgentName, cwd: string, obstacleTo: ObstacleTo) {
   const at = (folder: string, judge = obstacleTo) => sourceIn(projectSettings(folder, agent), judge);
   if (agent === "cursor") return [at(root)];
   if (agent === "codex") {

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
-import { explainSystemError, fieldsOf, HarnError, isJsonObject, itemsOf } from "@ledger/findings";
+import { explainSystemError, fieldsOf, HarnError, isJsonObject } from "@ledger/findings";
 import { replaceFile } from "@ledger/jsonl";
 import type { Context } from "@ledger/project";
 import { AGENTS, type AgentName, HOOK_MARK, type Moment } from "../agents.js";
-import { commandFor, levelOf, renewedCommand } from "./command.js";
+import { commandFor, renewedCommand } from "./command.js";
 import { entryFor, hooksOf, ourHooksIn } from "./entries.js";
 import { projectSettings, readSettings, type SettingsFile, userSettings } from "./files.js";
 import { JsonText } from "./json-text.js";
@@ -83,17 +83,12 @@ function uninstall(file: SettingsFile, { dryRun }: Options): SettingsChange {
   const { agent, level, path } = file;
   const before = readSettings(path);
   if (!before?.includes(HOOK_MARK)) return { agent, path, action: "unchanged" };
-  // Where home is a project too, one file holds both levels.
-  const isWanted = (hook: unknown) => levelOf(String(fieldsOf(hook).command)) === level;
   const json = new JsonText(before, path);
   for (const [event, entries] of Object.entries(fieldsOf(json.value(["hooks"]))).reverse()) {
-    for (const [index, entry] of [...itemsOf(entries).entries()].reverse()) {
-      const hooks = hooksOf(entry);
-      if (!hooks.some(isWanted)) continue;
-      if (hooks.every(isWanted)) json.remove(["hooks", event, index]);
-      else
-        for (const [at, hook] of [...hooks.entries()].reverse())
-          if (isWanted(hook)) json.remove(["hooks", event, index, "hooks", at]);
+    // Where home is a project too, one file holds both levels.
+    for (const { at } of ourHooksIn(entries, level).reverse()) {
+      const entry = ["hooks", event, ...at.slice(0, 1)];
+      json.remove(hooksOf(json.value(entry)).length === 1 ? entry : ["hooks", event, ...at]);
       if (json.isHusk(["hooks", event])) json.remove(["hooks", event]);
     }
   }
