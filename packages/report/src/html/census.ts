@@ -18,10 +18,8 @@ export function censusCharts(census: Census | string): Markup {
 function bar(whole: number, ...parts: [style: string, count: number][]): Markup {
   const shapes = parts.map(([style, count], at) => {
     const before = parts.slice(0, at).reduce((sum, part) => sum + part[1], 0);
-    return (
-      count > 0 &&
-      html`<rect class="${style}" x="${percent(before, whole)}" width="${percent(count, whole)}" height="100%"/>`
-    );
+    const [x, width] = [percent(before, whole), percent(count, whole)];
+    return count > 0 && html`<rect class="${style}" x="${x}" width="${width}" height="100%"/>`;
   });
   return html`<svg class="bar" aria-hidden="true">${shapes}</svg>`;
 }
@@ -48,13 +46,10 @@ function rateChart({ rates, abandoned }: Census): Markup {
     html`${value === null ? "n/a" : `${(100 * value).toFixed(1)}%`} <small>${numerator}/${denominator}</small>`;
   const close = (rate: Rate, among: string) =>
     row("close rate", among, figure(rate), bar(rate.denominator, ["closed", rate.numerator]));
-  const abort = (rate: Rate, among: string) =>
-    row(
-      "abort rate",
-      among,
-      figure(rate),
-      bar(rate.denominator, ["aborted", rate.numerator - unmeasured], ["unmeasured", unmeasured]),
-    );
+  const abort = (rate: Rate, among: string) => {
+    const parts = bar(rate.denominator, ["aborted", rate.numerator - unmeasured], ["unmeasured", unmeasured]);
+    return row("abort rate", among, figure(rate), parts);
+  };
   return html`<table class="chart">
     <caption>Rates, with and without the empty stubs</caption>
     ${close(rates.close_rate_all, "all sessions")}${close(rates.close_rate_without_empty, "without the empty ones")}

@@ -63,12 +63,9 @@ function hashOf(source: string): string {
 function projectSections(project: ProjectReport, name: string, level: number): Markup {
   const section = (title: string, content: Content) =>
     content && html`<section><h${level}>${title}</h${level}>${content}</section>`;
-  const pictures = project.stores.map(({ census, checkpoints, findings }) => [
+  const pictures = project.stores.map(({ census, checkpoints = [], findings }) => [
     section("What abandoned sessions really did", census && censusCharts(census)),
-    section(
-      "Sessions against checkpoints",
-      Boolean(checkpoints?.length) && checkpointGrid(checkpoints ?? [], findings),
-    ),
+    section("Sessions against checkpoints", checkpoints.length > 0 && checkpointGrid(checkpoints, findings)),
   ]);
   return html`${section("Health", storeCards(project, name))}${pictures}
     ${section("Run next, in this order", project.next.length > 0 && nextCommands(project))}`;
