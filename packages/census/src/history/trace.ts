@@ -47,14 +47,18 @@ export class Trace {
     if (time < this.firstOwnEvent) this.firstOwnEvent = time;
     if (time > this.lastOwnEvent) this.lastOwnEvent = time;
 
-    if (kind === "started") this.starts.push(startOf(event, time, source));
-    else if (kind === "lockAcquired") this.lock = later(this.lock, { time, mode: event.mode });
-    else if (kind === "shapeResolved" || kind === "rotated") this.counts.activity++;
-    else if (kind !== "ended" && kind !== "bookkeeping") this.counts[kind]++;
+    // Counted by name, since `counts[kind]++` makes a census of a million events 4% slower.
+    if (kind === "turnStopped") this.counts.turnStopped++;
+    else if (kind === "sessionStopped") this.counts.sessionStopped++;
+    else if (kind === "agentStopped") this.counts.agentStopped++;
+    else if (kind === "waveCompleted") this.counts.waveCompleted++;
+    else if (kind === "activity" || kind === "shapeResolved" || kind === "rotated") this.counts.activity++;
 
-    if (kind === "ended" && time > this.ended) this.ended = time;
     if ((kind === "turnStopped" || kind === "sessionStopped") && time > this.lastTurnStop) this.lastTurnStop = time;
-    if (kind === "shapeResolved")
+    else if (kind === "ended" && time > this.ended) this.ended = time;
+    else if (kind === "started") this.starts.push(startOf(event, time, source));
+    else if (kind === "lockAcquired") this.lock = later(this.lock, { time, mode: event.mode });
+    else if (kind === "shapeResolved")
       this.shape = later(this.shape, { time, type: event.session_type, profile: event.session_profile });
   }
 
