@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { resolve } from "node:path";
 import { HarnError } from "@ledger/findings";
-import type { Progress } from "@ledger/jsonl";
+import { type Progress, peek } from "@ledger/jsonl";
 import { type Context, requireDirectory } from "@ledger/project";
 import { Transcript } from "@ledger/transcripts";
 import { CODE_REFS, type Commit, readChanges, readCommits, WITH_TRAILER } from "./git/commits.js";
@@ -165,12 +165,10 @@ function nativeTranscripts(links: Link[]): Transcript[] {
   return [...paths].flatMap((path) => (typeof path === "string" && readNative(path)) || []);
 }
 
+/** Undefined also when the agent has deleted it since. */
 export function readNative(path: string, mayMatter = (_bytes: Buffer) => true): Transcript | undefined {
-  try {
-    const bytes = fs.statSync(path).isFile() ? fs.readFileSync(path) : undefined;
-    return bytes && mayMatter(bytes) ? new Transcript().add(bytes) : undefined;
-  } catch {
-    // The agent may have deleted it since.
-    return undefined;
-  }
+  return peek(path, (fd) => {
+    const bytes = fs.readFileSync(fd);
+    return mayMatter(bytes) ? new Transcript().add(bytes) : undefined;
+  });
 }

@@ -12,7 +12,11 @@ export {
 } from "./patch/patch.js";
 export type { Damage } from "./read/damage.js";
 export {
+  isLineStart,
   type OpenFile,
+  openRegular,
+  orNothing,
+  peek,
   type ReadControl,
   readBytesIfPresent,
   readIfPresent,
@@ -28,7 +32,7 @@ export { forEachLine } from "./read/lines.js";
 export { compactJson, parseJson, whyNotJson } from "./read/parse.js";
 export { type RecordTest, recoverRecords } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
-export { Screen, type ScreenOptions } from "./read/screen.js";
+export { Screen, type ScreenOptions, startThread } from "./read/screen.js";
 export { type Sieve, serveScreen } from "./read/serve-screen.js";
 export { appendRows } from "./write/append.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";

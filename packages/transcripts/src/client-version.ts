@@ -6,7 +6,7 @@ import { ancestorsOf, type Context, findOnPath } from "@ledger/project";
 import { compareVersions } from "./compare-versions.js";
 import { type Agent, FORMATS, type KnownFormat } from "./formats.js";
 import { homeOf } from "./homes.js";
-import { settingsIn } from "./peek.js";
+import { settingsIn } from "./settings.js";
 
 export interface ClientVersion {
   version: string;

@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import type { Transform } from "node:stream";
 import { HarnError, isJsonObject } from "@ledger/findings";
-import { MAX_LINE_BYTES, type OpenFile, parseJson, type Row } from "@ledger/jsonl";
-import { openWithoutWaiting } from "./peek.js";
+import { MAX_LINE_BYTES, type OpenFile, openRegular, parseJson, type Row } from "@ledger/jsonl";
 
 type Compression = "createZstdDecompress" | "createGunzip";
 
@@ -45,7 +44,7 @@ export async function scanCompressed(
     endLine();
   };
   const { pipeline } = process.getBuiltinModule("node:stream/promises");
-  await pipeline(fs.createReadStream(path, { fd: openWithoutWaiting(path) }), unpacker, split).catch((error: Error) => {
+  await pipeline(fs.createReadStream(path, { fd: openRegular(path) }), unpacker, split).catch((error: Error) => {
     throw error instanceof HarnError ? error : new HarnError("io_error", `it cannot be unpacked: ${error.message}`);
   });
 }

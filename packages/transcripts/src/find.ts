@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join, resolve } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
-import { parseJson } from "@ledger/jsonl";
+import { orNothing, parseJson, peek } from "@ledger/jsonl";
 import {
   type Context,
   expandHome,
@@ -12,7 +12,6 @@ import {
 } from "@ledger/project";
 import { FORMATS, type KnownFormat } from "./formats.js";
 import { foldersOf } from "./homes.js";
-import { attempt, peek } from "./peek.js";
 
 export interface Selection extends Context {
   /** Files, folders to search, or session ids. By default, the project's sessions. */
@@ -32,7 +31,7 @@ const HEAD_BYTES = 64 * 1024;
 
 /** A folder that cannot be listed is returned itself, so that it is reported as unchecked. */
 function filesBelow(folder: string): string[] {
-  const entries = attempt(() => fs.readdirSync(folder, { withFileTypes: true }));
+  const entries = orNothing(() => fs.readdirSync(folder, { withFileTypes: true }));
   if (!entries) return fs.existsSync(folder) ? [folder] : [];
   return entries.flatMap((entry) => {
     if (FORMATS.some((format) => format.isOther(entry))) return [];

@@ -1,6 +1,6 @@
 // Every thread takes the next file from one shared counter, largest first. The main thread works too.
 import fs from "node:fs";
-import type { Progress } from "@ledger/jsonl";
+import { type Progress, startThread } from "@ledger/jsonl";
 import { checkTranscript, type FileSetting, type TranscriptReport } from "./check-file.js";
 
 export interface Job {
@@ -56,15 +56,9 @@ export async function checkAll(
 }
 
 async function inWorker(job: Job, onReport: (report: TranscriptReport) => void): Promise<void> {
-  const { Worker } = process.getBuiltinModule("node:worker_threads");
   await new Promise((resolve) => {
     // Beside the built bundle, here and in the app.
-    const worker = new Worker(new URL("./transcript-worker.js", import.meta.url), {
-      workerData: job,
-      execArgv: [],
-      stdout: true,
-      stderr: true,
-    });
+    const worker = startThread(new URL("./transcript-worker.js", import.meta.url), { workerData: job });
     worker.on("message", onReport).on("error", resolve).on("exit", resolve);
   }).catch(() => {});
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { HarnError, isJsonObject, type JsonObject } from "@ledger/findings";
 import {
   type Damage,
+  isLineStart,
   type OpenFile,
   parseJson,
   type Row,
@@ -73,8 +74,7 @@ async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> 
     return { ...reading, size: sizeOf(file) };
   }
   reading.size = (await scanRows(file, { row, damage }, { ...control, isRecord })).size;
-  reading.endsInNewline =
-    reading.size === 0 || readSpan(file, { start: reading.size - 1, end: reading.size }).toString() === "\n";
+  reading.endsInNewline = isLineStart(file, reading.size);
   return reading;
 }
 

@@ -1,4 +1,5 @@
 import type { Worker } from "node:worker_threads";
+import { startThread } from "@ledger/jsonl";
 import { prefixHashes } from "./prefix-hashes.js";
 
 const BYTES_WORTH_A_THREAD = 16 * 1024 * 1024;
@@ -44,9 +45,8 @@ export class Hasher {
   }
 
   private start(): Worker {
-    const { Worker } = process.getBuiltinModule("node:worker_threads");
     // Beside the built bundle, here and in the app.
-    return new Worker(new URL("./hash-worker.js", import.meta.url), { execArgv: [], stdout: true, stderr: true })
+    return startThread(new URL("./hash-worker.js", import.meta.url))
       .on("message", (message: string[] | "ready") => {
         if (message === "ready") this.isReady = true;
         else this.waiting.shift()?.onHashes(message);

@@ -48,10 +48,7 @@ class Container {
 
   // Of duplicate keys the last one counts, as it does for JSON.parse.
   find(key: string | number | undefined): Member | undefined {
-    for (let index = this.members.length - 1; index >= 0; index--) {
-      if (this.members[index]?.key === key) return this.members[index];
-    }
-    return undefined;
+    return this.members.findLast((member) => member.key === key);
   }
 
   sourceOf(key: string | number | undefined): string | null {

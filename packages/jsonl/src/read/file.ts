@@ -82,6 +82,11 @@ export function readBytesIfPresent(path: string): Buffer | undefined {
 }
 
 /** For a file that the caller can do without: undefined also when it cannot be read. */
+export function peek<T>(path: string, read: (fd: number) => T): T | undefined {
+  return orNothing(() => ifPresent(path, read));
+}
+
+/** All of such a file's text. */
 export function readIfReadable(path: string): string | undefined {
   return orNothing(() => readIfPresent(path));
 }

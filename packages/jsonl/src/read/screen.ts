@@ -2,7 +2,7 @@
 // ahead of the reader, which then visits only the lines that were not cleared. The reader never waits for it:
 // a chunk without a verdict is read in full, so a slow, missing or crashed screen changes nothing but the time.
 import fs from "node:fs";
-import type { MessagePort, Worker } from "node:worker_threads";
+import type { MessagePort, Worker, WorkerOptions } from "node:worker_threads";
 import { CHUNK_BYTES, type OpenFile } from "./file.js";
 
 /** The verdict on the whole lines of one chunk: those between its first and last LF. */
@@ -62,12 +62,10 @@ export class Screen {
       const bytes = files.reduce((sum, { size }) => sum + size, 0);
       if (bytes < MIN_BYTES || process.getBuiltinModule("node:os").availableParallelism() < 2) return undefined;
 
-      const { MessageChannel, Worker } = threads();
-      const { port1, port2 } = new MessageChannel();
+      const { port1, port2 } = new (threads().MessageChannel)();
       const job: ScreenJob = { files, readerAt: new Int32Array(new SharedArrayBuffer(4)), port: port2 };
-      // Its own stdout and stderr, because piping them to ours would first have to set ours up.
-      const options = { execArgv: [], stdout: true, stderr: true, resourceLimits: { maxYoungGenerationSizeMb: 4 } };
-      const worker = new Worker(module, { workerData: job, transferList: [port2], ...options });
+      const resourceLimits = { maxYoungGenerationSizeMb: 4 };
+      const worker = startThread(module, { workerData: job, transferList: [port2], resourceLimits });
       worker.on("error", () => {});
       return new Screen(worker, { ...job, port: port1 });
     } catch {
@@ -104,4 +102,9 @@ export function identityOf({ dev, ino }: fs.Stats): string {
 
 export function threads(): typeof import("node:worker_threads") {
   return process.getBuiltinModule("node:worker_threads");
+}
+
+/** It gets its own stdout and stderr, because piping them to ours would first have to set ours up. */
+export function startThread(module: URL, options: WorkerOptions = {}): Worker {
+  return new (threads().Worker)(module, { execArgv: [], stdout: true, stderr: true, ...options });
 }

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { isRunning } from "@ledger/jsonl";
+import { isRunning, orNothing, peek } from "@ledger/jsonl";
 import type { TranscriptFormat } from "../format.js";
-import { attempt, peek, settingsIn } from "../peek.js";
+import { settingsIn } from "../settings.js";
 import { ClaudeInspector } from "./inspector.js";
 import { readClaude } from "./messages.js";
 import { recordIn } from "./parse.js";
@@ -64,8 +64,8 @@ function versionLastUsed(home: string): string | undefined {
       .filter(isWanted)
       .map((name) => ({ path: join(folder, name), stats: fs.lstatSync(join(folder, name)) }))
       .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)[0];
-  const project = attempt(() => newestIn(join(home, "projects"), (name) => !name.startsWith(".")));
-  const session = project && attempt(() => newestIn(project.path, (name) => name.endsWith(".jsonl")));
+  const project = orNothing(() => newestIn(join(home, "projects"), (name) => !name.startsWith(".")));
+  const session = project && orNothing(() => newestIn(project.path, (name) => name.endsWith(".jsonl")));
   if (!session?.stats.isFile()) return undefined;
   const tail = Buffer.alloc(TAIL_BYTES);
   peek(session.path, (fd) => fs.readSync(fd, tail, 0, TAIL_BYTES, Math.max(0, session.stats.size - TAIL_BYTES)));

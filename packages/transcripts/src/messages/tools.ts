@@ -1,5 +1,5 @@
 import { fieldsOf, isJsonObject, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
-import { attempt } from "../peek.js";
+import { orNothing } from "@ledger/jsonl";
 import type { Draft, FileEdit, ToolCall } from "./model.js";
 
 function named(effect: ToolCall["effect"], names: string): [string, ToolCall["effect"]][] {
@@ -73,6 +73,6 @@ export function textOf(content: unknown): string {
 }
 
 export function objectIn(text: string): JsonObject | undefined {
-  const value: unknown = text.trimEnd().endsWith("}") ? attempt(() => JSON.parse(text.trimStart())) : undefined;
+  const value: unknown = text.trimEnd().endsWith("}") ? orNothing(() => JSON.parse(text.trimStart())) : undefined;
   return isJsonObject(value) ? value : undefined;
 }
