@@ -1,33 +1,23 @@
+import { on } from "node:events";
 import { HarnError } from "@ledger/findings";
 import { lines, type Repository } from "./repository.js";
 
 const LF = 10;
 /** Of up to 64 KiB each. */
-const MAX_QUEUED_CHUNKS = 512;
-const NOTHING = Buffer.alloc(0);
+const QUEUED_CHUNKS = { highWaterMark: 512, lowWaterMark: 256 };
 
 /** Reads objects through one long-lived `git cat-file`. One `read` at a time. */
 export class Objects {
   private readonly batch: ReturnType<Repository["start"]>;
   /** What git has sent ahead, so that it can unpack while we parse. */
-  private readonly queue: Buffer[] = [];
-  private wake = () => {};
-  private hasEnded = false;
-  private unread: Buffer = NOTHING;
+  private readonly chunks: AsyncIterator<Buffer[], undefined>;
+  private unread: Buffer = Buffer.alloc(0);
   private readonly absent = new Set<string>();
   private isPartial: Promise<boolean> | undefined;
 
   constructor(private readonly repository: Repository) {
     this.batch = repository.start(["cat-file", "--batch"]);
-    const { stdout } = this.batch.child;
-    stdout.on("data", (chunk: Buffer) => {
-      if (this.queue.push(chunk) >= MAX_QUEUED_CHUNKS) stdout.pause();
-      this.wake();
-    });
-    stdout.on("close", () => {
-      this.hasEnded = true;
-      this.wake();
-    });
+    this.chunks = on(this.batch.child.stdout, "data", { close: ["close"], ...QUEUED_CHUNKS });
   }
 
   /** Call before reading what these commits hold: in a partial clone, git dies when asked for an object that it lacks. */
@@ -75,25 +65,17 @@ export class Objects {
     // The content is followed by a line break.
     const content = Buffer.allocUnsafe(size + 1);
     for (let filled = 0; filled <= size; ) {
-      if (this.unread.length === 0) this.unread = this.queue.shift() ?? (await this.more());
+      if (this.unread.length === 0) this.unread = await this.more();
       const count = this.unread.copy(content, filled);
       filled += count;
       this.unread = this.unread.subarray(count);
     }
-    if (this.queue.length < MAX_QUEUED_CHUNKS / 2) this.batch.child.stdout.resume();
     return content.subarray(0, size);
   }
 
   private async more(): Promise<Buffer> {
-    for (;;) {
-      const chunk = this.queue.shift();
-      if (chunk) return chunk;
-      if (this.hasEnded)
-        throw new HarnError("io_error", `git cat-file stopped in ${this.repository.path}: ${await this.batch.exit}`);
-      this.batch.child.stdout.resume();
-      await new Promise<void>((resolve) => {
-        this.wake = resolve;
-      });
-    }
+    const chunk = (await this.chunks.next()).value?.[0];
+    if (chunk) return chunk;
+    throw new HarnError("io_error", `git cat-file stopped in ${this.repository.path}: ${await this.batch.exit}`);
   }
 }

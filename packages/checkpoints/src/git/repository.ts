@@ -31,18 +31,10 @@ export class Repository {
     const child = spawn("git", args, { cwd: this.path, env: { ...this.env, ...env } });
     // If git has gone, its exit says why.
     child.stdin.on("error", () => {});
-    const complaint = child.stderr.toArray();
+    const complaint = child.stderr.setEncoding("utf8").toArray();
     const exit = new Promise<string | undefined>((resolve) => {
       child.on("error", (error) => resolve(`cannot run git: ${error.message}`));
-      child.on("close", async (status) =>
-        resolve(
-          status === 0
-            ? undefined
-            : Buffer.concat(await complaint)
-                .toString()
-                .trim(),
-        ),
-      );
+      child.on("close", async (status) => resolve(status === 0 ? undefined : (await complaint).join("").trim()));
     });
     return { child, exit };
   }
@@ -53,18 +45,13 @@ export class Repository {
     const [chunks, failure] = await Promise.all([child.stdout.toArray().catch(() => []), exit]);
     if (failure === undefined) return Buffer.concat(chunks).toString();
     const reason = failure.split("\n").findLast((line) => /^(fatal|error):/.test(line)) ?? failure;
-    throw new HarnError(
-      "io_error",
-      `git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg[0] !== "-")} failed in ${this.path}: ${reason}`,
-    );
+    const verb = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+    throw new HarnError("io_error", `git ${verb} failed in ${this.path}: ${reason}`);
   }
 
   /** One line of output; undefined when git fails. */
   async ask(...args: string[]): Promise<string | undefined> {
-    return this.run(args).then(
-      (output) => output.trim(),
-      () => undefined,
-    );
+    return (await this.run(args).catch(() => undefined))?.trim();
   }
 
   async listTree(commit: string): Promise<TreeEntry[]> {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Worker } from "node:worker_threads";
 import { startThread } from "@ledger/jsonl";
 import { prefixHashes } from "./prefix-hashes.js";
@@ -14,18 +15,15 @@ export class Hasher {
   private failure: unknown;
   private bytesSeen = 0;
   private readonly waiting: { size: number; onHashes: OnHashes }[] = [];
-  private wake = () => {};
 
   /** Returns once everything that `use` added has been hashed. */
   static async with(use: (hasher: Hasher) => Promise<void>): Promise<void> {
     const hasher = new Hasher();
     try {
       await use(hasher);
-      while (hasher.waiting.length > 0) {
+      while (hasher.worker && hasher.waiting.length > 0) {
         if (!hasher.isReady) throw hasher.failure;
-        await new Promise<void>((resolve) => {
-          hasher.wake = resolve;
-        });
+        await once(hasher.worker, "message");
       }
     } finally {
       await hasher.worker?.terminate();
@@ -50,12 +48,10 @@ export class Hasher {
       .on("message", (message: string[] | "ready") => {
         if (message === "ready") this.isReady = true;
         else this.waiting.shift()?.onHashes(message);
-        this.wake();
       })
       .on("error", (error) => {
         this.isReady = false;
         this.failure = error;
-        this.wake();
       });
   }
 }
