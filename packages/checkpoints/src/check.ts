@@ -1,9 +1,9 @@
-import { type Finding, firstFew, HarnError, plural } from "@ledger/findings";
+import { type Finding, type FixKind, firstFew, HarnError, plural } from "@ledger/findings";
 import { Analysis, type Options } from "./analysis.js";
 import { CHECKPOINT_DEFECTS } from "./defects.js";
 import { type Commit, readCommits } from "./git/commits.js";
 import { type ListedCheckpoint, listed } from "./list.js";
-import type { Checkpoint, Link } from "./model.js";
+import { type Checkpoint, checkpointsOf, type Link } from "./model.js";
 import { removableLinks } from "./repair/choose.js";
 import { isMarkedReview, type Session, twinsAmong } from "./session.js";
 import { fetchCommand } from "./store/refs.js";
@@ -91,6 +91,10 @@ function summaryOf(counts: CheckpointCheck["counts"]): string {
   return `${plural(checkpoints, "checkpoint")}${unchecked > 0 ? ` (${unchecked} unchecked)` : ""}, ${plural(links, "link")}: ${verdicts}`;
 }
 
+/** What is wrong, and with what. `fix` is given where it is not the table's. */
+type Topic = Pick<CheckpointFinding, "code" | "subject"> & { fix?: FixKind | undefined };
+type Say = (place: string) => string;
+
 class Findings {
   readonly all: CheckpointFinding[] = [];
   unchecked: number;
@@ -101,37 +105,28 @@ class Findings {
     private readonly removable: Set<Link>,
   ) {
     const inScope = new Set(checkpoints);
-    for (const session of analysis.sessions.values())
-      this.addSession(
-        session,
-        session.links.filter(({ checkpoint }) => inScope.has(checkpoint)),
-      );
+    for (const session of analysis.sessions.values()) this.addSession(session, inScope);
     for (const [first, second] of twinsAmong(analysis.sessions.values())) {
       const message = `began ${second.startedAt - first.startedAt} ms after ${first.id}, with the same prompt`;
-      this.add(
-        "twin_sessions",
-        second.id,
-        second.links.map(({ checkpoint }) => checkpoint),
-        () => message,
-      );
+      this.add({ code: "twin_sessions", subject: second.id }, checkpointsOf(second.links), () => message);
     }
     const unreadable = ({ transcript, slot }: Link) =>
       transcript === "unreadable" ? `the transcript of slot ${slot} has no readable record` : [];
     for (const checkpoint of checkpoints) {
       const damage = [...checkpoint.damage, ...checkpoint.links.flatMap(unreadable)];
-      if (damage.length > 0) this.add("damaged_checkpoint", checkpoint.id, [checkpoint], () => damage.join("; "));
+      if (damage.length > 0)
+        this.add({ code: "damaged_checkpoint", subject: checkpoint.id }, [checkpoint], () => damage.join("; "));
     }
     const partial = checkpoints.filter(
       ({ isIncomplete, links }) => isIncomplete || links.some(({ transcript }) => transcript === "unavailable"),
     );
     this.add(
-      "checkpoint_unchecked",
-      undefined,
+      { code: "checkpoint_unchecked" },
       partial,
-      (where) => `unchecked, because this clone lacks files of ${where}`,
+      (place) => `unchecked, because this clone lacks files of ${place}`,
     );
     for (const { name } of analysis.store.unlisted)
-      this.push("checkpoint_unchecked", name, undefined, [], "unchecked, because this clone lacks some of its trees");
+      this.push({ code: "checkpoint_unchecked" }, name, [], "unchecked, because this clone lacks some of its trees");
     this.unchecked = partial.length + analysis.store.unlisted.length;
   }
 
@@ -140,18 +135,21 @@ class Findings {
     const ids = [...new Set(commits.flatMap((commit) => commit.ids))].filter((id) => !known.has(id));
     if (ids.length === 0 || this.analysis.store.unlisted.length > 0) return;
     const message = `commits name ${plural(ids.length, "checkpoint")} that no store here has: ${firstFew(ids)}`;
-    this.push("dangling_trailer", this.analysis.repository.path, ids.length === 1 ? ids[0] : undefined, ids, message);
+    const subject = ids.length === 1 ? ids[0] : undefined;
+    this.push({ code: "dangling_trailer", subject }, this.analysis.repository.path, ids, message);
   }
 
   addUnfetched(commits: Commit[]): void {
     const ids = [...new Set(commits.flatMap((commit) => commit.ids))];
     const message = `unchecked, because recent commits name ${plural(ids.length, "checkpoint")} and this clone has no store`;
-    if (ids.length > 0) this.push("checkpoint_unchecked", this.analysis.repository.path, undefined, ids, message);
+    if (ids.length > 0) this.push({ code: "checkpoint_unchecked" }, this.analysis.repository.path, ids, message);
     this.unchecked += ids.length;
   }
 
-  private addSession(session: Session, links: Link[]): void {
-    const where = (wanted: (link: Link) => unknown) => links.filter(wanted).map(({ checkpoint }) => checkpoint);
+  private addSession(session: Session, inScope: Set<Checkpoint>): void {
+    const links = session.links.filter(({ checkpoint }) => inScope.has(checkpoint));
+    const add = (code: Code, among: Link[], say: Say, fix?: FixKind) =>
+      this.add({ code, subject: session.id, fix }, checkpointsOf(among), say);
     const isAuthorOf = (checkpoint: Checkpoint) =>
       links.some((link) => link.checkpoint === checkpoint && link.judgement.verdict === "contributed");
     const leaked = links.filter(
@@ -163,51 +161,25 @@ class Findings {
         ? `; the repair keeps ${kept === leaked.length ? (kept === 1 ? "it" : "them") : kept}, or a checkpoint or transcript would be lost`
         : "";
     const fix = kept === leaked.length ? "none" : "safe";
-    const leakedInto = leaked.map(({ checkpoint }) => checkpoint);
-    if (session.isReview && session.links.length === 1 && session.links.some(isMarkedReview))
-      this.add("review_attached", session.id, leakedInto, (place) => `reviewed ${place}`);
-    else if (session.isReview)
-      this.add("review_as_author", session.id, leakedInto, (place) => `a review, yet listed in ${place}${stays}`, fix);
-    else
-      this.add(
-        "leaked_link",
-        session.id,
-        leakedInto,
-        (place) => `listed in ${place} without having contributed${stays}`,
-        fix,
-      );
+    if (!session.isReview)
+      add("leaked_link", leaked, (place) => `listed in ${place} without having contributed${stays}`, fix);
+    else if (session.links.length === 1 && session.links.some(isMarkedReview))
+      add("review_attached", leaked, (place) => `reviewed ${place}`);
+    else add("review_as_author", leaked, (place) => `a review, yet listed in ${place}${stays}`, fix);
 
-    const repeats = where((link) => link.checkpoint.links.find(({ sessionId }) => sessionId === session.id) !== link);
-    this.add("repeated_slot", session.id, repeats, (place) => `has more than one slot in ${place}`);
-    this.add(
-      "hash_mismatch",
-      session.id,
-      where(({ hashMismatch }) => hashMismatch),
-      (place) => `its transcript does not match its hash in ${place}`,
-    );
+    const isRepeat = (link: Link) => link.checkpoint.links.find(({ sessionId }) => sessionId === session.id) !== link;
+    add("repeated_slot", links.filter(isRepeat), (place) => `has more than one slot in ${place}`);
+    const mismatched = links.filter(({ hashMismatch }) => hashMismatch);
+    add("hash_mismatch", mismatched, (place) => `its transcript does not match its hash in ${place}`);
   }
 
-  private add(
-    code: Code,
-    subject: string | undefined,
-    checkpoints: Checkpoint[],
-    say: (where: string) => string,
-    fix?: Finding["fix"],
-  ): void {
+  private add(topic: Topic, checkpoints: Checkpoint[], say: Say): void {
     const ids = [...new Set(checkpoints.map(({ id }) => id))];
     const path = checkpoints[0]?.parts[0]?.ref.name ?? "";
-    if (ids.length > 0)
-      this.push(code, path, subject, ids, say(`${plural(ids.length, "checkpoint")} (${firstFew(ids)})`), fix);
+    if (ids.length > 0) this.push(topic, path, ids, say(`${plural(ids.length, "checkpoint")} (${firstFew(ids)})`));
   }
 
-  private push(
-    code: Code,
-    path: string,
-    subject: string | undefined,
-    checkpoints: string[],
-    message: string,
-    fix?: Finding["fix"],
-  ): void {
+  private push({ code, subject, fix }: Topic, path: string, checkpoints: string[], message: string): void {
     const defect = CHECKPOINT_DEFECTS[code];
     this.all.push({ code, severity: defect.severity, path, subject, message, fix: fix ?? defect.fix, checkpoints });
   }

@@ -1,6 +1,6 @@
 import { Transcript } from "@ledger/transcripts";
 import { Analysis, type Options } from "./analysis.js";
-import type { Link } from "./model.js";
+import { checkpointsOf, type Link } from "./model.js";
 import { removableLinks } from "./repair/choose.js";
 import { offsetOf, type Session, sliceOf, twinsAmong } from "./session.js";
 
@@ -36,8 +36,7 @@ export function explainSession(prefix: string, options: Options): Promise<Sessio
     await analysis.readSessions(analysis.linksById.keys());
     const session = analysis.sessions.get(id) as Session;
     const { links, startedAt } = session;
-    const count = (wanted: (link: Link) => boolean) =>
-      new Set(links.filter(wanted).map(({ checkpoint }) => checkpoint)).size;
+    const count = (wanted: (link: Link) => boolean) => checkpointsOf(links.filter(wanted)).length;
     const ownerOf = ({ checkpoint }: Link) => checkpoint.links.at(-1)?.sessionId ?? id;
     const offsets = [...new Set(links.map(({ metadata }) => offsetOf(metadata)))].map((offset) => ({
       offset,
@@ -77,15 +76,9 @@ export function explainSession(prefix: string, options: Options): Promise<Sessio
       prompts: { joined: links.every(({ checkpoint }) => checkpoint.store === "harn") ? merged : joined, merged },
       commonest_offset: offsets.reduce((best, next) => (next.links > best.links ? next : best)),
       checkpoints: links.map((link) => {
-        const { checkpoint, metadata, judgement } = link;
-        const branch = typeof metadata.branch === "string" ? metadata.branch : null;
-        return {
-          id: checkpoint.id,
-          branch,
-          nominal_owner: ownerOf(link),
-          verdict: judgement.verdict,
-          reason: judgement.reason,
-        };
+        const { verdict, reason } = link.judgement;
+        const branch = typeof link.metadata.branch === "string" ? link.metadata.branch : null;
+        return { id: link.checkpoint.id, branch, nominal_owner: ownerOf(link), verdict, reason };
       }),
     };
   });

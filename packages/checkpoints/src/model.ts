@@ -40,7 +40,7 @@ export interface Checkpoint {
   /** The refs of other layouts that have the same id. */
   alsoIn: string[];
   /** The root summary, as text and parsed. */
-  summaryText: string | undefined;
+  summaryText?: string | undefined;
   summary: JsonObject;
   /** By slot. */
   links: Link[];
@@ -49,7 +49,18 @@ export interface Checkpoint {
   isIncomplete: boolean;
   commits: Commit[];
   /** Undefined when no commit is found that carries only this id. */
-  changes: Map<string, FileChange[]> | undefined;
+  changes?: Map<string, FileChange[]>;
 }
 
-export const UNJUDGED: Judgement = { verdict: "unknown", reason: "no-evidence", files: [] };
+export function emptyCheckpoint(id: string, store: Checkpoint["store"], parts: Checkpoint["parts"] = []): Checkpoint {
+  return { id, store, parts, alsoIn: [], summary: {}, links: [], damage: [], isIncomplete: false, commits: [] };
+}
+
+/** One whose transcript is yet to be read. */
+export function addLink(checkpoint: Checkpoint, link: Omit<Link, "checkpoint" | "transcript">): void {
+  checkpoint.links.push({ ...link, checkpoint, transcript: "absent" });
+}
+
+export function checkpointsOf(links: Link[]): Checkpoint[] {
+  return [...new Set(links.map(({ checkpoint }) => checkpoint))];
+}

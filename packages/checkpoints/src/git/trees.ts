@@ -1,16 +1,17 @@
 import type { Objects } from "./objects.js";
 import type { TreeEntry } from "./repository.js";
 
-export interface Listing {
+export interface Listing<Ref> {
+  ref: Ref;
   entries: TreeEntry[];
   /** False when the repository lacks one of its trees. */
   isWhole: boolean;
 }
 
-/** Every file below each of these trees. Level by level, since a process for each of thousands of refs would be slow. */
-export async function listTrees(objects: Objects, trees: string[]): Promise<Listing[]> {
-  const listings = trees.map((): Listing => ({ entries: [], isWhole: true }));
-  let level = trees.map((oid, at) => ({ oid, prefix: "", listing: listings[at] as Listing }));
+/** Every file below the tree of each ref. Level by level, since a process for each of thousands of refs would be slow. */
+export async function listTrees<Ref extends { tree: string }>(objects: Objects, refs: Ref[]): Promise<Listing<Ref>[]> {
+  const listings = refs.map((ref): Listing<Ref> => ({ ref, entries: [], isWhole: true }));
+  let level = listings.map((listing) => ({ oid: listing.ref.tree, prefix: "", listing }));
   while (level.length > 0) {
     const contents = await objects.readAll(level.map(({ oid }) => oid));
     const deeper: typeof level = [];

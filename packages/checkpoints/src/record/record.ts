@@ -116,7 +116,7 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
 
 // Git hands its hooks the environment of the shell that ran it, which names the agent's session.
 function committing(now: Date): Action {
-  return { time: now.getTime(), returnedAt: undefined, edits: [], isOpaque: true, makesCommit: true };
+  return { time: now.getTime(), edits: [], isOpaque: true, makesCommit: true };
 }
 
 function candidatesAmong(witnesses: Witness[], from: number, commit: CommitFacts): Candidate[] {

@@ -3,8 +3,7 @@ import { HarnError } from "@ledger/findings";
 import type { Context } from "@ledger/project";
 import { unreachable } from "../git/commits.js";
 import { lines, type Repository } from "../git/repository.js";
-import type { Checkpoint, Judgement } from "../model.js";
-import { emptyCheckpoint } from "../store/read.js";
+import { addLink, type Checkpoint, emptyCheckpoint, type Judgement } from "../model.js";
 
 export const RECORDED = "checkpoint.recorded";
 
@@ -55,11 +54,10 @@ export async function recordedCheckpoints(repository: Repository, env: Context["
     const time = Date.parse(recorded_at);
     const checkpoint = emptyCheckpoint(commit.slice(0, 12), "harn");
     checkpoint.commits = [{ oid: commit, parent: parent ?? undefined, committedAt: time, authoredAt: time, ids: [] }];
-    checkpoint.links = sessions.map(({ verdict, reason, files, ...metadata }, slot) => ({
-      ...{ checkpoint, slot, sessionId: metadata.session_id, metadata, blobs: new Map(), time },
-      transcript: "absent",
-      judgement: { verdict, reason, files },
-    }));
+    for (const [slot, { verdict, reason, files, ...metadata }] of sessions.entries()) {
+      const judgement = { verdict, reason, files };
+      addLink(checkpoint, { slot, sessionId: metadata.session_id, metadata, blobs: new Map(), time, judgement });
+    }
     return checkpoint;
   });
 }

@@ -11,10 +11,10 @@ export interface Witness {
   agent: string;
   isReview: boolean;
   worktrees: Set<string>;
-  transcriptPath: string | undefined;
+  transcriptPath?: string;
   startedAt: number;
   lastSeen: number;
-  promptDigest: string | undefined;
+  promptDigest?: string | undefined;
   /** Edits that are known to have been made, by subagents too. Paths are absolute. */
   completed: Action[];
   /** Calls that were about to be made, and are not known to have failed. */
@@ -46,7 +46,7 @@ function witnessOf({ payload, time }: LedgerEvent): Witness {
   return {
     sessionId: String(payload.native_session_id),
     agent: String(fieldsOf(fieldsOf(fieldsOf(payload.runtime_attestation).adapter).value).id),
-    ...{ isReview: false, worktrees: new Set(), transcriptPath: undefined, promptDigest: undefined },
+    ...{ isReview: false, worktrees: new Set() },
     ...{ startedAt, lastSeen: startedAt, completed: [], requested: [] },
   };
 }
@@ -65,13 +65,8 @@ function hear(witness: Witness, { event_type: type, payload }: LedgerEvent, time
   if (!type.startsWith("tool.") && type !== "session.carried") return;
 
   const edits = itemsOf(payload.paths).map((path) => ({ path: join(worktree ?? "", String(path)), written: "" }));
-  const action = {
-    time,
-    returnedAt: time,
-    edits,
-    isOpaque: type === "tool.requested" && edits.length === 0,
-    makesCommit: false,
-  };
+  const isOpaque = type === "tool.requested" && edits.length === 0;
+  const action = { time, returnedAt: time, edits, isOpaque, makesCommit: false };
   if (payload.outcome === "failed") {
     const asked = witness.requested.findLast((known) => known.edits[0]?.path === edits[0]?.path);
     witness.requested = witness.requested.filter((known) => known !== asked);

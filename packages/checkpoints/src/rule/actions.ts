@@ -8,8 +8,8 @@ export interface Edit extends FileEdit {
 /** A tool call, with what its result said. */
 export interface Action {
   time: number;
-  /** Undefined when it has no result. */
-  returnedAt: number | undefined;
+  /** Absent when it has no result. */
+  returnedAt?: number;
   /** None, if it failed. */
   edits: Edit[];
   /** It may have changed any file. */
@@ -28,13 +28,8 @@ export function actionsOf(messages: readonly Message[]): Action[] {
   for (const { kind, time, call, callId, failed } of messages) {
     if (kind === "tool" && call) {
       const isOpaque = call.effect === "shell" || call.effect === "opaque";
-      const action = {
-        time,
-        returnedAt: undefined,
-        edits: call.edits,
-        isOpaque,
-        makesCommit: COMMITTING.test(call.command?.replace(MERE_MENTION, "") ?? ""),
-      };
+      const makesCommit = COMMITTING.test(call.command?.replace(MERE_MENTION, "") ?? "");
+      const action = { time, edits: call.edits, isOpaque, makesCommit };
       actions.push(action);
       if (callId !== undefined) open.set(callId, action);
     } else if (kind === "result") {

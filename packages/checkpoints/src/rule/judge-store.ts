@@ -83,13 +83,8 @@ function withoutEvidence(
   commit: CommitFacts,
 ): Judgement | undefined {
   const isUndated = Number.isNaN(link.time) || messages.every(({ time }) => Number.isNaN(time));
-  const edits = isUndated ? editsOn(actionsOf(sliceOf(link)), commit) : [];
-  if (edits.length > 0)
-    return judged(
-      "contributed",
-      "edited",
-      edits.map(({ file }) => file),
-    );
+  const edited = isUndated ? editsOn(actionsOf(sliceOf(link)), commit).map(({ file }) => file) : [];
+  if (edited.length > 0) return judged("contributed", "edited", edited);
   if (!isUndated && links.slice(links.indexOf(link)).some(({ transcript }) => transcript === "read")) return undefined;
   return isReview ? judged("not-contributed", "review") : judged("unknown", "no-evidence");
 }

@@ -3,10 +3,13 @@ import { parseJson } from "@ledger/jsonl";
 import type { Objects } from "../git/objects.js";
 import type { TreeEntry } from "../git/repository.js";
 import { listTrees } from "../git/trees.js";
-import { type Checkpoint, UNJUDGED } from "../model.js";
+import { addLink, type Checkpoint, emptyCheckpoint, type Judgement } from "../model.js";
 import type { StoreRef } from "./refs.js";
 
 const SHARDED = /^([0-9A-Za-z]{2})\/([0-9A-Za-z]{10}|[0-9A-Za-z]{24})\//;
+const UNJUDGED: Judgement = { verdict: "unknown", reason: "no-evidence", files: [] };
+
+type Part = Checkpoint["parts"][number];
 
 export interface Store {
   checkpoints: Checkpoint[];
@@ -17,23 +20,15 @@ export interface Store {
 /** The checkpoints of all stores with their metadata, each id once. */
 export async function readStore(objects: Objects, refs: StoreRef[]): Promise<Store> {
   await objects.noteAbsent(refs.map(({ commit }) => commit));
-  const listings = await listTrees(
-    objects,
-    refs.map(({ tree }) => tree),
-  );
+  const listings = await listTrees(objects, refs);
   const byId = new Map<string, Checkpoint>();
-  const withEntries = refs.map((ref, at) => ({ ref, entries: listings[at]?.entries ?? [] }));
-  for (const { ref, entries } of withEntries.sort((a, b) => Number(a.ref.isRaw) - Number(b.ref.isRaw))) {
+  for (const { ref, entries } of listings.toSorted((a, b) => Number(a.ref.isRaw) - Number(b.ref.isRaw))) {
     for (const [id, part] of partsOf(ref, entries)) {
       const known = byId.get(id);
+      const isOfSameRef = (other: Part) => other.ref.localName === ref.localName;
       if (!ref.isRaw && !known) byId.set(id, emptyCheckpoint(id, ref.layout, [part]));
       // A remote's copy may number its slots otherwise than a local one that was repaired.
-      else if (
-        ref.isRaw &&
-        known?.store === "v2" &&
-        !known.parts.some((other) => other.ref.localName === ref.localName)
-      )
-        known.parts.push(part);
+      else if (ref.isRaw && known?.store === "v2" && !known.parts.some(isOfSameRef)) known.parts.push(part);
       else if (known && known.store !== ref.layout) known.alsoIn.push(ref.name);
     }
   }
@@ -43,23 +38,7 @@ export async function readStore(objects: Objects, refs: StoreRef[]): Promise<Sto
     checkpoints.flatMap(({ parts }) => parts[0]?.entries.filter(isMetadata) ?? []).map(({ oid }) => oid),
   );
   for (const checkpoint of checkpoints) fill(checkpoint, contents);
-  return { checkpoints, unlisted: refs.filter((_, at) => !listings[at]?.isWhole) };
-}
-
-export function emptyCheckpoint(id: string, store: Checkpoint["store"], parts: Checkpoint["parts"] = []): Checkpoint {
-  return {
-    id,
-    store,
-    parts,
-    alsoIn: [],
-    summaryText: undefined,
-    summary: {},
-    links: [],
-    damage: [],
-    isIncomplete: false,
-    commits: [],
-    changes: undefined,
-  };
+  return { checkpoints, unlisted: listings.flatMap(({ ref, isWhole }) => (isWhole ? [] : ref)) };
 }
 
 /** The folder of the checkpoint that a path of this ref belongs to, with its slash. */
@@ -67,8 +46,8 @@ export function folderOf({ id }: Pick<StoreRef, "id">, path: string): string | u
   return id ? "" : SHARDED.exec(path)?.[0];
 }
 
-function partsOf(ref: StoreRef, entries: TreeEntry[]): Map<string, Checkpoint["parts"][number]> {
-  const parts = new Map<string, Checkpoint["parts"][number]>();
+function partsOf(ref: StoreRef, entries: TreeEntry[]): Map<string, Part> {
+  const parts = new Map<string, Part>();
   for (const entry of entries) {
     const folder = folderOf(ref, entry.path);
     if (folder === undefined) continue;
@@ -85,15 +64,11 @@ function fill(checkpoint: Checkpoint, contents: Map<string, Buffer | undefined>)
   const entries = checkpoint.parts.flatMap((part) => part.entries);
   const read = (path: string): [JsonObject, string] | undefined => {
     const oid = checkpoint.parts[0]?.entries.find((entry) => entry.path === path)?.oid;
-    const text =
-      oid &&
-      contents
-        .get(oid)
-        ?.toString()
-        .replace(/^\ufeff/, "");
-    const value = text === undefined ? undefined : parseJson(text);
-    if (isJsonObject(value)) return [value, text ?? ""];
-    if (oid && text === undefined) checkpoint.isIncomplete = true;
+    const bytes = contents.get(oid ?? "");
+    const text = bytes?.toString().replace(/^\ufeff/, "") ?? "";
+    const value = parseJson(text);
+    if (isJsonObject(value)) return [value, text];
+    if (oid && !bytes) checkpoint.isIncomplete = true;
     else checkpoint.damage.push(`${path} is ${oid ? "not a JSON object" : "missing"}`);
     return undefined;
   };
@@ -109,15 +84,6 @@ function fill(checkpoint: Checkpoint, contents: Map<string, Buffer | undefined>)
     const own = entries.filter(({ path }) => path.startsWith(`${slot}/`));
     const blobs = new Map(own.map(({ path, oid }) => [path.slice(slot.length + 1), oid]));
     const time = Date.parse(String(metadata.created_at));
-    checkpoint.links.push({
-      checkpoint,
-      slot: Number(slot),
-      sessionId,
-      metadata,
-      blobs,
-      time,
-      transcript: "absent",
-      judgement: UNJUDGED,
-    });
+    addLink(checkpoint, { slot: Number(slot), sessionId, metadata, blobs, time, judgement: UNJUDGED });
   }
 }
