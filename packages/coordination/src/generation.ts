@@ -6,8 +6,16 @@ export interface ProcessId {
   token: string;
 }
 
+/** What a hook tells of a session. Only harn's own ledger knows it. */
+export interface Details {
+  sessionKind?: string | undefined;
+  process?: ProcessId | undefined;
+  worktree?: string | undefined;
+  transcriptPath?: string | undefined;
+}
+
 /** One life of an owner, from its start to its end. */
-export interface Generation {
+export interface Generation extends Details {
   id: string;
   /** Without `inst_`. */
   owner: string;
@@ -26,15 +34,11 @@ export interface Generation {
   touchOrder: number;
   activity: "idle" | "working" | "needs_input";
   waits: string[];
-  task: string | undefined;
-  lifecycle: string | undefined;
-  lifecycleAt: string | undefined;
-  /** The rest is known only in harn's own ledger. */
+  task?: string;
+  lifecycle?: string;
+  lifecycleAt?: string;
+  /** Only in harn's own ledger. */
   nativeId: string | undefined;
-  sessionKind: string | undefined;
-  process: ProcessId | undefined;
-  worktree: string | undefined;
-  transcriptPath: string | undefined;
 }
 
 export function ownerIn(instanceId = ""): string {
@@ -60,9 +64,6 @@ export function generationOf({ scope, links, time, event_id }: Event, payload: P
     touchOrder: 0,
     activity: "idle",
     waits: [],
-    task: undefined,
-    lifecycle: undefined,
-    lifecycleAt: undefined,
     nativeId: payload.native_session_id,
     sessionKind: payload.session_kind,
     process: payload.process,
@@ -71,13 +72,10 @@ export function generationOf({ scope, links, time, event_id }: Event, payload: P
   };
 }
 
+type Attested = Details & Pick<Generation, "adapter" | "model" | "name" | "nativeId">;
+
 /** The part of a start that says who the session is: what `generationOf` reads back. */
-export function attestationOf(
-  known: Pick<
-    Generation,
-    "adapter" | "model" | "name" | "nativeId" | "sessionKind" | "process" | "worktree" | "transcriptPath"
-  >,
-): Payload<"session.started"> {
+export function attestationOf(known: Attested): Payload<"session.started"> {
   const observed = (id: string) => (id === "" ? { state: "unknown" } : { state: "observed", value: { id } });
   return {
     runtime_attestation: { adapter: observed(known.adapter), model: observed(known.model) },

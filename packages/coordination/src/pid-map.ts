@@ -34,12 +34,7 @@ export function ownersAbove(places: Places, projection: Projection, parentPid: n
 }
 
 /** A process that hosts several live sessions gets no row, since the row would be a guess. */
-export function keepPidMap(
-  places: Places,
-  generation: Generation,
-  projection: Projection,
-  { isNew }: { isNew: boolean },
-): void {
+export function keepPidRow(places: Places, generation: Generation, projection: Projection): void {
   const { process: host, owner } = generation;
   if (!host) return;
   const isShared = projection
@@ -47,7 +42,10 @@ export function keepPidMap(
     .some((other) => other.owner !== owner && other.state !== "ended" && isSameProcess(other.process, host));
   if (isShared) fs.rmSync(pathOf(places, host.pid), { force: true });
   else if (ownerOfProcess(places, host) !== owner) writePidRow(places, host, generation);
-  if (!isNew) return;
+}
+
+/** Removes the rows of processes that have gone. */
+export function prunePidMap(places: Places): void {
   const lookUp = processTable();
   for (const name of namesIn(places.pidMap)) {
     if (!lookUp(Number(name))) fs.rmSync(pathOf(places, name), { force: true });

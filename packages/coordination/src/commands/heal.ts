@@ -68,9 +68,7 @@ export async function healAgent(options: HealOptions): Promise<HealReport> {
 
   const automatic = (owner ?? sessionId ?? adapter) === undefined;
   const isNamed = (owner ?? sessionId) !== undefined;
-  const target = isNamed
-    ? namedTarget(reading, owner, sessionId, adapter)
-    : await ownTarget(reading, options, automatic);
+  const target = isNamed ? namedTarget(reading, options, adapter) : await ownTarget(reading, options, automatic);
   const { generation, bootstrap } = target;
   if (adapter !== undefined && adapter !== generation.adapter)
     throw refusal("adapter_mismatch", `${generation.owner} is a ${generation.adapter} session, not ${adapter}`);
@@ -97,12 +95,7 @@ export async function healAgent(options: HealOptions): Promise<HealReport> {
   };
 }
 
-function namedTarget(
-  reading: Reading,
-  owner: string | undefined,
-  sessionId: string | undefined,
-  adapter: AgentName | undefined,
-): Target {
+function namedTarget(reading: Reading, { owner, sessionId }: HealOptions, adapter: AgentName | undefined): Target {
   const { projection } = reading;
   const bySession =
     sessionId === undefined

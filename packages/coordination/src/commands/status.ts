@@ -9,6 +9,8 @@ import { findPlaces, placesIn } from "../places.js";
 import { INTEGRITY_FAILURE, type Reading } from "../reading.js";
 import { caveatOf } from "./agents.js";
 
+type Code = keyof typeof COORDINATION_DEFECTS;
+
 export interface LedgerStatus
   extends Pick<Reading, "state" | "reason" | "diagnostic" | "authority" | "path" | "events" | "schema"> {
   /** Null unless the ledger is active. */
@@ -44,11 +46,7 @@ export async function ledgerStatus(options: Options): Promise<LedgerStatus> {
 
 function findingsOf(reading: Reading): Finding[] {
   const { state, reason, diagnostic, path, places, projection, authority, extras } = reading;
-  const finding = (
-    code: keyof typeof COORDINATION_DEFECTS,
-    message: string,
-    details: Partial<Finding> = {},
-  ): Finding => {
+  const finding = (code: Code, message: string, details: Partial<Finding> = {}): Finding => {
     const { severity, fix } = COORDINATION_DEFECTS[code];
     return { code, severity, path, message, fix, ...details };
   };
@@ -63,15 +61,11 @@ function findingsOf(reading: Reading): Finding[] {
     const cause = diagnostic
       ? `${diagnostic.code} at byte ${diagnostic.byte_offset}: ${diagnostic.message}`
       : `it is ${state}`;
-    const details = { line: diagnostic?.line, ...(authority === "harnery" && { fix: "none" as const }) };
+    const details: Partial<Finding> = { line: diagnostic?.line };
+    if (authority === "harnery") details.fix = "none";
+    if (reason === "recovery_interrupted") details.fix = "opt-in";
     if (reason === INTEGRITY_FAILURE) return [finding(INTEGRITY_FAILURE, cause, details), ...findings];
-    return [
-      ...findings,
-      finding("ledger_unavailable", `${cause} (${reason})`, {
-        ...details,
-        ...(reason === "recovery_interrupted" && { fix: "opt-in" }),
-      }),
-    ];
+    return [...findings, finding("ledger_unavailable", `${cause} (${reason})`, details)];
   }
   const torn = "torn_bytes" in extras ? Number(extras.torn_bytes) : 0;
   if (torn > 0) findings.push(finding("ledger_torn_write", `the last ${plural(torn, "byte")} are an unfinished write`));

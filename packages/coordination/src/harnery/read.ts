@@ -50,10 +50,10 @@ export async function readHarneryLedger(places: Places, options: ReadOptions): P
         if (end === size) throw new Fault("partial_final_frame", start, line, "the file ends in the middle of a row");
         const verdict = rules.judge(line === 1 && start > 0 ? null : text);
         if (verdict === "repeat") return;
-        if ("fault" in verdict) throw new Fault(verdict.fault, line === 1 ? 0 : start, line, verdict.message);
-        const code = projection.apply(verdict.row);
+        if (Array.isArray(verdict)) throw new Fault(verdict[0], line === 1 ? 0 : start, line, verdict[1]);
+        const code = projection.apply(verdict);
         if (code) contradiction ??= new Fault(code, start, line, "the row contradicts those before it");
-        options.onEvent?.(verdict.row);
+        options.onEvent?.(verdict);
       };
       await forEachLine(file, size, visit, controlFor("read", options));
     });

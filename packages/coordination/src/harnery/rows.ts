@@ -15,7 +15,7 @@ export function canonical(value: unknown): string {
   return `{${members.map(([key, member]) => `${canonical(key)}:${canonical(member)}`).join(",")}}`;
 }
 
-export type RowVerdict = { row: HarneryRow } | { fault: string; message: string } | "repeat";
+type Breach = [code: string, message: string];
 
 export class RowRules {
   /** The hash of each row, by event id. */
@@ -27,28 +27,26 @@ export class RowRules {
   /** `digest` is the epoch's; undefined where its rows may mix several. */
   constructor(private readonly digest: string | undefined) {}
 
-  judge(text: string | null): RowVerdict {
+  judge(text: string | null): HarneryRow | Breach | "repeat" {
     const row = text === null ? undefined : parseJson(text);
-    if (text === null || row === undefined) return { fault: "malformed_json", message: "the line is not JSON" };
+    if (text === null || row === undefined) return ["malformed_json", "the line is not JSON"];
     const major = fieldsOf(fieldsOf(row).contract).major;
-    if (major !== undefined && major !== 3)
-      return { fault: "unsupported_major", message: "the row is not of version 3" };
+    if (major !== undefined && major !== 3) return ["unsupported_major", "the row is not of version 3"];
     if (
       !isHarneryRow(row) ||
       payloadTests.get(row.event_type)?.(row.payload) === false ||
       Buffer.byteLength(text) > MAX_ROW_BYTES
     )
-      return { fault: "invalid_contract", message: "the row breaks the schema" };
-    if (canonical(row) !== text) return { fault: "noncanonical_frame", message: "the row is not in canonical form" };
+      return ["invalid_contract", "the row breaks the schema"];
+    if (canonical(row) !== text) return ["noncanonical_frame", "the row is not in canonical form"];
     const hash = sha256(text);
     if (this.seen.get(row.event_id) === hash) return "repeat";
-    const [fault, message] = this.breach(row) ?? [];
-    if (fault && message) return { fault, message };
-    this.seen.set(row.event_id, hash);
-    return { row };
+    const breach = this.breach(row);
+    if (!breach) this.seen.set(row.event_id, hash);
+    return breach ?? row;
   }
 
-  private breach(row: HarneryRow): [code: string, message: string] | undefined {
+  private breach(row: HarneryRow): Breach | undefined {
     const { event_type: type, producer, time, contract } = row;
     const isFirst = this.seen.size === 0;
     if (this.seen.has(row.event_id)) return ["conflicting_event_id", "its id is that of another row"];

@@ -13,18 +13,11 @@ interface Delivery {
   hooks: unknown[];
 }
 
-export interface Arrival {
-  /** Another hook has reported this very event. */
-  isRepeat: boolean;
-  /** Call it once the event is on disk, so that a hook that dies sooner leaves the event to the next. */
-  note(): void;
-}
-
 /** Longer than an agent lets a hook run. */
 const REMEMBERED_MS = 20_000;
 
-/** Needs the ledger's lock. A hook that reports the same thing again has seen a second event. */
-export function arrivalOf(places: Places, signal: SessionSignal, hook: string): Arrival {
+/** Needs the ledger's lock. Undefined for what another hook has reported; one that repeats itself saw a second event. */
+export async function takeOnce<T>(places: Places, signal: SessionSignal, hook: string, take: () => Promise<T>) {
   const { agent, sessionId, moment, promptDigest, subagentId, paths, failed, detail } = signal;
   const digest = sha256(JSON.stringify([agent, sessionId, moment, promptDigest, subagentId, paths, failed, detail]));
   const time = Date.parse(signal.time);
@@ -32,10 +25,10 @@ export function arrivalOf(places: Places, signal: SessionSignal, hook: string): 
   const same = recent.find((known) => known.digest === digest && !known.hooks.includes(hook));
   if (same) same.hooks.push(hook);
   else recent.push({ digest, time, hooks: [hook] });
-  return {
-    isRepeat: same !== undefined,
-    note: () => replaceFile(places.deliveries, JSON.stringify({ version: 1, recent })),
-  };
+  const taken = same ? undefined : await take();
+  // Only now that the event is on disk, so that a hook that dies sooner leaves the event to the next.
+  replaceFile(places.deliveries, JSON.stringify({ version: 1, recent }));
+  return taken;
 }
 
 function readDeliveries(places: Places): Delivery[] {

@@ -3,11 +3,11 @@ import { withLock } from "@ledger/jsonl";
 import { removeCache, writeCache } from "../cache.js";
 import { ownerIn } from "../generation.js";
 import { ownerOf } from "../ids.js";
-import { keepPidMap } from "../pid-map.js";
+import { keepPidRow, prunePidMap } from "../pid-map.js";
 import type { Places } from "../places.js";
 import type { Projection } from "../projection.js";
 import { appendToChain } from "./chain.js";
-import { arrivalOf } from "./deliveries.js";
+import { takeOnce } from "./deliveries.js";
 import { eventOf, eventsFor, type SessionSignal, type Signal } from "./signal.js";
 import { type Known, loadState, saveState } from "./snapshot.js";
 import { dropFromSpool, readSpool, spool } from "./spool.js";
@@ -30,12 +30,7 @@ export function produce(places: Places, signal: Signal): Promise<Produced> {
 
 /** The same for what a hook reports, unless another hook has reported it already. */
 export function produceOnce(places: Places, signal: SessionSignal, hook: string): Promise<Produced | undefined> {
-  return lockedOrSpooled(places, signal, async () => {
-    const arrival = arrivalOf(places, signal, hook);
-    const produced = arrival.isRepeat ? undefined : await take(places, signal);
-    arrival.note();
-    return produced;
-  });
+  return lockedOrSpooled(places, signal, () => takeOnce(places, signal, hook, () => take(places, signal)));
 }
 
 async function take(places: Places, signal: Signal): Promise<Produced> {
@@ -94,17 +89,16 @@ export function commit(places: Places, { tip, projection }: Known, signals: Sign
   const isNew = events.some(
     ({ event_type: type }) => type === "session.started" || type === "session.attestation_changed",
   );
-  for (const owner of new Set([
-    ...sessions,
-    ...events.flatMap(({ scope }) => (scope.instance_id ? ownerIn(scope.instance_id) : [])),
-  ])) {
+  const touched = events.flatMap(({ scope }) => (scope.instance_id ? ownerIn(scope.instance_id) : []));
+  for (const owner of new Set([...sessions, ...touched])) {
     const generation = projection.currentOf(owner);
     if (generation?.state !== "live") {
       removeCache(places, owner);
       continue;
     }
     writeCache(places, generation, generation.nativeId ?? owner, projection);
-    keepPidMap(places, generation, projection, { isNew });
+    keepPidRow(places, generation, projection);
+    if (isNew && generation.process) prunePidMap(places);
   }
   return known;
 }

@@ -1,6 +1,6 @@
 import type { AgentName, Moment } from "@ledger/adapters";
 import type { JsonObject } from "@ledger/findings";
-import { attestationOf, type Generation, type ProcessId } from "../generation.js";
+import { attestationOf, type Details, type Generation } from "../generation.js";
 import { nameFor, newId, ownerOf, ownSessionHash } from "../ids.js";
 import { isSameProcess } from "../processes.js";
 import type { Projection } from "../projection.js";
@@ -19,16 +19,12 @@ export interface CommitSignal {
   paths: string[];
 }
 
-export interface SessionSignal {
+export interface SessionSignal extends Details {
   moment: Moment | "heal";
   time: string;
   agent: AgentName;
   sessionId: string;
   model?: string | undefined;
-  sessionKind?: string | undefined;
-  process?: ProcessId | undefined;
-  worktree?: string | undefined;
-  transcriptPath?: string | undefined;
   /** Why it starts or ends, the kind of a subagent, or the name of a tool. */
   detail?: string | undefined;
   promptDigest?: string | undefined;
@@ -47,15 +43,10 @@ export function eventsFor(signal: Signal, projection: Projection): Event[] {
   if (signal.moment === "commit") return commitEvents(signal, projection);
   const { moment, time, agent, sessionId, detail, paths = [] } = signal;
   const owner = ownerOf(sessionId);
-  const instance = `inst_${owner}`;
   const events: Event[] = [];
   const add = (type: string, payload: Event["payload"] = {}, scope: Event["scope"] = {}) => {
-    const event = eventOf(
-      type,
-      time,
-      { instance_id: instance, generation_id: projection.currentOf(owner)?.id, ...scope },
-      payload,
-    );
+    const own = { instance_id: `inst_${owner}`, generation_id: projection.currentOf(owner)?.id };
+    const event = eventOf(type, time, { ...own, ...scope }, payload);
     const contradiction = projection.apply(event);
     if (contradiction) throw new Error(`${type} would be a contradiction: ${contradiction}`);
     events.push(event);
@@ -67,18 +58,15 @@ export function eventsFor(signal: Signal, projection: Projection): Event[] {
     // An end never opens a generation, and only a real start reopens one.
     if (moment === "end" || (known && moment !== "start")) return [];
     const name = known?.name ?? nameFor(projection.owners.size);
-    const { model = "", sessionKind, process, worktree, transcriptPath } = signal;
-    const who = { adapter: agent, model, name, nativeId: sessionId, sessionKind, process, worktree, transcriptPath };
+    const who = { ...signal, adapter: agent, model: signal.model ?? "", name, nativeId: sessionId };
     const resume =
       moment === "start" ? { state: "not_applicable" } : { state: "unknown", reason: "mid_flight_onboarding" };
     const scope = { session_id: ownSessionHash(agent, sessionId), generation_id: newId("gen", time) };
     add("session.started", { ...attestationOf(who), resume, source: moment === "start" ? detail : undefined }, scope);
   } else if (moment !== "end" && (current.state === "unconfirmed" || tellsMore(signal, current))) {
-    const { model = current.model, sessionKind, process, worktree, transcriptPath } = signal;
-    add(
-      "session.attestation_changed",
-      attestationOf({ ...current, model, sessionKind, process, worktree, transcriptPath }),
-    );
+    const { adapter, model, name, nativeId } = current;
+    const who = { ...signal, adapter, model: signal.model ?? model, name, nativeId };
+    add("session.attestation_changed", attestationOf(who));
   }
 
   const claimPaths = () => {
@@ -111,13 +99,9 @@ function commitEvents({ type, time, payload, worktree, paths }: CommitSignal, pr
 
 function releases(owner: string, paths: string[], time: string, projection: Projection): Event[] {
   const held = projection.pathsOf(owner).filter((path) => paths.includes(path));
+  const scope = { instance_id: `inst_${owner}` };
   return held.map((display) => {
-    const event = eventOf(
-      "coord.claim_changed",
-      time,
-      { instance_id: `inst_${owner}` },
-      claimOn(display, owner, "released"),
-    );
+    const event = eventOf("coord.claim_changed", time, scope, claimOn(display, owner, "released"));
     projection.apply(event);
     return event;
   });

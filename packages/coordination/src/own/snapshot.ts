@@ -1,7 +1,7 @@
 // What a hook needs of the ledger, so that it need not read it. It is valid only while the ledger and its head are
 // the very files that it was made from: any other write changes their times, and the next hook verifies everything.
 import fs from "node:fs";
-import { readIfReadable, replaceFile } from "@ledger/jsonl";
+import { orNothing, readIfReadable, replaceFile } from "@ledger/jsonl";
 import type { Generation } from "../generation.js";
 import { sha256 } from "../ids.js";
 import type { Places } from "../places.js";
@@ -55,11 +55,8 @@ export function saveState(places: Places, known: Known | undefined, stamp = stam
     delegations: [...projection.delegations],
     replayed: projection.replayed,
   };
-  try {
-    replaceFile(places.snapshot, wrap(stamp, JSON.stringify(snapshot)));
-  } catch {
-    // A snapshot that cannot be read or written costs only time.
-  }
+  // A snapshot that cannot be read or written costs only time.
+  orNothing(() => replaceFile(places.snapshot, wrap(stamp, JSON.stringify(snapshot))));
 }
 
 function restore({ tip, owners, delegations, replayed }: Snapshot): Known | undefined {
