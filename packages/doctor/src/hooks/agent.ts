@@ -54,54 +54,39 @@ function problemsOf(source: HookSource, setting: Setting): Problem[] {
   const { root, agent, env } = setting;
   const { path, obstacle, missing, narrowed = [] } = source;
   const fault = programFault(root, source, env);
-  const obstacles = obstacle ? obstacleProblems(obstacle, source, setting) : [];
+  const hindrance = obstacle && obstacleProblem(obstacle, source, setting);
+  const problems = fault ? [cannotRun(path, fault.cause, fault.command ?? initUser(agent))] : [];
   // An aside about an agent that is not even here would only hide the fault.
-  const problems = obstacles.filter(({ isIdle }) => !(isIdle && fault));
-  if (fault) {
-    const { cause, command = initUser(agent) } = fault;
-    problems.unshift({ code: "hook_cannot_run", path, cause, command, label: "cannot run" });
-  }
-  if (missing.length > 0) {
-    const cause = `there is no hook for ${missing.join(", ")}`;
+  if (hindrance && !(hindrance.isIdle && fault)) problems.push(hindrance);
+  const gaps = narrowed.map(({ event, names }) => `the matcher of the ${event} hook leaves out ${names.join(", ")}`);
+  if (missing.length > 0) gaps.unshift(`there is no hook for ${missing.join(", ")}`);
+  for (const cause of gaps)
     problems.push({ code: "hook_incomplete", path, cause, command: renewal(source, setting), label: "incomplete" });
-  }
-  for (const { event, names } of narrowed) {
-    const cause = `the matcher of the ${event} hook leaves out ${names.join(", ")}`;
-    problems.push({ code: "hook_incomplete", path, cause, command: renewal(source, setting), label: "incomplete" });
-  }
   return problems;
 }
 
-function obstacleProblems({ cause, path, detail }: Obstacle, source: HookSource, setting: Setting): Problem[] {
+function cannotRun(path: string, cause: string, command = edit(path)): Problem {
+  return { code: "hook_cannot_run", path, cause, command, label: "cannot run" };
+}
+
+function obstacleProblem({ cause, path, detail }: Obstacle, source: HookSource, setting: Setting): Problem {
   const { root, agent } = setting;
-  const { title } = AGENTS[agent];
   const isIdle = agent !== "claude-code" && !isOnThisMachine(agent, setting);
-  const cannotRun = (why: string, command = edit(path)): Problem[] => [
-    { code: "hook_cannot_run", path, cause: why, command, label: "cannot run" },
-  ];
-  const notLoaded = (why: string, command: string): Problem[] => [
-    {
-      code: "hook_not_loaded",
-      path: source.path,
-      cause: why,
-      command,
-      label: "not loaded here",
-      isNote: isIdle,
-      isIdle,
-    },
-  ];
-  const skipped = (why: string, command = shellCommand("codex", "--cd", root)): Problem[] => {
+  const ofSource = { path: source.path, isNote: isIdle, isIdle };
+  const notLoaded = (why: string, command: string): Problem => {
+    return { code: "hook_not_loaded", ...ofSource, cause: why, command, label: "not loaded here" };
+  };
+  const skipped = (why: string, command = shellCommand("codex", "--cd", root)): Problem => {
     const which = `${source.level === "user" ? "your own" : "the project's"} hooks${detail ? ` for ${detail}` : ""}`;
     const label = "not approved in /hooks";
-    const problem = { path: source.path, cause: `Codex skips ${which}${why}`, command, label };
-    return [{ code: "hook_unapproved", ...problem, isNote: isIdle, isIdle }];
+    return { code: "hook_unapproved", ...ofSource, cause: `Codex skips ${which}${why}`, command, label };
   };
   switch (cause) {
     case "unreadable":
-      return cannotRun(`${title} cannot use ${path}: ${detail}`);
+      return cannotRun(path, `${AGENTS[agent].title} cannot use ${path}: ${detail}`);
     case "turned_off": {
       const isCodexHome = agent === "codex" && path !== join(root, ".codex/config.toml");
-      return cannotRun(`${path} turns all hooks off`, isCodexHome ? "codex features enable hooks" : edit(path));
+      return cannotRun(path, `${path} turns all hooks off`, isCodexHome ? "codex features enable hooks" : edit(path));
     }
     case "subfolder":
       return notLoaded(`started in this subfolder, ${seen(agent)} is neither guarded nor recorded`, initUser(agent));

@@ -23,66 +23,59 @@ export interface Change {
   error?: string;
 }
 
-type Step = [target: string, work: () => Promise<Omit<Change, "target">> | Omit<Change, "target">];
+type Done = Omit<Change, "target">;
+type Step = [target: string, work: () => Promise<Done> | Done];
 
 const AFTER_USER_INIT: Partial<Record<AgentName, string>> = {
   codex: "Codex skips new hooks until you approve them in /hooks.",
   gemini: "Restart Gemini CLI.",
 };
+const INIT_EACH_PROJECT =
+  "Run harn init in each project whose sessions and commits you want recorded. Elsewhere these hooks only guard.";
 
 /** Adds the hooks, and says what is left for the user to do. `bins` is the folder of this install's programs. */
 export async function addHooks(
   options: SetupOptions & { bins: string; now: Date },
 ): Promise<{ changes: Change[]; todo: string[] }> {
   const { root, agents, env, bins, dryRun, now } = options;
-  const ofUser = (agent: AgentName): Step => [
-    agent,
-    () => installUserHooks(options, agent, { dryRun, ownBin: join(bins, "harn-hook.cjs") }),
-  ];
-  const changes = await perform(
+  const install = (agent: AgentName) =>
     root === undefined
-      ? agents.map(ofUser)
-      : [
-          ...agents.map((agent): Step => [agent, () => installHooks(root, agent, options)]),
-          ["ledger", () => startRecording(root, { dryRun, now })],
-          ["git", () => installGitHook({ cwd: root, env }, { dryRun, ownBin: join(bins, "harn.cjs") })],
-        ],
-  );
+      ? installUserHooks(options, agent, { dryRun, ownBin: join(bins, "harn-hook.cjs") })
+      : installHooks(root, agent, options);
+  const steps = agents.map((agent): Step => [agent, () => install(agent)]);
+  if (root !== undefined) {
+    steps.push(["ledger", () => startRecording(root, { dryRun, now })]);
+    steps.push(["git", () => installGitHook({ cwd: root, env }, { dryRun, ownBin: join(bins, "harn.cjs") })]);
+  }
+  const changes = await perform(steps);
   const hooked = agents.filter((agent) => changes.some(({ target, error }) => target === agent && !error));
   const todo = [
     ...hindrances({ ...options, agents: hooked }),
     ...hooked.map((agent) => (root === undefined && AFTER_USER_INIT[agent]) || AGENTS[agent].afterInit),
-    ...(root === undefined
-      ? [
-          "Run harn init in each project whose sessions and commits you want recorded. Elsewhere these hooks only guard.",
-        ]
-      : []),
   ];
-  return { changes, todo };
+  return { changes, todo: root === undefined ? [...todo, INIT_EACH_PROJECT] : todo };
 }
 
 /** With `stopsRecording`, the project's git hook goes too, and its ledger if that has recorded nothing. */
 export function removeHooks(options: SetupOptions & { stopsRecording: boolean }): Promise<Change[]> {
   const { root, agents, env, stopsRecording } = options;
-  if (root === undefined)
-    return perform(agents.map((agent) => [agent, () => uninstallUserHooks(options, agent, options)]));
-  const recording: Step[] = [
-    ["ledger", () => stopRecording(root, options)],
-    ["git", () => uninstallGitHook({ cwd: root, env }, options)],
-  ];
-  return perform([
-    ...agents.map((agent): Step => [agent, () => uninstallHooks(root, agent, options)]),
-    ...(stopsRecording ? recording : []),
-  ]);
+  const uninstall = (agent: AgentName) =>
+    root === undefined ? uninstallUserHooks(options, agent, options) : uninstallHooks(root, agent, options);
+  const steps = agents.map((agent): Step => [agent, () => uninstall(agent)]);
+  if (root !== undefined && stopsRecording) {
+    steps.push(["ledger", () => stopRecording(root, options)]);
+    steps.push(["git", () => uninstallGitHook({ cwd: root, env }, options)]);
+  }
+  return perform(steps);
 }
 
-async function startRecording(root: string, options: { dryRun: boolean; now: Date }): Promise<Omit<Change, "target">> {
+async function startRecording(root: string, options: { dryRun: boolean; now: Date }): Promise<Done> {
   const change = await createEpoch(root, options);
   const mark = markSetUp(root, true, options);
   return mark && change.action === "unchanged" ? { path: mark, action: "created" } : change;
 }
 
-function stopRecording(root: string, options: { dryRun: boolean }): Promise<Omit<Change, "target">> {
+function stopRecording(root: string, options: { dryRun: boolean }): Promise<Done> {
   markSetUp(root, false, options);
   return removeUnusedEpoch(root, options);
 }
