@@ -2,7 +2,6 @@ import type { JsonObject } from "@ledger/findings";
 import { claude } from "./claude/format.js";
 import { codex } from "./codex/format.js";
 import type { TranscriptFormat } from "./format.js";
-import type { Inspector } from "./inspector.js";
 import type { MessageFormat } from "./messages/model.js";
 import { readCompact, readCursor, readGemini, readOpenCode, readPi } from "./messages/others.js";
 
@@ -34,8 +33,4 @@ export function formatNamed(agent: Agent | null): KnownFormat {
 
 export function formatOf(record: JsonObject): KnownFormat | undefined {
   return FORMATS.find((format) => format.owns(record));
-}
-
-export function inspectorFor(record: JsonObject): Inspector | undefined {
-  return formatOf(record)?.inspector();
 }

@@ -1,6 +1,6 @@
 import { defineRules, type FileProblem, type FileRule, type RuleSet } from "@ledger/repair-engine";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
-import { inspectorFor } from "./formats.js";
+import { formatOf } from "./formats.js";
 import type { Circumstances, Inspector, Issue } from "./inspector.js";
 import { isRecord } from "./read-file.js";
 
@@ -23,7 +23,7 @@ export function verifyingRules(
     let inspector: Inspector | undefined;
     return {
       visit(row) {
-        inspector ??= inspectorFor(row.value);
+        inspector ??= formatOf(row.value)?.inspector();
         inspector?.visit(row);
       },
       finish() {

@@ -1,6 +1,6 @@
-import { fieldsOf, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
+import { fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
 import type { Draft, RecordReader } from "../messages/model.js";
-import { callDraft, resultDraft, textOf } from "../messages/tools.js";
+import { callDraft, objectsIn, resultDraft, textOf } from "../messages/tools.js";
 
 const NOT_TYPED =
   /^\s*(?:<local-command-|<bash-std(?:out|err)|<task-notification|<system-reminder|\[Request interrupted)/;
@@ -9,7 +9,7 @@ const NOT_TYPED =
 export function replyDrafts(content: unknown, time: unknown, id: unknown): Draft[] {
   if (typeof content === "string") return [{ kind: "reply", id, time, text: content }];
   const drafts: Draft[] = [];
-  for (const block of itemsOf(content).map(fieldsOf)) {
+  for (const block of objectsIn(content)) {
     if (block.type === "tool_use") drafts.push(callDraft(block.name, block.input, block.id, time, block.id ?? id));
     else if (stringOf(block.text)?.trim()) drafts.push({ kind: "reply", id, time, text: String(block.text) });
   }
@@ -25,9 +25,7 @@ function draftsOf(record: JsonObject, isSubagent: boolean): Draft[] {
   const { content } = fieldsOf(record.message);
   if (type === "assistant") return replyDrafts(content, time, id).filter(({ kind }) => !isSubagent || kind === "tool");
   if (type !== "user" || content === undefined) return [];
-  const results = itemsOf(content)
-    .map(fieldsOf)
-    .filter((block) => block.type === "tool_result");
+  const results = objectsIn(content).filter((block) => block.type === "tool_result");
   if (results.length > 0) return results.map((block) => resultDraft(block.tool_use_id, block.is_error === true, time));
   const text = textOf(content);
   return isSubagent || record.isMeta || record.isCompactSummary || !isTyped(text)

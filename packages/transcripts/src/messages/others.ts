@@ -1,8 +1,8 @@
 // Pi, Gemini CLI, OpenCode, Cursor, and Entire's compact form.
-import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
+import { fieldsOf, stringOf } from "@ledger/findings";
 import { isTyped, replyDrafts } from "../claude/messages.js";
 import type { Draft, RecordReader } from "./model.js";
-import { callDraft, resultDraft, textOf } from "./tools.js";
+import { callDraft, objectsIn, resultDraft, textOf } from "./tools.js";
 
 function reply(text: string, time: unknown, id: unknown): Draft[] {
   return text.trim() === "" ? [] : [{ kind: "reply", id, time, text }];
@@ -14,34 +14,28 @@ export const readPi: RecordReader = ({ type, id, timestamp: time, message, cwd }
   if (role === "user") return [{ kind: "prompt", id, time, text: textOf(content) }];
   if (role === "toolResult") return [resultDraft(toolCallId, isError === true, time, id)];
   if (role !== "assistant") return [];
-  return itemsOf(content)
-    .map(fieldsOf)
-    .flatMap((block) =>
-      block.type === "toolCall"
-        ? callDraft(block.name, block.arguments, block.id, time, id)
-        : reply(textOf([block]), time, id),
-    );
+  return objectsIn(content).flatMap((block) =>
+    block.type === "toolCall"
+      ? callDraft(block.name, block.arguments, block.id, time, id)
+      : reply(textOf([block]), time, id),
+  );
 };
 
 export const readGemini: RecordReader = ({ id, timestamp: time, type, content, displayContent, toolCalls }) => {
   const text = textOf(displayContent ?? content);
   if (type === "user") return [{ kind: "prompt", id, time, text }];
   if (type !== "gemini") return [];
-  const calls = itemsOf(toolCalls)
-    .map(fieldsOf)
-    .flatMap((call) => [
-      callDraft(call.name, call.args, call.id, time, id),
-      resultDraft(call.id, call.status === "error" || call.status === "cancelled", call.timestamp ?? time, id),
-    ]);
+  const calls = objectsIn(toolCalls).flatMap((call) => [
+    callDraft(call.name, call.args, call.id, time, id),
+    resultDraft(call.id, call.status === "error" || call.status === "cancelled", call.timestamp ?? time, id),
+  ]);
   return [...reply(text, time, id), ...calls];
 };
 
 export const readOpenCode: RecordReader = ({ info, parts: given }) => {
   const { id, role, time: times } = fieldsOf(info);
   const time = fieldsOf(times).created;
-  const parts = itemsOf(given)
-    .map(fieldsOf)
-    .filter(({ synthetic }) => !synthetic);
+  const parts = objectsIn(given).filter(({ synthetic }) => !synthetic);
   const texts = parts.filter(({ type }) => type === "text");
   if (role === "user") return texts.length > 0 ? [{ kind: "prompt", id, time, text: textOf(texts) }] : [];
   return parts.flatMap((part) => {
@@ -64,7 +58,7 @@ export const readCursor: RecordReader = ({ role, message }) => {
 
 // Its replies share one id over several lines, so only prompts and calls are known by theirs.
 export const readCompact: RecordReader = ({ type, ts: time, content }) => {
-  const blocks = itemsOf(content).map(fieldsOf);
+  const blocks = objectsIn(content);
   const text = textOf(content);
   if (type === "user") return text && isTyped(text) ? [{ kind: "prompt", id: blocks[0]?.id, time, text }] : [];
   const results = blocks.flatMap(({ id, result }) =>

@@ -29,7 +29,7 @@ function editsOf(input: JsonObject): FileEdit[] {
   const path = stringOf(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
   if (path === undefined)
     return editsInPatch(String(input.patchText ?? input.input ?? input.patch ?? input.command ?? ""));
-  const texts = [input, ...itemsOf(input.edits).map(fieldsOf)].flatMap(
+  const texts = [input, ...objectsIn(input.edits)].flatMap(
     (edit) =>
       stringOf(edit.content ?? edit.contents ?? edit.new_string ?? edit.newString ?? edit.newText ?? edit.new_source) ??
       [],
@@ -70,6 +70,11 @@ export function textOf(content: unknown): string {
   return itemsOf(content)
     .flatMap((block) => stringOf(fieldsOf(block).text) ?? [])
     .join("\n");
+}
+
+/** The members of each item of what should be a list of objects. */
+export function objectsIn(list: unknown): JsonObject[] {
+  return itemsOf(list).map(fieldsOf);
 }
 
 export function objectIn(text: string): JsonObject | undefined {
