@@ -11,14 +11,11 @@ export const COMMON_OPTIONS = {
 
 /** Parses what follows a command's name. */
 export function parseArguments(command: Command, argv: readonly string[]): { flags: object; args: string[] } {
-  const takesValue = new Map(
-    Object.keys({ ...command.options, ...COMMON_OPTIONS }).map((spec) => [
-      spec.slice(2).split(" ")[0] as string,
-      spec.includes("<"),
-    ]),
+  const specs = new Map(
+    Object.keys({ ...command.options, ...COMMON_OPTIONS }).map((spec) => [flagOf(spec).slice(2), spec]),
   );
   const options = Object.fromEntries(
-    [...takesValue].map(([name, takes]) => [name, { type: takes ? ("string" as const) : ("boolean" as const) }]),
+    [...specs].map(([name, spec]) => [name, { type: spec.includes("<") ? "string" : "boolean" } as const]),
   );
   const { tokens } = parseArgs({ args: [...argv], options, strict: false, tokens: true });
 
@@ -30,15 +27,14 @@ export function parseArguments(command: Command, argv: readonly string[]): { fla
       list ? Object.assign(flags, { [list]: `${flags[list]},${token.value}` }) : args.push(token.value);
     if (token.kind !== "option") continue;
     const { name, rawName, value } = token;
-    const needsValue = takesValue.get(name);
-    if (needsValue === undefined)
-      throw usageError(command.path, `unknown flag ${rawName}${didYouMean(name, takesValue.keys(), "--")}`);
+    const spec = specs.get(name);
+    if (!spec) throw usageError(command.path, `unknown flag ${rawName}${didYouMean(name, specs.keys(), "--")}`);
+    const needsValue = spec.includes("<");
     // `--repo-root "$UNSET" --json` must not quietly mean some other project.
     if (needsValue && (!value?.trim() || value.startsWith("--")))
       throw usageError(command.path, `${rawName} needs a value`);
     if (!needsValue && value !== undefined) throw usageError(command.path, `${rawName} takes no value`);
     const key = name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
-    const spec = Object.keys(command.options).find((each) => each.startsWith(`--${name} <`)) ?? "";
     list = /[^,]\u2026/.test(spec) ? key : undefined;
     flags[key] = spec.includes("…") && flags[key] ? `${flags[key]},${value}` : (value ?? true);
   }
@@ -46,6 +42,11 @@ export function parseArguments(command: Command, argv: readonly string[]): { fla
   if (surplus !== undefined) throw usageError(command.path, `unexpected argument "${surplus}"`);
   if (args.includes("")) throw usageError(command.path, `${command.argument} is empty`);
   return { flags, args };
+}
+
+/** `--repo-root` of `--repo-root <path>`. */
+export function flagOf(spec: string): string {
+  return spec.split(" ")[0] as string;
 }
 
 export function listIn(value: string): string[] {

@@ -1,35 +1,31 @@
 // Shell completion, made from the same command table as the parser and the help.
 import { AGENT_NAMES } from "@ledger/adapters";
 import { STORES } from "@ledger/doctor";
-import { COMMON_OPTIONS } from "./arguments.js";
+import { codesOf } from "@ledger/findings";
+import { COMMON_OPTIONS, flagOf } from "./arguments.js";
 import type { Command } from "./command.js";
+import { allEntries } from "./commands/explain.js";
 
 const PATH_VALUE = /<(path|file|backup|jsonl)>/;
 const PATH_ARGUMENT = /dir|path|file/;
 
 /** Words to offer, or `@files`. */
 function valuesOf({ path }: Command, option: string): readonly string[] {
-  const name = option.split(" ")[0];
+  const name = flagOf(option);
   if (name === "--agent" || name === "--adapter") return AGENT_NAMES;
   if (name === "--kind") return path[0] === "agents" ? ["cache", "pidmap"] : ["session"];
   if (name === "--format") return ["text", "markdown", "json"];
   if (name === "--fail-on") return ["warn", "alert"];
   if (name === "--store") return STORES.flatMap((store) => ("plan" in store ? store.kind : []));
-  const optIns = defectsOf(path[1] && path[0]).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
-  if (name === "--opt-in") return ["all", ...new Set(optIns)];
+  const defects = allEntries(STORES).filter(({ store }) => path.length === 1 || store === path[0]);
+  if (name === "--opt-in") return ["all", ...codesOf(defects.filter(({ fix }) => fix === "opt-in"))];
   return PATH_VALUE.test(option) ? ["@files"] : [];
 }
 
 function argumentsOf({ path, argument = "" }: Command): readonly string[] {
-  if (path[0] === "explain" || path[0] === "accept") return defectsOf().map(([code]) => code);
+  if (path[0] === "explain" || path[0] === "accept") return allEntries(STORES).map(({ code }) => code);
   if (path[0] === "completion") return Object.keys(SHELLS);
   return PATH_ARGUMENT.test(argument) ? ["@files"] : [];
-}
-
-function defectsOf(store?: string) {
-  return STORES.filter(({ kind }) => store === undefined || kind === store)
-    .flatMap(({ defects }) => Object.values(defects))
-    .flatMap((table) => Object.entries(table));
 }
 
 /** A function for both shells. It is given "the words before|the previous word|the current word", and sets `offer`. */
@@ -43,12 +39,11 @@ function offerFunction(commands: readonly Command[]): string {
   const options = commands.flatMap((command) => {
     const start = `"${command.path.join(" ")} "*`;
     const specs = Object.keys({ ...command.options, ...COMMON_OPTIONS });
-    const nameOf = (spec: string) => spec.split(" ")[0] as string;
     return [
       ...specs.flatMap((spec) =>
-        spec.includes("<") ? arm(`${start}"|${nameOf(spec)}|"*`, valuesOf(command, spec)) : [],
+        spec.includes("<") ? arm(`${start}"|${flagOf(spec)}|"*`, valuesOf(command, spec)) : [],
       ),
-      arm(`${start}"|"*"|-"*`, specs.map(nameOf)),
+      arm(`${start}"|"*"|-"*`, specs.map(flagOf)),
       arm(start, argumentsOf(command)),
     ];
   });

@@ -1,7 +1,7 @@
 import { AGENT_NAMES } from "@ledger/adapters";
 import { healAgent } from "@ledger/coordination";
 import { HarnError } from "@ledger/findings";
-import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
+import { coordinated, ROOT_OPTION } from "./coordinated.js";
 
 export const agentsHeal = coordinated({
   path: ["agents", "heal"],
@@ -19,8 +19,7 @@ export const agentsHeal = coordinated({
   examples: ["harn agents heal", "harn agents heal --kind pidmap"],
   exitCodes: { 0: "healed", 1: "refused, and nothing was written" },
 
-  async run(invocation) {
-    const { flags, terminal } = invocation;
+  async run({ flags, terminal }, caller) {
     const { kind = "cache", owner, sessionId, adapter, pid } = flags;
     if (kind !== "cache" && kind !== "pidmap")
       throw new HarnError<string>(
@@ -32,14 +31,7 @@ export const agentsHeal = coordinated({
         "bad_pid",
         "--pid takes the number of a running process, and goes with --kind pidmap",
       );
-    const report = await healAgent({
-      ...callerOptions(invocation),
-      kind,
-      owner,
-      sessionId,
-      adapter,
-      pid: pid ? Number(pid) : undefined,
-    });
+    const report = await healAgent({ ...caller, kind, owner, sessionId, adapter, pid: pid ? Number(pid) : undefined });
     for (const row of report.rows) {
       const result = row.pid ? `is tied to process ${row.pid}` : "has its cache present";
       terminal.line(

@@ -1,6 +1,6 @@
 import { listAgents } from "@ledger/coordination";
 import { excerpt, plural } from "@ledger/findings";
-import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
+import { coordinated, ROOT_OPTION } from "./coordinated.js";
 
 export const agentsList = coordinated({
   path: ["agents", "list"],
@@ -11,19 +11,16 @@ export const agentsList = coordinated({
   examples: ["harn agents list", "harn agents list --stale --json"],
   exitCodes: { 0: "listed", 1: "the ledger cannot be used" },
 
-  async run(invocation) {
-    const { flags, terminal } = invocation;
-    const list = await listAgents({ ...callerOptions(invocation), all: flags.all, stale: flags.stale });
+  async run({ flags, terminal }, caller) {
+    const list = await listAgents({ ...caller, all: flags.all, stale: flags.stale });
     terminal.line(["strong", plural(list.rows.length, "live session")]);
     const rows = list.rows.map(({ name, relation, platform, activity, last_heartbeat, instance_id, files_touched }) => [
       `${name}${relation === "self" ? " (you)" : ""}`,
-      ...[
-        platform,
-        activity,
-        last_heartbeat.replace(/\.\d+Z$/, "Z"),
-        instance_id,
-        excerpt(files_touched.join(", "), 40),
-      ],
+      platform,
+      activity,
+      last_heartbeat.replace(/\.\d+Z$/, "Z"),
+      instance_id,
+      excerpt(files_touched.join(", "), 40),
     ]);
     if (rows.length > 0) terminal.table(rows, ["name", "agent", "activity", "last seen", "owner", "files"]);
     if (list.hidden_stale > 0)

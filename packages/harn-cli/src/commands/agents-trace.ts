@@ -1,6 +1,6 @@
 import { traceAgent } from "@ledger/coordination";
 import { HarnError, plural } from "@ledger/findings";
-import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
+import { coordinated, ROOT_OPTION } from "./coordinated.js";
 
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -18,8 +18,7 @@ export const agentsTrace = coordinated({
   examples: ["harn agents trace Alder", "harn agents trace Alder --since 2h"],
   exitCodes: { 0: "shown", 1: "no such session, or the ledger cannot be used" },
 
-  async run(invocation) {
-    const { flags, args, terminal } = invocation;
+  async run({ flags, args, terminal }, caller) {
     const [who] = args;
     const [, count, unit = ""] = /^(\d+)([mhd])$/.exec(flags.since ?? "") ?? [];
     if (!who) throw new HarnError("bad_argument", 'give a name or an owner id; "harn agents list" shows them');
@@ -28,7 +27,7 @@ export const agentsTrace = coordinated({
     if (!/^[1-9]\d*$/.test(flags.limit ?? "1"))
       throw new HarnError("bad_argument", `--limit takes a number from 1, not "${flags.limit}"`);
     const trace = await traceAgent(who, {
-      ...callerOptions(invocation),
+      ...caller,
       sinceMs: count ? Number(count) * (UNIT_MS[unit] ?? 0) : undefined,
       limit: flags.limit ? Number(flags.limit) : undefined,
       allTools: flags.allTools,

@@ -1,5 +1,5 @@
 import { whoAmI } from "@ledger/coordination";
-import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
+import { coordinated, ROOT_OPTION } from "./coordinated.js";
 
 export const agentsWhoami = coordinated({
   path: ["agents", "whoami"],
@@ -9,9 +9,8 @@ export const agentsWhoami = coordinated({
   examples: ["harn agents whoami"],
   exitCodes: { 0: "it is known and live", 1: "it is not, or the ledger cannot be used" },
 
-  async run(invocation) {
-    const { terminal } = invocation;
-    const me = await whoAmI(callerOptions(invocation));
+  async run({ terminal }, caller) {
+    const me = await whoAmI(caller);
     terminal.line(["strong", me.name], `  ${me.platform}  ${me.activity}`);
     terminal.table([
       ["owner", me.instance_id],

@@ -53,7 +53,7 @@ export const explain = command({
   },
 });
 
-function allEntries(stores: readonly Checker[]): Entry[] {
+export function allEntries(stores: readonly Checker[]): Entry[] {
   return stores.flatMap(({ kind, defects }) =>
     Object.entries(defects).flatMap(([group, table]) =>
       Object.entries(table).map(([code, defect]) => ({ code, store: kind, group, ...defect })),

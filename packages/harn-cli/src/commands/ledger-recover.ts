@@ -1,7 +1,8 @@
 import { type Recovery, recoverLedger } from "@ledger/coordination";
 import { excerpt, HarnError, plural, shellCommand } from "@ledger/findings";
-import type { Invocation } from "../command.js";
-import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
+import type { Terminal } from "../output/terminal.js";
+import { coordinated, ROOT_OPTION } from "./coordinated.js";
+import { projectWords } from "./project.js";
 
 export const ledgerV3Recover = coordinated({
   path: ["ledger-v3", "recover"],
@@ -18,24 +19,23 @@ export const ledgerV3Recover = coordinated({
   examples: ["harn ledger-v3 recover", "harn ledger-v3 recover --approval-record-id ticket-7 --yes"],
   exitCodes: { 0: "recovered, or previewed", 1: "refused" },
 
-  async run(invocation) {
-    const { yes, dryRun, approvalRecordId } = invocation.flags;
+  async run({ flags: { yes, dryRun, approvalRecordId }, terminal }, caller) {
     if (yes && approvalRecordId === undefined)
       throw new HarnError<string>(
         "ledger_v3_recovery_failed",
         "--yes needs --approval-record-id, which says who approved",
       );
-    const recovery = await recoverLedger({
-      ...callerOptions(invocation),
-      approvalRecordId: yes && !dryRun ? approvalRecordId : undefined,
-    });
-    print(invocation, recovery);
+    const approved = yes && !dryRun ? approvalRecordId : undefined;
+    const recovery = await recoverLedger({ ...caller, approvalRecordId: approved });
+    print(terminal, recovery);
+    const approval = ["--approval-record-id", approvalRecordId ?? "WHO-APPROVED", "--yes"];
+    if (recovery.state === "preview")
+      terminal.next([shellCommand("harn", "ledger-v3", "recover", ...projectWords(caller), ...approval)]);
     return { exitCode: 0, json: { ok: true, exitCode: 0, ...recovery } };
   },
 });
 
-function print(invocation: Invocation<{ "--approval-record-id <id>": string }>, recovery: Recovery): void {
-  const { terminal, flags } = invocation;
+function print(terminal: Terminal, recovery: Recovery): void {
   const { failure, carried } = recovery.state === "preview" ? recovery : recovery.receipt;
   const sessions = `${plural(carried.length, "session")} as unconfirmed, each until its own next hook or heal`;
   if (recovery.state !== "preview") {
@@ -60,9 +60,4 @@ function print(invocation: Invocation<{ "--approval-record-id <id>": string }>, 
     `Only in the archive would stay: the ${recovery.archive_only.bytes} bytes from the fault on, and each session's earlier events.`,
   );
   terminal.line("This was a preview. Nothing was written.");
-  const { repoRoot } = callerOptions(invocation);
-  const approval = ["--approval-record-id", flags.approvalRecordId ?? "WHO-APPROVED", "--yes"];
-  terminal.next([
-    shellCommand("harn", "ledger-v3", "recover", ...(repoRoot ? ["--repo-root", repoRoot] : []), ...approval),
-  ]);
 }

@@ -1,6 +1,6 @@
 import { ledgerStatus } from "@ledger/coordination";
 import { printFinding } from "../output/findings.js";
-import { callerOptions, coordinated, ROOT_OPTION } from "./coordinated.js";
+import { coordinated, ROOT_OPTION } from "./coordinated.js";
 
 export const ledgerV3Status = coordinated({
   path: ["ledger-v3", "status"],
@@ -11,9 +11,8 @@ export const ledgerV3Status = coordinated({
   examples: ["harn ledger-v3 status", "harn ledger-v3 status --json"],
   exitCodes: { 0: "it is active, or there is none", 1: "it is damaged or cannot be used" },
 
-  async run(invocation) {
-    const { terminal } = invocation;
-    const status = await ledgerStatus(callerOptions(invocation));
+  async run({ terminal }, caller) {
+    const status = await ledgerStatus(caller);
     const ok = status.state === "active" || status.state === "closed";
     if (status.state === "closed") terminal.line(["strong", "closed"], "  there is no coordination ledger here");
     else terminal.line([ok ? "ok" : "alert", ok ? "active" : "not usable"], `  ${status.summary}`);

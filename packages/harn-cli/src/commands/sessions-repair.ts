@@ -9,7 +9,7 @@ import { command } from "../command.js";
 import { printChange } from "../output/changes.js";
 import type { Terminal } from "../output/terminal.js";
 import { CALLER_ERRORS, conclude } from "./applying.js";
-import { commandFor, printWriterNews, WRITE_EXIT_CODES, WRITE_OPTIONS, writeOptions } from "./sessions-write.js";
+import { commandsFor, printWriterNews, WRITE_EXIT_CODES, WRITE_OPTIONS, writeOptions } from "./sessions-write.js";
 
 /** Verdicts, which every repaired record shares. Its line names the defects behind them instead. */
 const VERDICTS = ["schema_invalid", "mirror_skipped"];
@@ -46,13 +46,13 @@ export const sessionsRepair = command({
     if (!flags.json) printFacts(terminal, report);
     if (refusal) terminal.line(["warn", `It cannot be applied: ${refusal}`]);
     const { unparseable_lines: unreadable, errors } = report;
-    const again = (...words: string[]) => commandFor(invocation, report, "repair", ...words);
+    const commandFor = commandsFor(invocation, report);
     return conclude(invocation, report, {
       direction: "repair",
-      apply: refusal ? undefined : again(...(flags.salvage ? ["--salvage"] : []), "--apply"),
-      undo: commandFor(invocation, report, "restore", "--apply"),
+      apply: refusal ? undefined : commandFor("repair", ...(flags.salvage ? ["--salvage"] : []), "--apply"),
+      undo: commandFor("restore", "--apply"),
       next: [
-        ...(unreadable.some(({ fix }) => fix === "opt-in") ? [again("--salvage")] : []),
+        ...(unreadable.some(({ fix }) => fix === "opt-in") ? [commandFor("repair", "--salvage")] : []),
         ...(errors.length > 0 ? ["harn explain schema_invalid"] : []),
         ...unreadable.flatMap(({ code, fix }) => (fix === "none" ? `harn explain ${code}` : [])),
       ],

@@ -1,7 +1,7 @@
 import { restoreSessionLedger } from "@ledger/repair-engine";
 import { command } from "../command.js";
 import { CALLER_ERRORS, conclude } from "./applying.js";
-import { commandFor, printWriterNews, WRITE_EXIT_CODES, WRITE_OPTIONS, writeOptions } from "./sessions-write.js";
+import { commandsFor, printWriterNews, WRITE_EXIT_CODES, WRITE_OPTIONS, writeOptions } from "./sessions-write.js";
 
 export const sessionsRestore = command({
   path: ["sessions", "restore"],
@@ -24,7 +24,7 @@ export const sessionsRestore = command({
   async run(invocation) {
     const report = await restoreSessionLedger({ ...writeOptions(invocation), from: invocation.flags.from });
     const returnTo = (backup: string | null) =>
-      backup === null ? undefined : commandFor(invocation, report, "restore", "--from", backup, "--apply");
+      backup === null ? undefined : commandsFor(invocation, report)("restore", "--from", backup, "--apply");
     printWriterNews(invocation.terminal, report);
     invocation.terminal.line(["strong", report.file]);
     return conclude(invocation, report, {

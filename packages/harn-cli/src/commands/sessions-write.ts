@@ -26,15 +26,10 @@ export function writeOptions(invocation: Invocation<typeof WRITE_OPTIONS>) {
   };
 }
 
-/** A command for the same ledger, wherever it is pasted. */
-export function commandFor(
-  { flags }: Invocation<typeof WRITE_OPTIONS>,
-  report: { repo_root: string; file: string },
-  verb: string,
-  ...rest: string[]
-): string {
-  const file = flags.file === undefined ? [] : ["--file", report.file];
-  return shellCommand("harn", "sessions", verb, "--repo-root", report.repo_root, ...file, ...rest);
+/** Makes commands for the same ledger, wherever they are pasted. */
+export function commandsFor({ flags }: Invocation<typeof WRITE_OPTIONS>, report: { repo_root: string; file: string }) {
+  const place = ["--repo-root", report.repo_root, ...(flags.file === undefined ? [] : ["--file", report.file])];
+  return (verb: string, ...rest: string[]) => shellCommand("harn", "sessions", verb, ...place, ...rest);
 }
 
 export function printWriterNews(

@@ -18,33 +18,24 @@ export const SELECTION_OPTIONS = {
   "--repo-root <path>": "the project whose sessions are meant (default: the one around the working directory)",
 };
 
+type Selecting = Invocation<typeof SELECTION_OPTIONS>;
+
 const EXPIRING_SHOWN = 10;
 
-export function selectionOf(invocation: Invocation<typeof SELECTION_OPTIONS>): TranscriptOptions {
+export function selectionOf(invocation: Selecting): TranscriptOptions {
   const { host, flags, args } = invocation;
   host.tuneForSmallHeap();
   return { ...projectOptions(invocation), now: host.now(), targets: args, all: flags.all };
 }
 
 /** Another verb on the same transcripts. */
-export function commandFor(
-  { flags, args }: Invocation<typeof SELECTION_OPTIONS>,
-  verb: string,
-  ...words: string[]
-): string {
-  return shellCommand(
-    "harn",
-    "transcripts",
-    verb,
-    ...args,
-    ...(flags.all ? ["--all"] : []),
-    ...projectWords(flags),
-    ...words,
-  );
+export function commandFor({ flags, args }: Selecting, verb: string, ...words: string[]): string {
+  const selection = [...args, ...(flags.all ? ["--all"] : []), ...projectWords(flags)];
+  return shellCommand("harn", "transcripts", verb, ...selection, ...words);
 }
 
 /** The previews that fit these findings, where there are any. */
-export function repairCommands(invocation: Invocation<typeof SELECTION_OPTIONS>, findings: Finding[]) {
+export function repairCommands(invocation: Selecting, findings: Finding[]) {
   const optIn = codesOf(findings.filter(({ fix }) => fix === "opt-in")).join(",");
   return {
     safe: findings.some(({ fix }) => fix === "safe") ? [commandFor(invocation, "repair")] : [],

@@ -30,18 +30,12 @@ export function printMirrorReport(terminal: Terminal, report: MirrorReport): voi
   terminal.line(["strong", join(report.vault, "50-sessions", report.namespace)], suffix);
   if (results.length === 0) terminal.line(`  ${report.source} has no records`);
   for (const [action, label] of Object.entries(LABELS)) {
-    const count = counts[action as MirrorAction] ?? 0;
-    if (count === 0) continue;
+    const alike = results.filter((result) => result.action === action);
+    if (alike.length === 0) continue;
     const needsAttention = NEEDS_ATTENTION.includes(action);
-    terminal.line(
-      `  ${String(count).padStart(String(results.length).length)}  `,
-      needsAttention ? ["warn", label] : label,
-    );
-    if (needsAttention)
-      printSome(
-        terminal,
-        results.filter((result) => result.action === action),
-      );
+    const figure = String(alike.length).padStart(String(results.length).length);
+    terminal.line(`  ${figure}  `, needsAttention ? ["warn", label] : label);
+    if (needsAttention) printSome(terminal, alike);
   }
   for (const { path, action, holds_secret: holdsSecret } of results) {
     if (holdsSecret && action !== "skipped-handwritten")

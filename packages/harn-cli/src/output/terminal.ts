@@ -24,16 +24,14 @@ const PIPE_COLUMNS = 120;
 /** Output for people. All text passes through `line`, so no control character from a record reaches the screen. */
 export class Terminal {
   private readonly hasColour: boolean;
-  private readonly silent: boolean;
   // A short run shows no bar at all.
   private nextBarAt = Date.now() + 400;
   private barIsShown = false;
 
   constructor(
     private readonly host: Host,
-    { silent }: { silent: boolean },
+    private readonly options: { silent: boolean },
   ) {
-    this.silent = silent;
     this.hasColour = host.stdout.isTerminal && !host.env.NO_COLOR && host.env.TERM !== "dumb";
   }
 
@@ -42,7 +40,7 @@ export class Terminal {
   }
 
   line(...segments: Segment[]): void {
-    if (this.silent) return;
+    if (this.options.silent) return;
     this.clearProgress();
     let text = "";
     if (this.hasColour) {
@@ -90,7 +88,7 @@ export class Terminal {
   onStderr(): Terminal {
     this.clearProgress();
     this.host.stdout.flush();
-    return new Terminal({ ...this.host, stdout: this.host.stderr }, { silent: this.silent });
+    return new Terminal({ ...this.host, stdout: this.host.stderr }, this.options);
   }
 
   /** Ends a diagnosis with what to run. */
