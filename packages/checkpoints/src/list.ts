@@ -1,15 +1,11 @@
 import { stringOf } from "@ledger/findings";
 import { Analysis, type Options } from "./analysis.js";
-import type { Checkpoint, Link, Verdict } from "./model.js";
+import type { Checkpoint, Judgement, Link } from "./model.js";
 
-export interface ListedLink {
+export interface ListedLink extends Judgement {
   slot: number;
   session_id: string;
   agent: string | null;
-  verdict: Verdict;
-  reason: string;
-  /** The files that it is known to have edited for this commit. */
-  files: string[];
   transcript: Link["transcript"];
   /** The review that this one repeats. */
   duplicate_of?: string | undefined;

@@ -19,6 +19,7 @@ export interface FileChange {
 }
 
 const TRAILER = /^[ \t]*Entire-Checkpoint: *([0-9a-f]{12}|[0-9A-Za-z]{26})[ \t\r]*$/gm;
+const COMMIT_OR_CHANGE = /(\w+)\0|:\d+ \d+ (\w+) (\w+) \w+\0([^\0]*)\0/g;
 export const WITH_TRAILER = ["--grep=Entire-Checkpoint:"];
 /** Leaves out the stores themselves, and Entire's snapshots of unfinished work. */
 export const CODE_REFS = [
@@ -70,19 +71,13 @@ export async function readChanges(
   const input = lines([...known.values()].map(({ oid, parent = "" }) => `${oid} ${parent}`.trim()));
   const args = ["diff-tree", "--stdin", "-r", "-z", "--root", "--always", "--no-renames", "--no-abbrev"];
   // A clone without trees cannot say, and then no commit counts as found.
-  const words = (await repository.run(args, { input }).catch(() => "")).split("\0");
+  const diff = await repository.run(args, { input }).catch(() => "");
   const changes = new Map<Commit, Map<string, FileChange>>();
   let commit: Commit | undefined;
-  for (let at = 0; at < words.length; at++) {
-    const word = words[at] as string;
-    if (word.startsWith(":")) {
-      const [, , before = "", after = ""] = word.split(" ");
-      const path = words[++at] as string;
-      if (commit) changes.get(commit)?.set(path, { commit, before, after });
-    } else {
-      commit = known.get(word);
-      if (commit) changes.set(commit, new Map());
-    }
+  for (const [, oid, before = "", after = "", path = ""] of diff.matchAll(COMMIT_OR_CHANGE)) {
+    if (oid) commit = known.get(oid);
+    if (commit && oid) changes.set(commit, new Map());
+    else if (commit) changes.get(commit)?.set(path, { commit, before, after });
   }
   return changes;
 }

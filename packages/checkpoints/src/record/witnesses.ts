@@ -21,13 +21,8 @@ export interface Witness {
   requested: Action[];
 }
 
-export interface Testimony {
-  witnesses: Witness[];
-  records: CommitRecord[];
-}
-
 /** Undefined when the project has no ledger of ours. */
-export async function readTestimony(context: Context): Promise<Testimony | undefined> {
+export async function readTestimony(context: Context) {
   const byOwner = new Map<string | undefined, Witness>();
   const records: CommitRecord[] = [];
   const isOurs = await readEvents(context, (event) => {

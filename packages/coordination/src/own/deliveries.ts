@@ -6,13 +6,6 @@ import { sha256 } from "../ids.js";
 import type { Places } from "../places.js";
 import type { SessionSignal } from "./signal.js";
 
-interface Delivery {
-  digest: string;
-  time: number;
-  /** The hooks that have reported it. */
-  hooks: unknown[];
-}
-
 /** Longer than an agent lets a hook run. */
 const REMEMBERED_MS = 20_000;
 
@@ -31,7 +24,8 @@ export async function takeOnce<T>(places: Places, signal: SessionSignal, hook: s
   return taken;
 }
 
-function readDeliveries(places: Places): Delivery[] {
+/** The recent events, each with the hooks that have reported it. */
+function readDeliveries(places: Places) {
   const { version, recent } = fieldsOf(parseJson(readIfReadable(places.deliveries) ?? ""));
   return itemsOf(version === 1 && recent)
     .map(fieldsOf)

@@ -35,9 +35,9 @@ export function produceOnce(places: Places, signal: SessionSignal, hook: string)
 
 async function take(places: Places, signal: Signal): Promise<Produced> {
   const known = await loadState(places);
-  if (known) return { outcome: "recorded", projection: commit(places, known, [signal], signal.time).projection };
-  spool(places, signal);
-  return { outcome: "spooled", why: "invalid" };
+  if (known) commit(places, known, [signal], signal.time);
+  else spool(places, signal);
+  return known ? { outcome: "recorded", projection: known.projection } : { outcome: "spooled", why: "invalid" };
 }
 
 async function lockedOrSpooled<T>(places: Places, signal: Signal, work: () => Promise<T>): Promise<T | Produced> {
@@ -61,7 +61,7 @@ export async function drainSpool(places: Places, time: string): Promise<boolean>
 }
 
 /** Appends what waits in the spool and then the signals, and brings the disposable files up to date. Needs the lock. */
-export function commit(places: Places, { tip, projection }: Known, signals: Signal[], time: string): Known {
+export function commit(places: Places, { tip, projection }: Known, signals: Signal[], time: string): void {
   const waiting = readSpool(places);
   const entries = waiting.map(({ name }) => name);
   // The row that names an entry makes a replay safe to repeat, should the file outlive it.
@@ -75,11 +75,9 @@ export function commit(places: Places, { tip, projection }: Known, signals: Sign
   projection.replayed = entries;
   events.push(...signals.flatMap((signal) => eventsFor(signal, projection)));
 
-  const known = { tip, projection };
   if (events.length > 0) {
     if (tip.fragment) events.unshift(eventOf("ledger.fragment_sealed", time, {}, { ...tip.fragment }));
-    known.tip = appendToChain(places.ledger, tip, events);
-    saveState(places, known);
+    saveState(places, { tip: appendToChain(places.ledger, tip, events), projection });
   }
   dropFromSpool(places, entries);
 
@@ -100,5 +98,4 @@ export function commit(places: Places, { tip, projection }: Known, signals: Sign
     keepPidRow(places, generation, projection);
     if (isNew && generation.process) prunePidMap(places);
   }
-  return known;
 }

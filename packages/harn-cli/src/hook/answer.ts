@@ -1,15 +1,13 @@
 import { resolve } from "node:path";
 import type { AgentName, Answer, HookEvent, HookLevel } from "@ledger/adapters";
-import { recordHook } from "@ledger/coordination";
+import { type HookContext, recordHook } from "@ledger/coordination";
 import { type Edit, editsInPatch, judgeCommand, judgeEdits } from "@ledger/guard";
-import { type Context, findProjectRoot, isWithin, projectAround, realPlaceOf } from "@ledger/project";
+import { findProjectRoot, isWithin, projectAround, realPlaceOf } from "@ledger/project";
 
-export interface HookHost extends Context {
+export interface HookHost extends Omit<HookContext, "editedPaths"> {
   /** Whose settings named this hook. The user's run in every project, set up or not. */
   hook: { agent: AgentName; level: HookLevel };
   scripts: string;
-  now: Date;
-  parentPid: number;
 }
 
 /** The guard, the banner and the ledger. None of them can keep another from its work. */

@@ -9,7 +9,12 @@ import type { Node } from "./node.js";
 import { takenFrom } from "./rehearsal.js";
 import { type Resumed, resume } from "./resume.js";
 import { mendStructure, type Structure } from "./structure.js";
-import { rejectionIn } from "./stuck.js";
+
+/** These come back with every request. */
+const LASTING_ERROR = /\b(?:400|413|422)\b(?![,.]\d)|invalid_request|too (?:long|large)/i;
+/** These pass, or concern the account and not the session, whatever their status. */
+const PASSING_ERROR =
+  /rate.?limit|usage limit|overloaded|credit balance|organization has been disabled|content filtering|API Error: (?:429|5\d\d)/i;
 
 export function judge(examined: Case): Outcome {
   const { now, surgery, release, failed } = examined;
@@ -58,6 +63,16 @@ export function judge(examined: Case): Outcome {
     stuck: causes.length > 0 && !causes.some(isHarmful) ? undefined : stuck,
     gone,
   };
+}
+
+/** The rejected request that the session ends on, unless a repair has since removed its cause. */
+function rejectionIn({ chain }: Resumed): Node | undefined {
+  for (const node of chain) {
+    const { role, error, isSynthetic } = node;
+    if (error === "" || (role === "assistant" && error === undefined && !isSynthetic)) break;
+    if (error && LASTING_ERROR.test(error) && !PASSING_ERROR.test(error)) return node;
+  }
+  return undefined;
 }
 
 function uuidsOf({ sent }: Resumed): string[] {
