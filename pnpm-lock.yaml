@@ -152,6 +152,9 @@ importers:
       '@ledger/transcripts':
         specifier: workspace:^
         version: link:../transcripts
+      unbash:
+        specifier: 6.0.6
+        version: 6.0.6
 
   packages/coordination:
     dependencies:
