@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import type { Worker } from "node:worker_threads";
+import { startThread } from "@ledger/jsonl";
 import { prefixHashes } from "./prefix-hashes.js";
 
 const BYTES_WORTH_A_THREAD = 16 * 1024 * 1024;
@@ -13,18 +15,15 @@ export class Hasher {
   private failure: unknown;
   private bytesSeen = 0;
   private readonly waiting: { size: number; onHashes: OnHashes }[] = [];
-  private wake = () => {};
 
   /** Returns once everything that `use` added has been hashed. */
   static async with(use: (hasher: Hasher) => Promise<void>): Promise<void> {
     const hasher = new Hasher();
     try {
       await use(hasher);
-      while (hasher.waiting.length > 0) {
+      while (hasher.worker && hasher.waiting.length > 0) {
         if (!hasher.isReady) throw hasher.failure;
-        await new Promise<void>((resolve) => {
-          hasher.wake = resolve;
-        });
+        await once(hasher.worker, "message");
       }
     } finally {
       await hasher.worker?.terminate();
@@ -44,18 +43,15 @@ export class Hasher {
   }
 
   private start(): Worker {
-    const { Worker } = process.getBuiltinModule("node:worker_threads");
     // Beside the built bundle, here and in the app.
-    return new Worker(new URL("./hash-worker.js", import.meta.url), { execArgv: [], stdout: true, stderr: true })
+    return startThread(new URL("./hash-worker.js", import.meta.url))
       .on("message", (message: string[] | "ready") => {
         if (message === "ready") this.isReady = true;
         else this.waiting.shift()?.onHashes(message);
-        this.wake();
       })
       .on("error", (error) => {
         this.isReady = false;
         this.failure = error;
-        this.wake();
       });
   }
 }

@@ -3,11 +3,11 @@ import { withLock } from "@ledger/jsonl";
 import { removeCache, writeCache } from "../cache.js";
 import { ownerIn } from "../generation.js";
 import { ownerOf } from "../ids.js";
-import { keepPidMap } from "../pid-map.js";
+import { keepPidRow, prunePidMap } from "../pid-map.js";
 import type { Places } from "../places.js";
 import type { Projection } from "../projection.js";
 import { appendToChain } from "./chain.js";
-import { arrivalOf } from "./deliveries.js";
+import { takeOnce } from "./deliveries.js";
 import { eventOf, eventsFor, type SessionSignal, type Signal } from "./signal.js";
 import { type Known, loadState, saveState } from "./snapshot.js";
 import { dropFromSpool, readSpool, spool } from "./spool.js";
@@ -30,19 +30,14 @@ export function produce(places: Places, signal: Signal): Promise<Produced> {
 
 /** The same for what a hook reports, unless another hook has reported it already. */
 export function produceOnce(places: Places, signal: SessionSignal, hook: string): Promise<Produced | undefined> {
-  return lockedOrSpooled(places, signal, async () => {
-    const arrival = arrivalOf(places, signal, hook);
-    const produced = arrival.isRepeat ? undefined : await take(places, signal);
-    arrival.note();
-    return produced;
-  });
+  return lockedOrSpooled(places, signal, () => takeOnce(places, signal, hook, () => take(places, signal)));
 }
 
 async function take(places: Places, signal: Signal): Promise<Produced> {
   const known = await loadState(places);
-  if (known) return { outcome: "recorded", projection: commit(places, known, [signal], signal.time).projection };
-  spool(places, signal);
-  return { outcome: "spooled", why: "invalid" };
+  if (known) commit(places, known, [signal], signal.time);
+  else spool(places, signal);
+  return known ? { outcome: "recorded", projection: known.projection } : { outcome: "spooled", why: "invalid" };
 }
 
 async function lockedOrSpooled<T>(places: Places, signal: Signal, work: () => Promise<T>): Promise<T | Produced> {
@@ -66,7 +61,7 @@ export async function drainSpool(places: Places, time: string): Promise<boolean>
 }
 
 /** Appends what waits in the spool and then the signals, and brings the disposable files up to date. Needs the lock. */
-export function commit(places: Places, { tip, projection }: Known, signals: Signal[], time: string): Known {
+export function commit(places: Places, { tip, projection }: Known, signals: Signal[], time: string): void {
   const waiting = readSpool(places);
   const entries = waiting.map(({ name }) => name);
   // The row that names an entry makes a replay safe to repeat, should the file outlive it.
@@ -80,11 +75,9 @@ export function commit(places: Places, { tip, projection }: Known, signals: Sign
   projection.replayed = entries;
   events.push(...signals.flatMap((signal) => eventsFor(signal, projection)));
 
-  const known = { tip, projection };
   if (events.length > 0) {
     if (tip.fragment) events.unshift(eventOf("ledger.fragment_sealed", time, {}, { ...tip.fragment }));
-    known.tip = appendToChain(places.ledger, tip, events);
-    saveState(places, known);
+    saveState(places, { tip: appendToChain(places.ledger, tip, events), projection });
   }
   dropFromSpool(places, entries);
 
@@ -94,17 +87,15 @@ export function commit(places: Places, { tip, projection }: Known, signals: Sign
   const isNew = events.some(
     ({ event_type: type }) => type === "session.started" || type === "session.attestation_changed",
   );
-  for (const owner of new Set([
-    ...sessions,
-    ...events.flatMap(({ scope }) => (scope.instance_id ? ownerIn(scope.instance_id) : [])),
-  ])) {
+  const touched = events.flatMap(({ scope }) => (scope.instance_id ? ownerIn(scope.instance_id) : []));
+  for (const owner of new Set([...sessions, ...touched])) {
     const generation = projection.currentOf(owner);
     if (generation?.state !== "live") {
       removeCache(places, owner);
       continue;
     }
     writeCache(places, generation, generation.nativeId ?? owner, projection);
-    keepPidMap(places, generation, projection, { isNew });
+    keepPidRow(places, generation, projection);
+    if (isNew && generation.process) prunePidMap(places);
   }
-  return known;
 }

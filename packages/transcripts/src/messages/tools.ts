@@ -1,5 +1,5 @@
 import { fieldsOf, isJsonObject, itemsOf, type JsonObject, stringOf } from "@ledger/findings";
-import { attempt } from "../peek.js";
+import { orNothing } from "@ledger/jsonl";
 import type { Draft, FileEdit, ToolCall } from "./model.js";
 
 function named(effect: ToolCall["effect"], names: string): [string, ToolCall["effect"]][] {
@@ -29,7 +29,7 @@ function editsOf(input: JsonObject): FileEdit[] {
   const path = stringOf(input.file_path ?? input.path ?? input.filePath ?? input.notebook_path);
   if (path === undefined)
     return editsInPatch(String(input.patchText ?? input.input ?? input.patch ?? input.command ?? ""));
-  const texts = [input, ...itemsOf(input.edits).map(fieldsOf)].flatMap(
+  const texts = [input, ...objectsIn(input.edits)].flatMap(
     (edit) =>
       stringOf(edit.content ?? edit.contents ?? edit.new_string ?? edit.newString ?? edit.newText ?? edit.new_source) ??
       [],
@@ -72,7 +72,12 @@ export function textOf(content: unknown): string {
     .join("\n");
 }
 
+/** The members of each item of what should be a list of objects. */
+export function objectsIn(list: unknown): JsonObject[] {
+  return itemsOf(list).map(fieldsOf);
+}
+
 export function objectIn(text: string): JsonObject | undefined {
-  const value: unknown = text.trimEnd().endsWith("}") ? attempt(() => JSON.parse(text.trimStart())) : undefined;
+  const value: unknown = text.trimEnd().endsWith("}") ? orNothing(() => JSON.parse(text.trimStart())) : undefined;
   return isJsonObject(value) ? value : undefined;
 }
