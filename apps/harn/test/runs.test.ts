@@ -48,6 +48,7 @@ test("five damaged repositories are healthy after one repair and one accept, and
     Array(5).fill(""),
   );
   expect((await run("doctor --recursive")).status).toBe(1);
+  expect((await run("accept")).stdout).toContain("add --recursive");
   expect((await run("accept --recursive")).status).toBe(0);
   expect(await run("doctor --recursive --json")).toMatchObject({ status: 0, json: { totals: { ok: 5 } } });
 
@@ -94,7 +95,8 @@ describe.concurrent("on a terminal", () => {
       questions.shift();
       child.stdin.write(keys.shift());
     });
-    await once(child, "close");
+    const [status] = await once(child, "close");
+    expect(status).toBe(read(ledger).includes("junk") ? 4 : 0);
     return { left: keys, isRepaired: !read(ledger).includes(INVALID), isSalvaged: !read(ledger).includes("junk") };
   }
 
@@ -103,6 +105,7 @@ describe.concurrent("on a terminal", () => {
     [["\r", "y"], true, false],
     [["y", "\r"], false, false],
     [["\x03"], false, false],
+    [["\x04"], false, false],
   ])("the answers %j decide what is applied", async (keys, isRepaired, isSalvaged) => {
     expect(await answering([...keys])).toEqual({ left: [], isRepaired, isSalvaged });
   });

@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { project, read, snapshot, tempDir, write } from "../../../test-support/files.js";
 import { lines, row } from "../../../test-support/records.js";
+import { damaged } from "./damaged.js";
 
 const HOPELESS = row({ session_type: "other" });
 const at = (cwd) => ({ cwd, env: process.env });
@@ -67,6 +68,23 @@ test.each([
   write(listIn(root), text);
   expect(await doctor(at(root))).toMatchObject({ ok: false, projects: [{ error: expect.stringContaining(cause) }] });
   expect([(await accept(at(root))).ok, read(listIn(root))]).toEqual([false, text]);
+});
+
+test("an accepted coordination ledger still has its recovery named", async () => {
+  const place = await damaged(["coordination"]);
+  await accept(place);
+  expect(await doctor(place)).toMatchObject({
+    ok: true,
+    next: expect.arrayContaining([expect.stringContaining("recover")]),
+  });
+});
+
+test("a transcript that cannot be read is accepted only by name, and is still shown as unchecked", async () => {
+  const place = await damaged([]);
+  write(join(place.cwd, ".claude/projects", place.cwd.replace(/[^a-z0-9]/gi, "-"), "s.jsonl"), "junk\n");
+  expect((await accept(place)).ok).toBe(false);
+  await accept({ ...place, codes: ["transcript_unchecked"] });
+  expect(await doctor(place)).toMatchObject({ ok: true, projects: [{ status: "unchecked" }] });
 });
 
 test("what could not be read is not accepted", async () => {

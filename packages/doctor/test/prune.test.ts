@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { history, prune, repair, undo } from "@ledger/doctor";
 import { expect, test } from "vitest";
 import { project, read, sidecars, snapshot, write } from "../../../test-support/files.js";
@@ -49,6 +49,24 @@ test.each([
   const { ledger, prune } = await repaired(lines(row(), "half a rec"));
   change(ledger);
   expect([fates(await prune())[0], sidecars(ledger, "bak").length]).toEqual(["bak needed", 1]);
+});
+
+test.each(["0", "30", "2026", "T"])("%s names no run, though an id may hold it", async (name) => {
+  const { ledger, prune, run } = await repaired();
+  await expect(prune({ names: [name] })).rejects.toMatchObject({ code: "bad_argument" });
+  expect(sidecars(ledger, "bak")).toHaveLength(1);
+  expect(fates(await prune({ names: [run.split("-")[1]] }))).toEqual(["bak removed"]);
+});
+
+test.each([
+  ['{"text":"b","to":"a","draft":true}', '{"text":"a","to":"b","draft":true}'],
+  ['{"text":"a","draft":true}', '{"text":"a","draft":false}'],
+])("the removed line %s is not taken for %s", async (removed, appended) => {
+  const place = { ...(await damaged([])), stores: [notesStore], apply: true };
+  const notes = write(join(place.cwd, "notes.jsonl"), lines('{"text":"x","tags":[]}', removed));
+  await repair({ ...place, optIn: ["draft"] });
+  fs.appendFileSync(notes, lines(appended));
+  expect(fates(await prune({ ...place, now: inDays(31) }))).toEqual(["bak needed"]);
 });
 
 test("a backup stays when it alone has a line that an opt-in repair removed", async () => {

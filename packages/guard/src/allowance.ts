@@ -1,8 +1,9 @@
 // The two commands that may apply a repair. Passing here is not permission: the agent's own prompt still follows.
 import fs from "node:fs";
 import { join } from "node:path";
+import { orNothing } from "@ledger/jsonl";
 import { type Context, findProjectRoot, isWithin, realPathOf, runGit, vaultContaining } from "@ledger/project";
-import { orNothing, statOf } from "./disk.js";
+import { statOf } from "./disk.js";
 import { REPAIR_SCRIPT } from "./programs/applies.js";
 
 export interface Setting extends Context {

@@ -1,15 +1,8 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { orNothing } from "@ledger/jsonl";
 
 /** Whatever keeps us from seeing a file, the command would meet too. */
-export function orNothing<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
 export function statOf(path: string): fs.Stats | undefined {
   return orNothing(() => fs.statSync(path, { throwIfNoEntry: false }));
 }

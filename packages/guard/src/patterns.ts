@@ -1,4 +1,4 @@
-import { orNothing } from "./disk.js";
+import { orNothing } from "@ledger/jsonl";
 import { type Below, type Files, locate } from "./files.js";
 import { isKnown, type Maybe } from "./unknown.js";
 

@@ -25,7 +25,7 @@ export function settingFor(options: TranscriptOptions, repoRoot: string | undefi
     cwd: options.cwd,
     env: { ...options.env },
     now: (options.now ?? new Date()).getTime(),
-    installations: installationsOf(options),
+    installations: options.index?.installations ?? installationsOf(options),
     retentionDays: repoRoot === undefined ? undefined : retentionDays(options, repoRoot),
   };
 }

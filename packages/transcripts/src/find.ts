@@ -10,6 +10,7 @@ import {
   realPlaceOf,
   requireDirectory,
 } from "@ledger/project";
+import { type Installations, installationsOf } from "./client-version.js";
 import { FORMATS, type KnownFormat } from "./formats.js";
 import { foldersOf } from "./homes.js";
 
@@ -26,18 +27,19 @@ export interface Selection extends Context {
 }
 
 const TRANSCRIPT_NAME = /\.jsonl(?:\.zst|\.gz)?$/;
+export const BACKUP_NAME = /(?<=\.jsonl)\.bak-\d{8}T[\dZ-]+$/;
 const NOT_SEARCHED = /^(?:node_modules|\.git)$/;
 const HEAD_BYTES = 64 * 1024;
 
 /** A folder that cannot be listed is returned itself, so that it is reported as unchecked. */
-function filesBelow(folder: string): string[] {
+function filesBelow(folder: string, name = TRANSCRIPT_NAME): string[] {
   const entries = orNothing(() => fs.readdirSync(folder, { withFileTypes: true }));
   if (!entries) return fs.existsSync(folder) ? [folder] : [];
   return entries.flatMap((entry) => {
     if (FORMATS.some((format) => format.isOther(entry))) return [];
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return NOT_SEARCHED.test(entry.name) ? [] : filesBelow(path);
-    return TRANSCRIPT_NAME.test(entry.name) ? path : [];
+    if (entry.isDirectory()) return NOT_SEARCHED.test(entry.name) ? [] : filesBelow(path, name);
+    return name.test(entry.name) ? path : [];
   });
 }
 
@@ -52,8 +54,25 @@ interface SessionFile {
 /** The session files of every agent on this machine. */
 export class SessionIndex {
   private listed: SessionFile[] | undefined;
+  private ofBackups: SessionIndex | undefined;
+  private installed: Installations | undefined;
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    private readonly name = TRANSCRIPT_NAME,
+  ) {}
+
+  /** The backups of repairs, which may outlive their sessions. */
+  get backups(): SessionIndex {
+    this.ofBackups ??= new SessionIndex(this.context, BACKUP_NAME);
+    return this.ofBackups;
+  }
+
+  /** Looked up once, so that every step of a run judges for the same release. */
+  get installations(): Installations {
+    this.installed ??= installationsOf(this.context);
+    return this.installed;
+  }
 
   get paths(): string[] {
     return this.files.map(({ path }) => path);
@@ -87,7 +106,11 @@ export class SessionIndex {
   private get files(): SessionFile[] {
     this.listed ??= FORMATS.flatMap((format) =>
       foldersOf(format, this.context).flatMap((folder) =>
-        filesBelow(folder).map((path) => ({ path, format, names: path.slice(folder.length + 1).split("/") })),
+        filesBelow(folder, this.name).map((path) => ({
+          path,
+          format,
+          names: path.slice(folder.length + 1).split("/"),
+        })),
       ),
     );
     return this.listed;
@@ -100,7 +123,7 @@ function originOf(path: string) {
 }
 
 export function startFolderIn(path: string): string | undefined {
-  if (!path.endsWith(".jsonl")) return undefined;
+  if (!path.endsWith(".jsonl") && !BACKUP_NAME.test(path)) return undefined;
   return peek(path, (fd) => {
     const head = Buffer.allocUnsafe(HEAD_BYTES);
     // Newer versions write the folder after a message, which may be long.

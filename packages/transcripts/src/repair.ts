@@ -13,6 +13,7 @@ import {
   stepOf,
   withRepairLock,
 } from "@ledger/repair-engine";
+import { actionOf } from "./actions.js";
 import { settingFor, type TranscriptOptions } from "./check.js";
 import { BEING_WRITTEN, checkTranscript, examine, type FileSetting, type TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
@@ -58,13 +59,6 @@ export interface TranscriptRepair {
 type Result = Outcome & Partial<Pick<FileRepair, "changes" | "remaining" | "gone" | "saved_branch" | "reachable">>;
 
 const BOM_BYTES = 3;
-const ACTIONS = {
-  unchanged: "unchanged",
-  previewed: "would-repair",
-  applied: "repaired",
-  refused: "refused",
-  rolled_back: "rolled-back",
-} as const;
 
 export function offeredCodes(): string[] {
   return Object.entries(TRANSCRIPT_DEFECTS).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
@@ -81,30 +75,17 @@ export async function repairTranscripts(options: TranscriptRepairOptions): Promi
 
   const repair: TranscriptRepair = { mode: apply ? "apply" : "dry-run", files: [], outcomes: [] };
   for (const report of await checkAll(paths, setting, options.onProgress)) {
-    const { path, agent, judged_for, findings } = report;
+    const { path, agent, judged_for, reachable, findings } = report;
     const blindSpot = findings.find(({ code }) => code === "transcript_unchecked")?.message;
     const place = { store: "transcripts", root: repoRoot ?? options.cwd, target: path };
     const idle = { ...stepOf(place, { changes: [], rejected: [], remaining: findings }), blockedBy: blindSpot };
-    const { status, step, reason, backup, ...details } = await resultFor(report, idle, setting, { ...options, run });
-    const {
-      reachable = report.reachable,
-      remaining = findings.filter(isAboveNote),
-      changes = [],
-      gone = [],
-      saved_branch = null,
-    } = details;
+    const inRun = { ...options, run, repoRoot: repoRoot ?? options.repoRoot };
+    const { status, step, reason, backup, ...details } = await resultFor(report, idle, setting, inRun);
+    const untouched = { reachable, changes: [], remaining: findings.filter(isAboveNote), gone: [], saved_branch: null };
+    const action = blindSpot ? "unchecked" : actionOf(status, "would-repair", "repaired");
+    const fate = { action, reason: reason ?? step.blockedBy ?? null, backup_path: backup ?? null } as const;
     repair.outcomes.push({ status, step, reason, backup });
-    repair.files.push({
-      ...{ path, agent, judged_for, reachable, action: blindSpot ? "unchecked" : ACTIONS[status] },
-      ...{
-        reason: reason ?? step.blockedBy ?? null,
-        changes,
-        remaining,
-        gone,
-        saved_branch,
-        backup_path: backup ?? null,
-      },
-    });
+    repair.files.push({ path, agent, judged_for, ...untouched, ...details, ...fate });
   }
   return repair;
 }
@@ -170,13 +151,7 @@ async function repairFile(
     ];
     changes.push({ line, codes, fields: [...fields, ...wholeLines], salvage });
   };
-  const plan = await planRepair(path, planningRules(outcome.problems), {
-    salvage: true,
-    optIn,
-    onChange,
-    signal,
-    onProgress,
-  });
+  const plan = await planRepair(path, planningRules(outcome.problems), { ...options, salvage: true, onChange });
   if (outcome.isPaginated || reading.blindSpot || reading.sha256 !== plan.base.sha256)
     throw new HarnError("file_changed", "it changed while it was being read");
   if (reading.hasBom && reading.format?.refusesBom) {
@@ -219,7 +194,7 @@ async function repairFile(
   });
   let isRepaired = false;
   try {
-    const note = { run: options.run, summary: step.summary, created };
+    const note = { run: options.run, project: options.repoRoot, summary: step.summary, created };
     const applied = await applyLocked(locked, plan, rules, { signal, onProgress, note, now: now && (() => now) });
     isRepaired = applied.ok;
     if (!applied.ok) return { ...outcomeOf(step, applied), changes, gone };

@@ -4,6 +4,7 @@ import { HarnError, idleStep, type JsonObject, type Outcome, shellCommand } from
 import { historyOfFile, type RestoreResult, rewrittenFilesIn, scanRows, withFile } from "@ledger/jsonl";
 import { type Context, realPathOf } from "@ledger/project";
 import { outcomeOfUndo, type RestoreOptions, restoreFile } from "@ledger/repair-engine";
+import { actionOf } from "./actions.js";
 import type { TranscriptOptions } from "./check.js";
 import { findTranscripts } from "./find.js";
 import { liveWriterOf } from "./live-writer.js";
@@ -32,14 +33,6 @@ export interface TranscriptRestore {
   /** For each file, as `harn undo` tells it. */
   outcomes: Outcome[];
 }
-
-const ACTIONS = {
-  unchanged: "unchanged",
-  previewed: "would-restore",
-  applied: "restored",
-  refused: "refused",
-  rolled_back: "rolled-back",
-} as const;
 
 /**
  * Undoes the latest run in each file, folder or session that is named, and keeps what was appended since.
@@ -76,14 +69,9 @@ export async function restoreTranscripts(options: TranscriptRestoreOptions): Pro
     }
     const { status, reason = null, backup = null } = outcome;
     restore.outcomes.push(outcome);
-    restore.files.push({
-      path,
-      action: ACTIONS[status],
-      reason,
-      from: result?.from ?? null,
-      kept_lines: result?.keptLines ?? 0,
-      backup_path: backup,
-    });
+    const action = actionOf(status, "would-restore", "restored");
+    const kept = { from: result?.from ?? null, kept_lines: result?.keptLines ?? 0 };
+    restore.files.push({ path, action, reason, ...kept, backup_path: backup });
   }
   return restore;
 }
@@ -101,12 +89,12 @@ function withoutEarlierRuns(paths: string[]): string[] {
   return paths.filter((_, at) => standing[at] === undefined || standing[at].run === latest?.run);
 }
 
-export async function restoreTranscript(path: string, options: Context & RestoreOptions): Promise<RestoreResult> {
-  const writer = options.apply ? liveWriterOf(path, (await readTranscript(path)).inspector, options) : undefined;
-  if (writer) throw new HarnError("live_writer", `${writer}; close the session and try again`);
+export async function restoreTranscript(path: string, options: Context & RestoreOptions) {
+  const writer = liveWriterOf(path, (await readTranscript(path)).inspector, options);
+  if (writer && options.apply) throw new HarnError("live_writer", `${writer}; close the session and try again`);
   const preview = await restoreFile(path, { liveWriter: "refuse" }, { ...options, apply: false });
   if (preview.from !== null && preview.keptLines > 0) await refuseToCutOff(path, preview.from, preview.keptLines);
-  return options.apply ? restoreFile(path, { liveWriter: "refuse" }, options) : preview;
+  return { ...(options.apply ? await restoreFile(path, { liveWriter: "refuse" }, options) : preview), writer };
 }
 
 /** The turns that were appended since may hang from a record that the repair added or renamed. */

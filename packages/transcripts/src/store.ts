@@ -6,7 +6,7 @@ import { consequenceOf, explainCommands, forgets } from "./advice.js";
 import { checkTranscripts, type TranscriptOptions } from "./check.js";
 import type { TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
-import { findTranscripts } from "./find.js";
+import { BACKUP_NAME, findTranscripts, SessionIndex } from "./find.js";
 import { formatNamed } from "./formats.js";
 import { offeredCodes, repairTranscripts } from "./repair.js";
 import { backedUpAmong, restoreTranscript } from "./restore.js";
@@ -45,8 +45,11 @@ export const transcriptsStore: Store = {
     return { ...outcome, step: { ...outcome.step, root } };
   },
   history: async (root, options) => historyOfFiles("transcripts", root, backedUp(root, options)),
-  undo: async (applied, options) =>
-    outcomeOfUndo(applied, await restoreTranscript(applied.target, { ...options, from: applied.id })),
+  async undo(applied, options) {
+    const { writer, ...restored } = await restoreTranscript(applied.target, { ...options, from: applied.id });
+    const outcome = outcomeOfUndo(applied, restored);
+    return { ...outcome, step: { ...outcome.step, blockedBy: writer } };
+  },
 };
 
 /** An `index` among the options is passed on, so that many projects share one. */
@@ -55,7 +58,12 @@ function selectionOf(repoRoot: string, options: StoreOptions): TranscriptOptions
 }
 
 function backedUp(root: string, options: StoreOptions): string[] {
-  return backedUpAmong(findTranscripts(selectionOf(root, options)).paths).map(realPlaceOf);
+  const { index = new SessionIndex(options), ...selection } = selectionOf(root, options);
+  const present = backedUpAmong(findTranscripts({ ...selection, index }).paths);
+  const others = findTranscripts({ ...selection, index: index.backups }).paths.map((path) =>
+    path.replace(BACKUP_NAME, ""),
+  );
+  return [...new Set([...present, ...others].map(realPlaceOf))];
 }
 
 /** Among other stores' findings, each must say which session it is about and what it costs. */

@@ -6,7 +6,7 @@ import { filesOfLinks, judgeCheckpoints } from "../rule/judge-store.js";
 import { type Choice, type KeepReason, removableLinks } from "./choose.js";
 import { REPAIR_TRAILER } from "./history.js";
 import { summaryFor } from "./summary.js";
-import { type MovedRef, type Rewrites, rewriteStore, whyCheckedOut, writeBlob } from "./write.js";
+import { type MovedRef, type Rewrites, resultOf, rewriteStore, whyCheckedOut, writeBlob } from "./write.js";
 
 export interface LinkChange {
   checkpoint: string;
@@ -92,13 +92,7 @@ export function repairCheckpoints(options: RepairOptions): Promise<CheckpointRep
       ({ checkpoint, slot, session_id, reason }) => `${checkpoint}/${slot} ${JSON.stringify(session_id)} ${reason}`,
     );
     const message = `Remove ${plural(removed.length, "link")} that did not contribute\n\n${list.join("\n")}\n\n${REPAIR_TRAILER} ${id}${options.run ? ` run=${options.run}` : ""}\n`;
-    const moves = await rewriteStore(analysis.repository, rewrites, message);
-    return {
-      ...report,
-      ok: moves !== undefined,
-      refs: moves ?? [],
-      outcomes: [{ status: moves ? "applied" : "rolled_back", step }],
-    };
+    return { ...report, ...resultOf(step, await rewriteStore(analysis.repository, rewrites, message)) };
   });
 }
 

@@ -4,7 +4,7 @@ import type { Repository, TreeEntry } from "../git/repository.js";
 import { folderOf } from "../store/read.js";
 import type { StoreRef } from "../store/refs.js";
 import { RESTORE_TRAILER, repairsIn } from "./history.js";
-import { fingerprint, type MovedRef, type Rewrites, rewriteStore, whyCheckedOut } from "./write.js";
+import { fingerprint, type MovedRef, type Rewrites, resultOf, rewriteStore, whyCheckedOut } from "./write.js";
 
 export interface CheckpointRestore {
   ok: boolean;
@@ -29,7 +29,8 @@ export async function restoreCheckpoints(
     [...folders.keys()].map((folder) => ref.id ?? folder.replaceAll("/", "")),
   );
   const summary = repair?.summary ?? "nothing left to undo";
-  const step = idleStep({ store: "checkpoints", root: repository.path, target: repository.path, summary });
+  const place = { store: "checkpoints", root: repository.path, target: repository.path };
+  const step = { ...idleStep({ ...place, summary }), blockedBy: whyCheckedOut(rewrites.keys()) };
   const report: CheckpointRestore = {
     ok: true,
     mode: options.apply ? "apply" : "dry-run",
@@ -39,16 +40,9 @@ export async function restoreCheckpoints(
     outcomes: [{ status: repair ? "previewed" : "unchanged", step }],
   };
   if (!options.apply || !repair) return report;
-  const obstacle = whyCheckedOut(rewrites.keys());
-  if (obstacle) throw new HarnError("bad_target", obstacle);
+  if (step.blockedBy) throw new HarnError("bad_target", step.blockedBy);
   const message = `Put back the links that a repair removed\n\n${RESTORE_TRAILER} ${repair.id}\n`;
-  const moves = await rewriteStore(repository, rewrites, message);
-  return {
-    ...report,
-    ok: moves !== undefined,
-    refs: moves ?? [],
-    outcomes: [{ status: moves ? "applied" : "rolled_back", step }],
-  };
+  return { ...report, ...resultOf(step, await rewriteStore(repository, rewrites, message)) };
 }
 
 /** The folders that a repair changed, as they were before it. */

@@ -1,7 +1,7 @@
 // The one way that a store is changed: a new commit on top of each ref, verified, and then all refs moved at once.
 import fs from "node:fs";
 import { join } from "node:path";
-import { HarnError } from "@ledger/findings";
+import { HarnError, type Outcome, type Step } from "@ledger/findings";
 import type { Repository, TreeEntry } from "../git/repository.js";
 import type { StoreRef } from "../store/refs.js";
 
@@ -75,6 +75,11 @@ export async function rewriteStore(
     );
   });
   return moves;
+}
+
+export function resultOf(step: Step, moves: MovedRef[] | undefined) {
+  const outcomes: Outcome[] = [{ status: moves ? "applied" : "rolled_back", step }];
+  return { ok: moves !== undefined, refs: moves ?? [], outcomes };
 }
 
 export function fingerprint(entries: TreeEntry[]): string {

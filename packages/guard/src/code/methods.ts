@@ -1,6 +1,6 @@
 // What strings, paths, lists and records can do without touching the disk.
 import { basename, dirname, extname } from "node:path";
-import { orNothing } from "../disk.js";
+import { orNothing } from "@ledger/jsonl";
 import { isKnown, UNKNOWN } from "../unknown.js";
 import { combine, Either, either, type Fields, itemsIn, Name, stringsOf, truthOf, type Value } from "./values.js";
 

@@ -1,5 +1,5 @@
+import { orNothing } from "@ledger/jsonl";
 import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from "unbash";
-import { orNothing } from "../disk.js";
 import { escapeGlob, expandGlob, globSource } from "../patterns.js";
 import { isKnown, UNKNOWN } from "../unknown.js";
 import { expandBraces } from "./braces.js";

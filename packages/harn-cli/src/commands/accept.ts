@@ -1,8 +1,8 @@
 import { accept as acceptFindings } from "@ledger/doctor";
-import { codesOf, plural, shellCommand } from "@ledger/findings";
+import { codesOf, plural } from "@ledger/findings";
 import { listIn } from "../arguments.js";
 import { command } from "../command.js";
-import { SCOPE_OPTIONS, selectionOf } from "./runs.js";
+import { printScopeHint, SCOPE_OPTIONS, selectionOf } from "./runs.js";
 
 export const accept = command({
   path: ["accept"],
@@ -37,10 +37,11 @@ export const accept = command({
       if (repairable.length > 0)
         terminal.line(
           ["warn", `  These have a repair: ${repairable.join(", ")}.`],
-          ` To preview it: ${shellCommand("harn", "repair", "--repo-root", root)}`,
+          ` To see how: harn explain ${repairable[0]}`,
         );
       for (const what of unchecked) terminal.line("  ", ["unchecked", "still unchecked"], `  ${what}`);
     }
+    printScopeHint(invocation);
     return { exitCode: acceptance.ok ? 0 : 2, json: acceptance };
   },
 });

@@ -1,6 +1,6 @@
 import { doctor as diagnose, reportOf, STORES, totalsOf } from "@ledger/doctor";
 import { plural } from "@ledger/findings";
-import type { ProjectCheck } from "@ledger/repair-engine";
+import type { ProjectCheck, StoreCheck } from "@ledger/repair-engine";
 import { command } from "../command.js";
 import { acceptedIn, printProject, printProjects } from "../output/doctor.js";
 import { writeJson } from "../output/json.js";
@@ -79,17 +79,7 @@ export const doctor = command({
 /** The same keys for one project and for many, so that a glob that matches one does not break a script. */
 function documentOf(projects: ProjectCheck[]): object {
   return {
-    stores: projects.flatMap(({ root, stores }) =>
-      stores.map(({ kind, path, status, summary, findings, accepted }) => ({
-        root,
-        kind,
-        path,
-        status,
-        summary,
-        findings,
-        accepted,
-      })),
-    ),
+    stores: projects.flatMap(({ root, stores }) => stores.map((store) => ({ root, ...publicPartOf(store) }))),
     projects: projects.map((project) => {
       const { root, status, next, error = null } = project;
       return { root, status, findings: totalsOf([project]).findings, next, error };
@@ -97,4 +87,8 @@ function documentOf(projects: ProjectCheck[]): object {
     totals: totalsOf(projects),
     accepted: acceptedIn(projects),
   };
+}
+
+function publicPartOf({ kind, path, status, summary, findings, accepted }: StoreCheck): object {
+  return { kind, path, status, summary, findings, accepted };
 }

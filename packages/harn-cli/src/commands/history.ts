@@ -2,7 +2,7 @@ import { history as historyOf } from "@ledger/doctor";
 import { shellCommand } from "@ledger/findings";
 import { command } from "../command.js";
 import { placeIn } from "../output/outcomes.js";
-import { SCOPE_OPTIONS, scopeWords, selectionOf } from "./runs.js";
+import { printScopeHint, SCOPE_OPTIONS, scopeWords, selectionOf } from "./runs.js";
 
 export const history = command({
   path: ["history"],
@@ -32,10 +32,10 @@ export const history = command({
     }
     if (runs.length === 0) terminal.line(["strong", "harn has repaired nothing here."]);
     for (const reason of unchecked) terminal.complain(reason);
-    if (
-      runs.some(({ steps }) => steps.some(({ undone, isUndoable, blockedBy }) => isUndoable && !undone && !blockedBy))
-    )
-      terminal.next([shellCommand("harn", "undo", ...scopeWords(invocation))], "To preview taking the latest back:");
+    if (runs.length === 0) printScopeHint(invocation);
+    const latest = runs.find(({ steps }) => steps.some((step) => step.isUndoable && !step.undone && !step.blockedBy));
+    if (latest)
+      terminal.next([shellCommand("harn", "undo", latest.run, ...scopeWords(invocation))], "To preview an undo:");
     return { exitCode: unchecked.length > 0 ? 2 : 0, json: { ok: unchecked.length === 0, runs, unchecked } };
   },
 });

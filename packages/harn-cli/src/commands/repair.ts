@@ -10,6 +10,7 @@ import {
   describe,
   offerFor,
   outcomesIn,
+  printScopeHint,
   printSteps,
   resultOf,
   SCOPE_OPTIONS,
@@ -89,7 +90,10 @@ async function askFor(
 ): Promise<Step[] | undefined> {
   const isReady = ({ fixes, blockedBy }: Step) => fixes.length > 0 && !blockedBy;
   const { confirm } = await import("@clack/prompts");
-  const ask = (message: string) => confirm({ message: printable(message), initialValue: false });
+  // After Ctrl-D the question would never be answered.
+  const endOfInput = new AbortController();
+  process.once("beforeExit", () => endOfInput.abort());
+  const ask = (text: string) => confirm({ message: printable(text), initialValue: false, signal: endOfInput.signal });
   terminal.clearProgress();
   const steps: Step[] = [];
   for (const step of previewed) {
@@ -107,6 +111,7 @@ function printEnd(invocation: Invocation<typeof OPTIONS>, run: RepairResult): vo
   const { host, flags, args, terminal } = invocation;
   const { steps } = run;
   if (steps.length === 0) terminal.line(["strong", "Nothing to repair."]);
+  if (steps.length === 0 && args.length === 0) printScopeHint(invocation);
   const again = (optIn: string[], ...words: string[]) =>
     shellCommand(
       ...["harn", "repair", ...args, ...scopeWords(invocation), ...(flags.store ? ["--store", flags.store] : [])],
@@ -114,7 +119,7 @@ function printEnd(invocation: Invocation<typeof OPTIONS>, run: RepairResult): vo
       ...words,
     );
   const optIn = listIn(flags.optIn ?? "");
-  const offered = steps.flatMap(({ offers = [] }) => offers);
+  const offered = steps.flatMap(({ offers = [], blockedBy }) => (blockedBy ? [] : offers));
   const rootsOf = (some: typeof steps) => [...new Set(some.map(({ root }) => root))];
   const inEach = (roots: string[], ...words: string[]) =>
     args.length === 0

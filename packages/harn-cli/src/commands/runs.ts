@@ -1,6 +1,7 @@
 // What the commands over every store have in common.
 import { type Selection, STORES } from "@ledger/doctor";
 import type { Outcome, Step } from "@ledger/findings";
+import { holderOfStores } from "@ledger/project";
 import type { RunResult } from "@ledger/repair-engine";
 import type { Invocation, Result } from "../command.js";
 import { exitCodeOf, INTERRUPTED } from "../exit-code.js";
@@ -23,6 +24,12 @@ export function selectionOf(
 /** The words that select the same projects again. */
 export function scopeWords({ flags }: Invocation<typeof SCOPE_OPTIONS>): string[] {
   return [...projectWords(flags), ...(flags.recursive ? ["--recursive"] : [])];
+}
+
+/** In a folder of projects, "nothing" must not pass for a verdict on them. */
+export function printScopeHint({ host, flags, terminal }: Invocation<typeof SCOPE_OPTIONS>): void {
+  if (!flags.recursive && !flags.repoRoot && !holderOfStores(host.cwd, host.env.HOME))
+    terminal.line(["warn", "This folder is no project."], " For the projects below it, add --recursive.");
 }
 
 export function outcomesIn({ steps }: RunResult): Outcome[] {

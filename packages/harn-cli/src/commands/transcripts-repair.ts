@@ -1,7 +1,8 @@
-import { excerpt, formatPath, plural, shellCommand } from "@ledger/findings";
+import { plural, shellCommand } from "@ledger/findings";
 import { type FileRepair, repairTranscripts, restoreTranscripts } from "@ledger/transcripts";
 import { listIn } from "../arguments.js";
 import { command } from "../command.js";
+import { printChange } from "../output/changes.js";
 import { printByCode } from "../output/findings.js";
 import { printOutcome } from "../output/outcomes.js";
 import type { Terminal } from "../output/terminal.js";
@@ -65,23 +66,7 @@ export const transcriptsRepair = command({
 
 function printDetails(terminal: Terminal, { path, changes, remaining, gone }: FileRepair): void {
   terminal.line(["strong", path]);
-  for (const { line, codes, fields, salvage } of changes) {
-    terminal.line(`  line ${line}  `, ["warn", codes.join(", ")]);
-    if (salvage)
-      terminal.line(
-        `    ${plural(salvage.records, "record")} kept, ${plural(salvage.rejectedBytes, "byte")} set aside`,
-      );
-    for (const { path: field, before, after } of fields) {
-      const [old, fresh] = [before, after].map((text) => text !== null && excerpt(text, field.length > 0 ? 60 : 120));
-      terminal.line(
-        `    ${old ? (fresh ? "~" : "-") : "+"} ${formatPath(field) || "line"}: `,
-        ["before", old || ""],
-        old && fresh ? " → " : "",
-        ["after", fresh || ""],
-        ["faint", before !== null && after === null ? ` (${plural(Buffer.byteLength(before), "byte")})` : ""],
-      );
-    }
-  }
+  for (const change of changes) printChange(terminal, change);
   for (const loss of gone) terminal.line(`  Gone for good: ${loss}`);
   printByCode(terminal, remaining);
 }

@@ -3,14 +3,14 @@ import { shellCommand } from "@ledger/findings";
 import { command } from "../command.js";
 import { printFollowUp } from "../output/outcomes.js";
 import { APPLY_OPTIONS, applyOptions, ROLLED_BACK } from "./applying.js";
-import { outcomesIn, printSteps, resultOf, SCOPE_OPTIONS, scopeWords, selectionOf } from "./runs.js";
+import { outcomesIn, printScopeHint, printSteps, resultOf, SCOPE_OPTIONS, scopeWords, selectionOf } from "./runs.js";
 
 export const undo = command({
   path: ["undo"],
   argument: "[run]",
   summary: "preview taking a run back, or do it with --apply",
   description:
-    "Takes back every step that one run made in this project: by default the latest run that still stands. A part of the run's id will do. What was added since is kept. A step whose target has been edited or repaired again is refused.",
+    "Takes back every step that one run made in this project: by default the latest run that still stands. The part of the run's id after the dash will do. What was added since is kept. A step whose target has been edited or repaired again is refused.",
   options: { ...APPLY_OPTIONS, ...SCOPE_OPTIONS },
   examples: ["harn undo", "harn undo --apply"],
   exitCodes: {
@@ -27,6 +27,7 @@ export const undo = command({
     const applying = applyOptions(invocation);
     const run = await undoRun({ ...selectionOf(invocation), ...applying, run: args[0] });
     terminal.line(["strong", run.run === null ? "Nothing left to undo." : `Run ${run.run}`]);
+    if (run.run === null) printScopeHint(invocation);
     printSteps(terminal, outcomesIn(run), "undo");
     printFollowUp(terminal, outcomesIn(run), {
       apply: shellCommand("harn", "undo", run.run ?? "", ...scopeWords(invocation), "--apply"),

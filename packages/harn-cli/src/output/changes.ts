@@ -5,7 +5,10 @@ import type { Terminal } from "./terminal.js";
 const VALUE_WIDTH = 160;
 
 /** One line's change as before and after. */
-export function printChange(terminal: Terminal, { line, subject, codes, fields, salvage }: ChangeDetail): void {
+export function printChange(
+  terminal: Terminal,
+  { line, subject, codes, fields, salvage }: Omit<ChangeDetail, "added" | "removed">,
+): void {
   const about = subject === undefined ? "" : `  ${excerpt(subject, 80)}`;
   terminal.line(["strong", `line ${line}${about}`], ["faint", `  ${codes.join(", ")}`]);
   const bookkeeping: string[] = [];
@@ -30,10 +33,11 @@ function isBookkeeping({ path, before, after }: FieldChange): boolean {
 }
 
 function printField(terminal: Terminal, { path, before, after }: FieldChange): void {
-  const name = formatPath(path);
+  const name = formatPath(path) || "line";
   const old = excerpt(before ?? "", VALUE_WIDTH);
   const now = excerpt(after ?? "", VALUE_WIDTH);
   if (before === null) terminal.line(["after", `  + ${name}: ${now}`]);
-  else if (after === null) terminal.line(["before", `  - ${name}: ${old}`]);
+  else if (after === null)
+    terminal.line(["before", `  - ${name}: ${old} (${plural(Buffer.byteLength(before), "byte")})`]);
   else terminal.line(`  ~ ${name}: `, ["before", old], " → ", ["after", now]);
 }

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
-import type { Outcome } from "@ledger/findings";
-import type { Style, Terminal } from "./terminal.js";
+import { type Outcome, plural } from "@ledger/findings";
+import type { Segment, Style, Terminal } from "./terminal.js";
 
 export type Direction = "repair" | "undo";
 
@@ -52,6 +52,9 @@ export function printFollowUp(
   const previews = outcomes.filter(({ status }) => status === "previewed");
   const applied = outcomes.filter(({ status }) => status === "applied");
   if (previews.length > 0) terminal.line("This was a preview. Nothing was written.");
-  if (applied.length > 0) terminal.line(["ok", "Verified."], undo ? ` To undo: ${undo}` : "");
+  const failed = outcomes.filter(({ status }) => status === "refused" || status === "rolled_back").length;
+  const verdict: Segment =
+    failed > 0 ? ["warn", `Done in part: ${plural(failed, "step")} not made.`] : ["ok", "Verified."];
+  if (applied.length > 0) terminal.line(verdict, undo ? ` To undo: ${undo}` : "");
   terminal.next([...(apply && previews.length > 0 ? [apply] : []), ...new Set(next)]);
 }

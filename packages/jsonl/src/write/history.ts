@@ -1,7 +1,7 @@
 // What the files beside a file tell of its past. Reads only.
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Applied } from "@ledger/findings";
+import { type Applied, shellCommand } from "@ledger/findings";
 import { Fingerprinter } from "../read/fingerprint.js";
 import { changesAmong, type Receipt, readReceipts } from "./receipt.js";
 import { SIDECAR, sidecarPath } from "./sidecars.js";
@@ -16,7 +16,7 @@ export function rewrittenFilesIn(folder: string): string[] {
 }
 
 /** The repairs and backfills that changed a file, newest first. The id of each is the path of its backup. */
-export function historyOfFile(path: string): Omit<Applied, "store" | "root">[] {
+export function historyOfFile(path: string): (Omit<Applied, "store" | "root"> & Pick<Receipt, "project">)[] {
   const { known, unusable } = readReceipts(path);
   const changes = changesAmong(path, known).filter(({ operation }) => operation !== "restore");
   const damaged = unusable.map((receipt) => ({
@@ -26,9 +26,12 @@ export function historyOfFile(path: string): Omit<Applied, "store" | "root">[] {
   return [...changes, ...damaged.filter(({ id }) => id)].map((receipt) => {
     const { summary = "a repair by an earlier harn", undone } = receipt;
     const id = sidecarPath(path, "bak", receipt.id);
-    const pruned = fs.existsSync(id) ? undefined : "its backup was pruned or deleted";
-    const blockedBy = "blockedBy" in receipt ? receipt.blockedBy : pruned;
-    return { target: path, id, ...runOf(path, receipt), summary, undone, isUndoable: true, blockedBy };
+    const gone = fs.existsSync(path)
+      ? undefined
+      : `it is gone; this brings it back: ${shellCommand("cp", "--", id, path)}`;
+    const obstacle = fs.existsSync(id) ? gone : "its backup was pruned or deleted";
+    const [blockedBy, project] = "blockedBy" in receipt ? [receipt.blockedBy] : [obstacle, receipt.project];
+    return { target: path, id, ...runOf(path, receipt), summary, undone, isUndoable: true, blockedBy, project };
   });
 }
 

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { explainSystemError, HarnError } from "@ledger/findings";
-import { sleep } from "../read/file.js";
+import { orNothing, sleep } from "../read/file.js";
 import { Fingerprinter } from "../read/fingerprint.js";
-import { fromProc, isRunning, startTimeOf } from "./processes.js";
+import { isRunning, startTimeOf } from "./processes.js";
 import { discard, randomId, sidecarIds, sidecarPath } from "./sidecars.js";
 
 export interface LockOptions {
@@ -87,7 +87,7 @@ export function claimsOn(path: string, now = Date.now()): Claim[] {
 function machineId(): string {
   const hostname = process.getBuiltinModule("node:os").hostname();
   const fingerprinter = new Fingerprinter();
-  fingerprinter.add(Buffer.from(`${hostname} ${fromProc(() => fs.readlinkSync("/proc/self/ns/pid"))}`));
+  fingerprinter.add(Buffer.from(`${hostname} ${orNothing(() => fs.readlinkSync("/proc/self/ns/pid"))}`));
   return fingerprinter.finish().sha256.slice(0, 8);
 }
 

@@ -32,10 +32,7 @@ export function linesOnlyIn(backupPath: string, file: OpenFile, from = 0): Promi
       const bytes = readSpan(backup, piece);
       if (rejected.some((content) => content.includes(bytes))) continue;
       const values = valuesIn(parseJson(bytes.toString()));
-      const holdsThem = (row: Piece) => {
-        const kept = new Set(valuesIn(parseJson(readSpan(file, row).toString())));
-        return values.every((value) => kept.has(value));
-      };
+      const holdsThem = (row: Piece) => holdsAll(valuesIn(parseJson(readSpan(file, row).toString())), values);
       const at = values.length > 0 ? edited.slice(next, next + LOOKAHEAD).findIndex(holdsThem) : -1;
       if (at < 0) lines.add(piece.line);
       next += at + 1;
@@ -65,9 +62,21 @@ function without(pieces: Piece[], others: Piece[]): Piece[] {
   return pieces.filter(({ digest }) => !known.has(digest));
 }
 
-function valuesIn(value: unknown): (string | number)[] {
-  if (Array.isArray(value)) return value.flatMap(valuesIn);
+/** The place leaves out indexes, which shift when an item goes. */
+type Value = [place: string, value: unknown];
+
+function valuesIn(value: unknown, place = ""): Value[] {
+  if (Array.isArray(value)) return value.flatMap((item) => valuesIn(item, place));
   if (isJsonObject(value))
-    return Object.entries(value).flatMap(([key, inner]) => (LINK.test(key) ? [] : [key, ...valuesIn(inner)]));
-  return (typeof value === "string" && value !== "") || typeof value === "number" ? [value] : [];
+    return Object.entries(value).flatMap(([key, inner]) => (LINK.test(key) ? [] : valuesIn(inner, `${place}/${key}`)));
+  return value === "" || value === null || value === undefined ? [] : [[place, value]];
+}
+
+/** Each old value is still in its place, or has moved to one that is new. */
+function holdsAll(now: Value[], old: Value[]): boolean {
+  const places = new Set(old.map(([place]) => place));
+  const kept = new Set(now.map(([place, value]) => JSON.stringify([places.has(place) ? place : null, value])));
+  return old.every(
+    ([place, value]) => kept.has(JSON.stringify([place, value])) || kept.has(JSON.stringify([null, value])),
+  );
 }

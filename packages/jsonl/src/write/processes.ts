@@ -1,10 +1,8 @@
+// Entries of /proc vanish at any moment, may belong to other users, and exist only on Linux.
 import fs from "node:fs";
 import { errnoOf } from "@ledger/findings";
 import { type OpenFile, openRegular, orNothing, readIfReadable } from "../read/file.js";
 import { identityOf, isSameFile } from "./sidecars.js";
-
-/** Reads from /proc, where entries vanish at any moment, may belong to other users, and exist only on Linux. */
-export const fromProc = orNothing;
 
 /** When a process started, which tells it from a later one with the same pid. "0" where that is unknown. */
 export function startTimeOf(pid: number): string {
@@ -37,9 +35,9 @@ export function writersOf(file: OpenFile, among?: readonly number[]): number[] {
     if (!isSameFile(identity, fs.statSync(`/proc/${pid}/fd/${fd}`, { bigint: true }))) return false;
     return (fs.lstatSync(`/proc/${pid}/fd/${fd}`).mode & fs.constants.S_IWUSR) !== 0;
   };
-  const pids = among ?? (fromProc(() => fs.readdirSync("/proc")) ?? []).map(Number).filter(Number.isInteger);
+  const pids = among ?? (orNothing(() => fs.readdirSync("/proc")) ?? []).map(Number).filter(Number.isInteger);
   return pids.filter((pid) =>
-    fromProc(() => fs.readdirSync(`/proc/${pid}/fd`))?.some((fd) => fromProc(() => writes(pid, fd))),
+    orNothing(() => fs.readdirSync(`/proc/${pid}/fd`))?.some((fd) => orNothing(() => writes(pid, fd))),
   );
 }
 

@@ -9,6 +9,8 @@ import { StagedFile } from "./staged-file.js";
 /** What a receipt tells history. Those of an earlier harn have none of it. */
 export interface ReceiptNote {
   run?: string | undefined;
+  /** The project that the run was for, where a file may belong to several. */
+  project?: string | undefined;
   at?: string | undefined;
   summary?: string | undefined;
   /** Files in the same folder that were made with it, and that go when it is undone, unless they have changed. */
@@ -103,6 +105,6 @@ function isReceipt(value: unknown): value is Receipt {
     isJsonObject(value.carried) &&
     isOffset(value.carried.replaced) &&
     isOffset(value.carried.failed ?? 0) &&
-    [value.run, value.at, value.summary].every((text) => typeof (text ?? "") === "string")
+    [value.run, value.project, value.at, value.summary].every((text) => typeof (text ?? "") === "string")
   );
 }

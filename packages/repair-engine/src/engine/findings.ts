@@ -61,11 +61,6 @@ export async function rewriteFindings(path: string): Promise<Finding[]> {
   return findings;
 }
 
-/** Those rows that an apply brings back. */
-export async function strandedFindings(path: string): Promise<Finding[]> {
-  return (await rewriteFindings(path)).filter(({ fix }) => fix === "safe");
-}
-
 export function isFramingFinding(finding: Pick<Finding, "code">): boolean {
   return Object.hasOwn(FRAMING_DEFECTS, finding.code);
 }

@@ -151,10 +151,11 @@ export class PlanBuilder {
   }
 }
 
-/** A short value may be corrected, and any may move to another field, without a loss. */
-function isDropped({ before, after }: FieldChange, all: FieldChange[]): boolean {
-  const shrinks = before !== null && (after === null || before.length > after.length + SHORT_VALUE);
-  return shrinks && !all.some((other) => other.after === before);
+/** A short plain value may be corrected, and any may move to another field, without a loss. */
+function isDropped({ path, before, after }: FieldChange, all: FieldChange[]): boolean {
+  if (!before || all.some((other) => other.after === before)) return false;
+  if (after === null || path.length === 0) return true;
+  return (before.startsWith("{") && after.startsWith("{")) || before.length > after.length + SHORT_VALUE;
 }
 
 function joinLines(lines: string[], eol: string): string {

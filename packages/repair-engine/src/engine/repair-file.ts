@@ -1,4 +1,4 @@
-import { plural, type Step } from "@ledger/findings";
+import { type Outcome, plural, type Step } from "@ledger/findings";
 import { withFile } from "@ledger/jsonl";
 import { type ApplyOptions, applyLocked } from "./apply.js";
 import type { Watcher } from "./check.js";
@@ -42,18 +42,12 @@ export async function repairFile(place: StepPlace, rules: RuleSet, options: File
     const plan = await planFor(file, rules, options, watcher);
     const { recoveredRows: rows } = file;
     const step = describe(plan, rows > 0 ? [`bring back ${plural(rows, "row")} stranded in a backup`] : []);
+    const idle: Outcome = { status: rows > 0 ? "applied" : "unchanged", step };
     if (options.basis !== undefined && plan.changes.length === 0)
-      return {
-        plan,
-        stranded: [],
-        applied: null,
-        outcome: { status: rows > 0 ? "applied" : "unchanged", step } as const,
-      };
+      return { plan, stranded: [], applied: null, outcome: idle };
     await requireBasis(file, options.basis);
-    const applied = await applyLocked(file, plan, rules, {
-      ...options,
-      note: { run: options.run, summary: step.summary },
-    });
+    const note = { run: options.run, summary: step.summary };
+    const applied = await applyLocked(file, plan, rules, { ...options, note });
     return { plan, stranded: [], applied, outcome: outcomeOf(step, applied) };
   });
 }

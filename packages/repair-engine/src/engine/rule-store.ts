@@ -8,7 +8,7 @@ import {
   type StoreOptions,
 } from "@ledger/findings";
 import { FRAMING_DEFECTS, historyOfFile, REWRITE_DEFECTS, type RestoreResult } from "@ledger/jsonl";
-import { isAbsent, realPlaceOf } from "@ledger/project";
+import { isAbsent, isWithin, realPlaceOf } from "@ledger/project";
 import { checkFile } from "./check.js";
 import { repairFile } from "./repair-file.js";
 import { restoreFile } from "./restore.js";
@@ -61,7 +61,11 @@ export function storeOf(rules: RuleSet, filesIn: (root: string) => string[]): St
 }
 
 export function historyOfFiles(store: string, root: string, paths: string[]): Applied[] {
-  return paths.flatMap(historyOfFile).map((applied) => ({ store, root, ...applied }));
+  // A run in a project within this one is that project's to undo.
+  const isInner = (project = root) => project !== root && isWithin(root, project);
+  return paths
+    .flatMap(historyOfFile)
+    .flatMap(({ project, ...step }) => (isInner(project) ? [] : { store, root, ...step }));
 }
 
 export function outcomeOfUndo(undone: StepPlace & { summary?: string }, restored: RestoreResult): Outcome {

@@ -34,10 +34,6 @@ export async function repairSessionLedger(options: SessionRepairOptions): Promis
   };
   const place = { store: sessionRules.name, root: target.root, target: target.realPath };
   const repair = await repairFile(place, sessionRules, { ...options, isDraft: true }, watcher);
-  return reportOf({
-    target,
-    ...repair,
-    duplicates: ids.duplicates(),
-    recoveredRecords: options.salvage ? recovered : null,
-  });
+  const recoveredRecords = options.salvage ? recovered : null;
+  return reportOf({ target, ...repair, duplicates: ids.duplicates(), recoveredRecords });
 }

@@ -1,8 +1,8 @@
 import type { Finding, Outcome } from "@ledger/findings";
 import type { ApplyResult } from "../engine/apply.js";
 import { isFramingFinding } from "../engine/findings.js";
-import type { RepairPlan } from "../engine/plan.js";
 import type { Change } from "../engine/plan-builder.js";
+import type { repairFile } from "../engine/repair-file.js";
 import { type Banner, bannerOf, uncheckedBanner } from "./banner.js";
 import { REPAIR_CLASSES, type RepairClass } from "./defects.js";
 import type { Target } from "./target.js";
@@ -60,16 +60,12 @@ export interface SessionRepairReport {
   outcomes: Outcome[];
 }
 
-export interface RepairRun {
+export type RepairRun = Awaited<ReturnType<typeof repairFile>> & {
   target: Target;
-  plan: Pick<RepairPlan, "rows" | "unreadableLines" | "changes" | "remaining" | "rejected">;
   duplicates: SessionRepairReport["duplicate_ids_observed"];
   /** Null without salvage. */
   recoveredRecords: number | null;
-  stranded: Finding[];
-  applied: ApplyResult | null;
-  outcome: Outcome;
-}
+};
 
 export function reportOf(run: RepairRun): SessionRepairReport {
   const { target, plan, duplicates, recoveredRecords, stranded, applied, outcome } = run;

@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import type { Outcome } from "@ledger/findings";
-import { strandedFindings } from "../engine/findings.js";
+import { rewriteFindings } from "../engine/findings.js";
 import { type RestoreOptions, restoreFile } from "../engine/restore.js";
 import { outcomeOfUndo } from "../engine/rule-store.js";
 import { sessionRules } from "./rules.js";
@@ -45,7 +45,7 @@ export async function restoreSessionLedger(options: SessionRestoreOptions): Prom
     kept_lines: keptLines,
     kept_bytes: keptBytes,
     changed: (applied?.changed ?? false) || recoveredRows > 0,
-    stranded: (await strandedFindings(target.realPath)).map(({ message }) => message),
+    stranded: (await rewriteFindings(target.realPath)).flatMap(({ fix, message }) => (fix === "safe" ? message : [])),
     recovered_rows: recoveredRows,
     backup_path: applied?.backupPath ?? null,
     open_writers: applied?.openWriters ?? [],

@@ -51,7 +51,12 @@ export const sessionsStore: Store = {
     await resolveTarget({ ...run, repoRoot: step.root, file: step.target, apply: true });
     return plain.apply(step, run);
   },
-  history: async (root) => historyOfFiles("sessions", root, backedUp(root)),
+  async history(root) {
+    const main = inMainCheckout(root);
+    const steps = historyOfFiles("sessions", root, backedUp(main));
+    const blockedBy = `${root} is a linked worktree; undo this in ${main}`;
+    return main === root ? steps : steps.map((step) => ({ ...step, blockedBy }));
+  },
   async undo(applied, options) {
     await resolveTarget({ ...options, repoRoot: applied.root, file: applied.target });
     return plain.undo(applied, options);

@@ -71,9 +71,11 @@ async function checkStore(
     const isBlind = ({ code }: Finding) => code.endsWith("_unchecked");
     const isUnchecked = found.isUnchecked && (findings.some(isBlind) || !accepted.some(isBlind));
     const level = STATUSES.find((wanted) => findings.some(({ severity }) => severity === wanted));
-    const status = level ?? (isUnchecked ? "unchecked" : "ok");
+    const status = level ?? (found.isUnchecked ? "unchecked" : "ok");
     const manual = codesOf(findings.filter(isBeyondRepair)).map((code) => `harn explain ${code}`);
-    const next = status === "ok" && accepted.length > 0 ? [] : (found.next ?? manual);
+    // An accepted finding needs no explaining, but the command that would mend it stays.
+    const isSettled = !level && accepted.length > 0;
+    const next = (found.next ?? manual).filter((command) => !isSettled || !command.startsWith("harn explain "));
     return [{ ...found, kind, status, findings, accepted, isUnchecked, next }];
   } catch (error) {
     const nothing = { findings: [], accepted: [], next: [], isUnchecked: true };

@@ -57,7 +57,7 @@ function isStanding({ undone, isUndoable }: Applied): boolean {
 }
 
 export interface UndoOptions extends Scope {
-  /** Its id, or a part that only it has. By default the latest run that still stands. */
+  /** Its id, or the part before or after the dash. By default the latest run that still stands. */
   run?: string | undefined;
   /** Without it, the result is a preview and nothing is written. */
   apply?: boolean | undefined;
@@ -68,24 +68,23 @@ export async function undoRun(scope: UndoOptions): Promise<RunResult> {
   const { runs, unchecked } = await historyOf(scope);
   if (unchecked.length > 0 && scope.run === undefined)
     throw new HarnError("io_error", `the latest run is unknown, so name one: ${unchecked[0]}`);
-  const chosen =
-    scope.run === undefined ? runs.filter(({ steps }) => steps.some(isStanding)) : [findRun(runs, scope.run)];
-  for (const { run, steps } of chosen) {
+  const named = scope.run === undefined ? undefined : findRun(runs, scope.run);
+  if (scope.run !== undefined && !named)
+    throw new HarnError("bad_argument", `there is no run "${scope.run}" here; "harn history" lists them`);
+  for (const { run, steps } of named ? [named] : runs.filter((past) => past.steps.some(isStanding))) {
     const outcomes: Outcome[] = [];
     for (const applied of steps) outcomes.push(await undoStep(applied, scope));
     // One that was put back by hand stands only on paper.
-    if (scope.run !== undefined || outcomes.some(({ status }) => status !== "unchanged"))
-      return resultOf(outcomes, run);
+    if (named || outcomes.some(({ status }) => status !== "unchanged")) return resultOf(outcomes, run);
   }
   return resultOf([], null);
 }
 
-export function findRun<Run extends { run: string }>(runs: Run[], typed: string): Run {
-  const exact = runs.filter(({ run }) => run === typed);
-  const matches = exact.length > 0 ? exact : runs.filter(({ run }) => run.includes(typed));
+/** A whole id, or its time or its random part. Less would not do: `harn prune 30` must not name a run. */
+export function findRun<Run extends { run: string }>(runs: Run[], typed: string): Run | undefined {
+  const matches = runs.filter(({ run }) => run === typed || (typed.length > 5 && run.split("-").includes(typed)));
   const ids = [...new Set(matches.map(({ run }) => run))];
   if (ids.length > 1) throw new HarnError("bad_argument", `"${typed}" fits several runs: ${firstFew(ids)}`);
-  if (!matches[0]) throw new HarnError("bad_argument", `there is no run "${typed}" here; "harn history" lists them`);
   return matches[0];
 }
 

@@ -67,13 +67,11 @@ function chooseByName(backups: Backup[], names: readonly string[], cwd: string) 
       ({ path }) => path === realPlaceOf(resolve(cwd, name)) || basename(path) === name,
     );
     if (other) throw new HarnError("bad_argument", `several backups are called ${name}; give the whole path`);
+    const run = file ? undefined : findRun(backups, name)?.run;
+    const hint = /^\d+d?$/.test(name) ? `for an age, use --older-than ${name}` : '"harn prune" lists them';
     if (file) named.add(file.path);
-    else if (backups.some(({ run }) => run.includes(name))) runs.add(findRun(backups, name).run);
-    else
-      throw new HarnError(
-        "bad_argument",
-        `"${name}" is no backup here, and no run that has one; "harn prune" lists them`,
-      );
+    else if (run) runs.add(run);
+    else throw new HarnError("bad_argument", `"${name}" is no backup here, and no run that has one; ${hint}`);
   }
   return { named, runs };
 }

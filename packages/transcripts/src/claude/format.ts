@@ -58,15 +58,26 @@ function filedUnder(root: string) {
 }
 
 function versionLastUsed(home: string): string | undefined {
-  const newestIn = (folder: string, isWanted: (name: string) => boolean) =>
-    fs
-      .readdirSync(folder)
-      .filter(isWanted)
-      .map((name) => ({ path: join(folder, name), stats: fs.lstatSync(join(folder, name)) }))
-      .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs)[0];
-  const project = orNothing(() => newestIn(join(home, "projects"), (name) => !name.startsWith(".")));
-  const session = project && orNothing(() => newestIn(project.path, (name) => name.endsWith(".jsonl")));
-  if (!session?.stats.isFile()) return undefined;
+  const entriesOf = (folder: string) =>
+    (orNothing(() => fs.readdirSync(folder)) ?? [])
+      .flatMap((name) => orNothing(() => ({ path: join(folder, name), stats: fs.lstatSync(join(folder, name)) })) ?? [])
+      .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+  let session: { path: string; stats: fs.Stats; time: number } | undefined;
+  for (const project of entriesOf(join(home, "projects"))) {
+    // A repair renews the times of a file and its folder, and its backup keeps the time from before.
+    const [entries, repairs] = [entriesOf(project.path), new Map<string, { first: number; last: number }>()];
+    for (const { path, stats } of entries) {
+      const [, target] = /^(.*)\.(?:bak|receipt)-\d{8}T/s.exec(path) ?? [];
+      if (target) repairs.set(target, { first: stats.mtimeMs, last: repairs.get(target)?.last ?? stats.mtimeMs });
+    }
+    for (const { path, stats } of entries.filter((entry) => entry.path.endsWith(".jsonl") && entry.stats.isFile())) {
+      const repaired = repairs.get(path);
+      const time = repaired && stats.mtimeMs <= repaired.last ? repaired.first : stats.mtimeMs;
+      if (!session || time > session.time) session = { path, stats, time };
+    }
+    if (session && repairs.size === 0) break;
+  }
+  if (!session) return undefined;
   const tail = Buffer.alloc(TAIL_BYTES);
   peek(session.path, (fd) => fs.readSync(fd, tail, 0, TAIL_BYTES, Math.max(0, session.stats.size - TAIL_BYTES)));
   return [...tail.toString("latin1").matchAll(/"sessionId":"[\w-]+","version":"(\d+\.\d+\.\d+)/g)].at(-1)?.[1];
