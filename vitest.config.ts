@@ -1,7 +1,9 @@
 import { readdirSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 
-const workspaces = ["packages", "apps"].flatMap((group) => readdirSync(group).map((name) => `${group}/${name}`));
+const workspaces = ["packages", "apps"].flatMap((group) =>
+  readdirSync(new URL(group, import.meta.url)).map((name) => `${group}/${name}`),
+);
 
 export default defineConfig({
   test: {
