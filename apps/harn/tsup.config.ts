@@ -13,6 +13,7 @@ export default defineConfig({
     prompts: "src/prompts.ts",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
     "transcript-worker": "../../packages/transcripts/dist/transcript-worker.js",
+    "pdf-worker": "../../packages/transcripts/dist/pdf-worker.js",
     "doctor-worker": "../../packages/doctor/dist/doctor-worker.js",
     "hash-worker": "../../packages/checkpoints/dist/hash-worker.js",
     "events-worker": "../../packages/census/dist/events-worker.js",

@@ -31,6 +31,7 @@ export function consequenceOf(file: TranscriptReport): string {
   const harms = findings.flatMap(({ code, severity }) => (severity === "note" ? [] : code));
   const { title, refusesWhole } = formatNamed(file.agent);
   if (refusesWhole && harms.length > 0 && reachable?.now === 0) return `${title} cannot open the session`;
+  if (harms.includes("no_messages")) return "there is nothing to resume";
   if (forgets(file))
     return reachable
       ? `resume will see ${reachable.now} of ${plural(reachable.now + forgotten, "message")}`
@@ -73,7 +74,7 @@ export function summaryOf(files: TranscriptReport[]): string {
 /** Where the table promises a repair that this file cannot have, the finding itself has said why. */
 export function explainCommands(findings: Finding<Code>[]): string[] {
   const isManual = ({ code, severity, fix }: Finding<Code>) =>
-    (severity !== "note" || code === "stuck_on_error") && fix === "none" && TRANSCRIPT_DEFECTS[code].fix === "none";
+    severity !== "note" && fix === "none" && TRANSCRIPT_DEFECTS[code].fix === "none";
   return codesOf(findings.filter(isManual))
     .slice(0, 2)
     .map((code) => `harn explain ${code}`);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { bySeverity, type Finding, HarnError } from "@ledger/findings";
 import type { ReadControl, ScanOptions } from "@ledger/jsonl";
-import { type Context, isWithin } from "@ledger/project";
+import { type Context, isWithin, realPlaceOf } from "@ledger/project";
 import { type ClientVersion, type Installations, resumingVersion } from "./client-version.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { startFolderIn } from "./find.js";
@@ -10,6 +10,7 @@ import { foldersOf, homeOf } from "./homes.js";
 import type { Issue, Outcome } from "./inspector.js";
 import { liveWriterOf } from "./live-writer.js";
 import { type Reading, readTranscript } from "./read-file.js";
+import { diagnose } from "./stuck/diagnose.js";
 
 export interface TranscriptReport {
   path: string;
@@ -26,7 +27,7 @@ export interface TranscriptReport {
   /** How many messages of the file resume has lost through damage to its lines and links. */
   forgotten?: number | undefined;
   /** The rejected request that the session ends on. */
-  stuck: NonNullable<Outcome["stuck"]> | null;
+  stuck: { line: number; message: string } | null;
   /** When its agent's retention setting deletes it. */
   expires_at: string | null;
 }
@@ -62,7 +63,7 @@ export async function checkTranscript(
     const isPlain = report.findings.every(
       ({ code, message }) => BY_STRUCTURE.test(code) && !/[\x80-\xff]/.test(message),
     );
-    return isPlain && !outcome.stuck ? report : (await examine(path, setting)).report;
+    return isPlain && !outcome.rejection ? report : (await examine(path, setting)).report;
   } catch (error) {
     if (!(error instanceof HarnError)) throw error;
     const findings = [findingOf(path, { code: "transcript_unchecked", message: error.message })];
@@ -96,6 +97,11 @@ export async function examine(
   const outcome = inspector?.finish({ optIn, damage: reading.damage, size, clientVersion: client.version }) ?? NOTHING;
   // A record that could not be read may be the very parent or result that seems to be missing.
   const isBlind = blindSpot?.message.includes("over the limit");
+  // A first reading only tells whether a second is needed.
+  const diagnosis =
+    outcome.rejection && !control?.asLatin1
+      ? await diagnose(outcome.rejection, outcome, { path: realPlaceOf(path), format: format?.content, optIn })
+      : undefined;
   const issues: FileIssue[] = [
     ...framingIssues(path, reading, outcome, setting),
     ...outcome.issues.filter(
@@ -103,9 +109,8 @@ export async function examine(
         !isBlind ||
         !/chain_break|uncertain_link|stale_|unanswered_call|orphan_result|no_header|message_lost/.test(code),
     ),
+    ...(diagnosis?.issues ?? []),
   ].sort((a, b) => a.line - b.line);
-  if (outcome.stuck && issues.every(({ severity }) => severity === "note"))
-    issues.push({ code: "stuck_on_error", ...outcome.stuck });
   if (blindSpot) issues.push({ code: "transcript_unchecked", ...blindSpot });
   if (!reading.endsInNewline && reading.damage.length === 0)
     issues.push({ code: "no_final_newline", message: "the file does not end in a line break" });
@@ -136,10 +141,10 @@ export async function examine(
     findings,
     reachable: isBlind ? undefined : reachable,
     forgotten: isBlind || !inspector ? undefined : worst === "note" ? 0 : outcome.forgotten,
-    stuck: outcome.stuck ?? null,
+    stuck: diagnosis?.stuck ?? null,
     expires_at: !expiry || expiry.time > 8e15 ? null : new Date(expiry.time).toISOString(),
   };
-  return { report, reading, outcome, client };
+  return { report, reading, outcome, diagnosis, client };
 }
 
 /** The folder that a file is in decides who deletes it, whatever it holds. */

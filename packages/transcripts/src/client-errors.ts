@@ -1,9 +1,12 @@
+// What an error that a client showed or stored is about. The wordings are from users' reports, and change between versions.
 import type { Code } from "./defects.js";
 
-/** The first that fits. The wordings are from users' reports, and change between versions. */
+/** The first that fits. */
 const WORDINGS: [RegExp, Code][] = [
+  [/server_tool_use\.(?:id|name)|tool_result.? blocks can only be in .?user/, "foreign_server_call"],
   [/server[_ ](?:tool|result)|srvtoolu_|web_search_tool_result/, "server_pair_split"],
-  [/tool_use[._]id.*match pattern/, "bad_tool_id"],
+  [/tool_use[._]id.*(?:match pattern|at most \d+ char)/, "bad_tool_id"],
+  [/tool.reference.*not (?:found|available|defined)/, "tool_reference_gone"],
   [/duplicate item found/, "duplicate_item"],
   [/did not contain valid utf-8/, "bad_line"],
   [/(?:tool_use ids?|call ids?) must be unique|duplicate (?:tool_use|tool call|call_id)/, "duplicate_call_id"],
@@ -11,23 +14,51 @@ const WORDINGS: [RegExp, Code][] = [
     /unexpected tool_use_id|must have a corresponding tool_use|no tool call found|result has no (?:tool )?call/,
     "orphan_result",
   ],
+  [/tool use concurrency|must begin with a matching number of tool_result/, "result_misplaced"],
   [
-    /without tool_result|must have a corresponding tool_result|tool use concurrency|no tool output found|call has no result|output is missing for call/,
+    /without tool_result|must have a corresponding tool_result|no tool output found|call has no result|output is missing for call/,
     "unanswered_call",
   ],
-  [/prompt is too long|request.too.large|context.(?:window|length)|image.*exceed/, "stuck_on_error"],
+  [
+    /not match the (?:provided|specified) media.type|image appears to be|media_type: input should be/,
+    "media_mislabelled",
+  ],
+  [
+    /\bpdf\b.*(?:pages|too (?:large|big)|password|encrypt|not valid|invalid|corrupt)|(?:invalid|process|read|parse) (?:the )?pdf/,
+    "pdf_rejected",
+  ],
+  [
+    /image.*(?:exceed|too (?:large|big)|dimension)|too.(?:many|much) (?:images|media)|(?:at most|maximum of) \d+ image/,
+    "image_rejected",
+  ],
+  [
+    /(?:prompt|input|conversation) (?:is )?too long|(?:request|payload|entity|body).too.large|request (?:body |size )?exceeds|context.(?:window|length|limit|size)|token count.*exceeds|\b413\b/,
+    "request_too_large",
+  ],
   [/surrogate/, "lone_surrogate"],
-  [/thinking.*(?:signature|modified|block)|signature.*thinking/, "thinking_rejected"],
+  [/thinking.*(?:signature|modified|block)|signature.*thinking|invalid data in redacted_thinking/, "thinking_rejected"],
   [/text (?:content )?blocks? must|(?:blank|empty) text|non-whitespace text|non-empty content/, "empty_text"],
-  [/(?:process|invalid|bad|empty) image|image.*(?:empty|base64|media.type|not valid|invalid)/, "bad_image"],
+  [
+    /(?:process|invalid|bad|empty|unsupported) (?:input )?image|image.*(?:empty|base64|media.type|not valid|invalid|not be processed|valid image)/,
+    "bad_image",
+  ],
   [/\bname\b.*(?:at most \d+ characters|too long|match pattern)/, "bad_tool_name"],
   [/ordinal.*missing|missing.*ordinal|no ordinal/, "ordinal_missing"],
   [/ordinal/, "ordinal_repeat"],
   [/session[_ ]meta|parse thread id|parse conversation id/, "no_header"],
+  [/no conversation found/, "no_messages"],
   [/cycle detected|circular.*parent/, "cycle"],
   [/unterminated string|unexpected end of json|eof while parsing/, "torn_tail"],
   [/after json at position|trailing characters/, "glued"],
 ];
+
+/** These come back with every request. */
+const LASTING = /\b(?:400|413|422)\b(?![,.]\d)|invalid.(?:request|argument)|too (?:long|large)/i;
+/** These pass, or concern the account and not the session, whatever their status. */
+const PASSING =
+  /rate.?limit|usage limit|overloaded|credit balance|quota|api.key|organization has been disabled|content filtering|usage policy|selected model|(?:API Error|status):? (?:40[13]|429|5\d\d)/i;
+/** A reply that was cut off in transit reads like these too. */
+const OF_ANY_JSON: (Code | undefined)[] = [undefined, "torn_tail", "glued"];
 
 /** The transcript defect behind an error that a client showed, if it is a known one. */
 export function defectBehind(message: string): Code | undefined {
@@ -37,4 +68,13 @@ export function defectBehind(message: string): Code | undefined {
     .replace(/[`'"\\]/g, "")
     .replace(/\s+/g, " ");
   return WORDINGS.find(([pattern]) => pattern.test(plain))?.[1];
+}
+
+/** Whether the API refused what the session holds, so that the next request will fail too. A client may have marked it so. */
+export function isLasting(error: string, isMarked = false): boolean {
+  return !PASSING.test(error) && (isMarked || LASTING.test(error) || !OF_ANY_JSON.includes(defectBehind(error)));
+}
+
+export function isReset(error: string): boolean {
+  return /ECONNRESET|EPIPE|connection (?:was )?reset|socket hang up/i.test(error);
 }

@@ -113,11 +113,56 @@ export const TRANSCRIPT_DEFECTS = {
     meaning: "An image block is empty, or is no PNG, JPEG, GIF or WebP.",
     remedy: "The repair puts a line of text in its place; the backup keeps the data.",
   },
+  image_rejected: {
+    severity: "alert",
+    fix: "opt-in",
+    meaning: "The session is stuck on an image that is too large, cut short or unreadable, or on having too many.",
+    remedy:
+      "On request, the repair puts a line of text in the place of as few images as will do, and saves each as a file beside the backup.",
+  },
+  pdf_rejected: {
+    severity: "alert",
+    fix: "opt-in",
+    meaning: "The session is stuck on a PDF that has too many pages, is encrypted or damaged, or is no PDF at all.",
+    remedy: "On request, the repair puts a line of text in its place, and saves it as a file beside the backup.",
+  },
+  media_mislabelled: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "The session is stuck on an image whose label names another format than its bytes have.",
+    remedy: "The repair corrects the label.",
+  },
+  request_too_large: {
+    severity: "alert",
+    fix: "opt-in",
+    meaning: "The session is stuck because it holds more tokens or bytes than one request may.",
+    remedy:
+      "On request, the repair shortens any huge item and then the oldest tool results, until the request fits. An image or a PDF is saved as a file beside the backup. Every call keeps its result.",
+  },
+  result_misplaced: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "Another message stands between a tool call and its result, and the API rejects that.",
+    remedy: "The repair puts the result directly after its call, and the other message after the result.",
+  },
+  tool_reference_gone: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "A tool search found a tool that is no longer there, and the API rejects the reference to it.",
+    remedy: "The repair removes the reference, and keeps the rest of the result. The model can search again.",
+  },
+  foreign_server_call: {
+    severity: "alert",
+    fix: "opt-in",
+    meaning: "Another provider ran a tool on its own servers, and Anthropic's API rejects the record of that.",
+    remedy: "On request, the repair drops the call and its result; the backup keeps them.",
+  },
   thinking_rejected: {
     severity: "alert",
     fix: "opt-in",
     meaning: "The session is stuck on an error about its thinking blocks. Their signatures cannot be checked offline.",
-    remedy: "On request, the repair drops the thinking blocks of the live history; the backup keeps them.",
+    remedy:
+      "On request, the repair drops the thinking blocks that another provider wrote, or all if there are none; the backup keeps them.",
   },
   bad_tool_name: {
     severity: "warn",
@@ -127,17 +172,18 @@ export const TRANSCRIPT_DEFECTS = {
   },
   bad_tool_id: {
     severity: "alert",
-    fix: "none",
+    fix: "safe",
     meaning: "A tool call's id, left by another provider, has characters that Anthropic's API refuses.",
-    remedy: "Resume with the provider that made the call, or rewind to before it.",
+    remedy:
+      "Once the API has refused it, the repair gives the call and its result a new id. Until then the other provider may need the old one.",
   },
   stale_preserved: {
     severity: "warn",
     fix: "safe",
     meaning:
-      "The latest compaction means to keep records that are not in the file, so resume leaves out all that it kept.",
+      "The latest compaction means to keep records that are not in the file, or that no longer link up, so resume leaves out all that it kept.",
     remedy:
-      "The repair strikes the missing records from its list. Where the list itself is gone, resume has the summary and all that came after.",
+      "The repair strikes the missing records from its list, or mends the link. Where the list itself is gone, resume has the summary and all that came after.",
   },
   no_header: {
     severity: "alert",
@@ -165,12 +211,18 @@ export const TRANSCRIPT_DEFECTS = {
     remedy: "Such a repair is rolled back, and the transcript is as it was.",
   },
   stuck_on_error: {
-    severity: "note",
+    severity: "alert",
     fix: "none",
-    meaning:
-      "The session's last request was rejected, and no defect in the file explains that. Its size may be the cause.",
+    meaning: "The session's last request was rejected, and harn found no cause in the file.",
     remedy:
-      "If the prompt is too long, compact the session. For an image that is too large, or anything else, rewind to before it.",
+      "The finding lists the candidates. Rewind to before one of them, or look for the cause in the client's settings, such as the model or a tool's schema.",
+  },
+  no_messages: {
+    severity: "warn",
+    fix: "none",
+    meaning: "The file has a session's title and none of its messages, so there is nothing to resume.",
+    remedy:
+      "harn invents no message. Its messages may be in another project's folder: harn transcripts check with the session's id lists every file that has that id.",
   },
   expires_soon: {
     severity: "note",

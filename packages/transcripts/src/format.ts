@@ -2,6 +2,7 @@ import type { Dirent } from "node:fs";
 import type { JsonObject } from "@ledger/findings";
 import type { Inspector } from "./inspector.js";
 import type { MessageFormat } from "./messages/model.js";
+import type { ContentFormat } from "./stuck/content.js";
 
 /** All that is known of one agent's transcripts. `names` is a file's path below one of `folders`, split at each slash. */
 export interface TranscriptFormat<Agent extends string, Messages extends string> {
@@ -34,6 +35,8 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   liveWriter?(home: string, ids: string[]): string | undefined;
   /** After how many days without a change it deletes a transcript. */
   retention?: { setting: string; days(home: string, root: string | undefined): number };
+  /** For finding the images, PDFs and long texts that a session is stuck on. */
+  content?: ContentFormat;
   subagentTools: string[];
   messages: MessageFormat<Messages>;
 }

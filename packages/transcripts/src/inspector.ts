@@ -1,6 +1,7 @@
 import type { FixKind, Severity } from "@ledger/findings";
 import type { FileProblem, Row } from "@ledger/repair-engine";
 import type { Code } from "./defects.js";
+import type { Rejection } from "./stuck/content.js";
 
 export interface Issue {
   code: Code;
@@ -53,7 +54,7 @@ export interface Outcome {
   /** Why the repair would leave the client with less than it has, and so is not made. */
   obstacle?: string | undefined;
   copy?: BranchCopy | undefined;
-  stuck?: { line: number; message: string } | undefined;
+  rejection?: Rejection | undefined;
   /** What no repair can bring back. */
   gone: string[];
   /** Other files hold byte offsets into it. */

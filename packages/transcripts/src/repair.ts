@@ -1,10 +1,20 @@
 import fs from "node:fs";
-import { basename } from "node:path";
-import { codesOf, type Finding, HarnError, isAboveNote, type Outcome, plural, type Step } from "@ledger/findings";
+import { basename, dirname, join } from "node:path";
+import {
+  codesOf,
+  excerpt,
+  type Finding,
+  HarnError,
+  isAboveNote,
+  type Outcome,
+  plural,
+  type Step,
+} from "@ledger/findings";
 import { Fingerprinter, type LockedFile, type LockOptions } from "@ledger/jsonl";
 import {
   applyLocked,
   type ChangeDetail,
+  type FieldChange,
   newRunId,
   outcomeOf,
   planRepair,
@@ -22,6 +32,7 @@ import { liveWriterOf } from "./live-writer.js";
 import { checkAll } from "./pool.js";
 import { planningRules, verifyingRules } from "./rules.js";
 import { pathOfCopy, saveBranch } from "./save-branch.js";
+import { saveFiles } from "./stuck/save-files.js";
 
 export interface TranscriptRepairOptions extends TranscriptOptions, LockOptions {
   /** Without it, the result is a preview and nothing is written. */
@@ -59,6 +70,7 @@ export interface TranscriptRepair {
 type Result = Outcome & Partial<Pick<FileRepair, "changes" | "remaining" | "gone" | "saved_branch" | "reachable">>;
 
 const BOM_BYTES = 3;
+const LONGEST_SHOWN = 4096;
 
 export function offeredCodes(): string[] {
   return Object.entries(TRANSCRIPT_DEFECTS).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
@@ -120,10 +132,10 @@ function isWanted({ code, fix }: Finding, optIn: readonly string[]): boolean {
 async function decide(path: string, setting: FileSetting, optIn: readonly string[]) {
   const fingerprinter = new Fingerprinter();
   const control = { onChunk: (chunk: Buffer) => fingerprinter.add(chunk) };
-  const { report, reading, outcome, client } = await examine(path, setting, control, optIn);
+  const { report, reading, outcome, diagnosis, client } = await examine(path, setting, control, optIn);
   const { inspector, ...framing } = reading;
   const writer = liveWriterOf(path, inspector, setting);
-  return { ...framing, report, outcome, client, writer, sha256: fingerprinter.finish().sha256 };
+  return { ...framing, report, outcome, diagnosis, client, writer, sha256: fingerprinter.finish().sha256 };
 }
 
 /** A preview, unless the file is `locked`. */
@@ -135,7 +147,7 @@ async function repairFile(
 ): Promise<Result> {
   const { target: path, store, root } = idle;
   const { optIn = [], signal, onProgress, now } = options;
-  const { report, outcome, client, writer, ...reading } = await decide(path, setting, optIn);
+  const { report, outcome, diagnosis, client, writer, ...reading } = await decide(path, setting, optIn);
   const { copy, reachable } = outcome;
   const wanted = report.findings.filter((finding) => isWanted(finding, optIn));
   const remaining = report.findings.filter((finding) => isAboveNote(finding) && !isWanted(finding, optIn));
@@ -149,9 +161,13 @@ async function repairFile(
       ...removed.map((before) => ({ path: [], before, after: null })),
       ...added.map((after) => ({ path: [], before: null, after })),
     ];
-    changes.push({ line, codes, fields: [...fields, ...wholeLines], salvage });
+    changes.push({ line, codes, fields: [...fields, ...wholeLines].map(abridged), salvage });
   };
-  const plan = await planRepair(path, planningRules(outcome.problems), { ...options, salvage: true, onChange });
+  const plan = await planRepair(path, planningRules([...outcome.problems, ...(diagnosis?.problems ?? [])]), {
+    ...options,
+    salvage: true,
+    onChange,
+  });
   if (outcome.isPaginated || reading.blindSpot || reading.sha256 !== plan.base.sha256)
     throw new HarnError("file_changed", "it changed while it was being read");
   if (reading.hasBom && reading.format?.refusesBom) {
@@ -169,11 +185,19 @@ async function repairFile(
     ...outcome.gone,
   ];
   const saved = copy ? { session_id: copy.sessionId, path: pathOfCopy(path, copy), holds: copy.holds } : null;
-  const planned = stepOf({ store, root, target: path }, { ...plan, remaining });
+  // The diagnosis says more exactly what its edits take out.
+  const diagnosed = new Set<string>(diagnosis?.loses.length ? diagnosis.issues.map(({ code }) => code) : []);
+  const told = plan.changes.map(({ drops, ...change }) =>
+    change.codes.every((code) => diagnosed.has(code)) ? change : { ...change, drops },
+  );
+  const planned = stepOf({ store, root, target: path }, { ...plan, changes: told, remaining });
+  planned.loses.unshift(...(diagnosis?.loses ?? []));
   const gain = reachable && reachable.after_repair !== reachable.now;
   const summary = [
     plan.changes.length > 0 ? planned.summary : "repair it",
-    gain && `so that resume sees ${plural(reachable.after_repair, "message")} instead of ${reachable.now}`,
+    report.stuck && diagnosis?.isFreed
+      ? "so that the API takes the session again"
+      : gain && `so that resume sees ${plural(reachable.after_repair, "message")} instead of ${reachable.now}`,
     saved &&
       `and save the ${saved.holds} branch as a session of its own: ${reading.format?.client.resume} ${saved.session_id}`,
   ];
@@ -186,7 +210,7 @@ async function repairFile(
 
   // First, so that at no moment is the branch one that no session loads.
   const sha256 = copy && (await saveBranch(path, copy));
-  const created = saved && sha256 ? [{ name: basename(saved.path), sha256 }] : undefined;
+  const created = saved && sha256 ? [{ name: basename(saved.path), sha256 }] : [];
   const circumstances = { optIn: [], damage: [], size: sizeAfter(plan), clientVersion: client.version };
   let hasIssues = false;
   const rules = verifyingRules(circumstances, outcome.sent?.after ?? [], (issues) => {
@@ -194,6 +218,8 @@ async function repairFile(
   });
   let isRepaired = false;
   try {
+    const content = reading.format?.content;
+    if (content && diagnosis) await saveFiles(path, content, diagnosis.saved, created);
     const note = { run: options.run, project: options.repoRoot, summary: step.summary, created };
     const applied = await applyLocked(locked, plan, rules, { signal, onProgress, note, now: now && (() => now) });
     isRepaired = applied.ok;
@@ -203,8 +229,19 @@ async function repairFile(
     const { remaining: codes, offers } = stepOf(step, { ...plan, remaining: left });
     return { ...outcomeOf({ ...step, remaining: codes, offers }, applied), ...details, remaining: left };
   } finally {
-    if (saved && created && !isRepaired) fs.rmSync(saved.path, { force: true });
+    for (const { name } of isRepaired ? [] : created) fs.rmSync(join(dirname(locked.path), name), { force: true });
   }
+}
+
+/** A report must not hold a second copy of every screenshot. The backup has them whole. */
+function abridged(field: FieldChange): FieldChange {
+  const { before } = field;
+  if (before === null) return field;
+  // A copy, since a slice would keep its whole line alive.
+  return {
+    ...field,
+    before: Buffer.from(excerpt(before, before.length > LONGEST_SHOWN ? 200 : LONGEST_SHOWN)).toString(),
+  };
 }
 
 function sizeAfter({ base, edits }: RepairPlan): number {

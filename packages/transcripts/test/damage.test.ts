@@ -112,8 +112,8 @@ test("a Codex item is repeated only for harn when one copy is on a line that Cod
   expect(findingsOf(await check(saved(`${lines([header, item])}\0${lines([item])}`)))).toBe("nul@3 duplicate_item@3");
 });
 
-test("an error about size is not blamed on a defect", () => {
-  expect(defectBehind("image.source.base64: image exceeds 5 MB maximum")).toBe("stuck_on_error");
+test("an error about size is not taken for one about an unreadable image", () => {
+  expect(defectBehind("image.source.base64: image exceeds 5 MB maximum")).toBe("image_rejected");
 });
 
 test.each([zlib.gzipSync, zlib.zstdCompressSync].filter(Boolean))(

@@ -37,7 +37,6 @@ function printField(terminal: Terminal, { path, before, after }: FieldChange): v
   const old = excerpt(before ?? "", VALUE_WIDTH);
   const now = excerpt(after ?? "", VALUE_WIDTH);
   if (before === null) terminal.line(["after", `  + ${name}: ${now}`]);
-  else if (after === null)
-    terminal.line(["before", `  - ${name}: ${old} (${plural(Buffer.byteLength(before), "byte")})`]);
+  else if (after === null) terminal.line(["before", `  - ${name}: ${old}`]);
   else terminal.line(`  ~ ${name}: `, ["before", old], " → ", ["after", now]);
 }

@@ -4,7 +4,12 @@ import { type LockedFile, type LockOptions, readIfPresent, withWriteAccess } fro
 import { checkoutAround, realPlaceOf, repositoryOfWorktree } from "@ledger/project";
 
 const STAMPED = ["bak", "receipt", "rejected", "held", "failed"];
-const PATTERNS = [...STAMPED.map((kind) => `*.${kind}-20??????T??????Z*`), "*.lock-v1-*", "*.harn-tmp-*"];
+const PATTERNS = [
+  ...STAMPED.map((kind) => `*.${kind}-20??????T??????Z*`),
+  "*.lock-v1-*",
+  "*.harn-tmp-*",
+  "*.saved-????????????????.*",
+];
 
 /** The way into every repair of a file: under its lock, and with what the repair leaves out of git's sight. */
 export function withRepairLock<T>(

@@ -1,54 +1,10 @@
 // What the API would reject in the live history. Anything off it is never sent, and is left alone.
-import { excerpt } from "@ledger/findings";
-import { type Code, TRANSCRIPT_DEFECTS } from "../defects.js";
-import type { Case, Remark } from "./case.js";
-import { type Block, type Node, responseOf, resultIn } from "./node.js";
-import type { Habit, Release } from "./release.js";
-import type { Resumed } from "./resume.js";
-
-export interface Flaw extends Remark {
-  /** Whether a release takes it out of the request by itself. */
-  isMendedBy(release: Release): boolean;
-  isUnfixed?: boolean;
-}
-
-export interface Content extends Case {
-  /** With its links mended. */
-  resumed: Resumed;
-  /** The defect that the session's last, failed request names. */
-  rejectedFor: Code | undefined;
-  rejection: Node | undefined;
-  /** The uuids that a compaction or a `last-prompt` names. */
-  named: ReadonlySet<string | undefined>;
-  report(flaw: Flaw): void;
-  gone: string[];
-}
-
-type Found = [Node, Block];
-
-function blocksIn(nodes: Node[], ...kinds: Block["kind"][]): Found[] {
-  const found: Found[] = [];
-  for (const node of nodes) for (const block of node.blocks) if (kinds.includes(block.kind)) found.push([node, block]);
-  return found;
-}
-
-function idsOf(found: Found[]): Set<string | undefined> {
-  return new Set(found.map(([, { id }]) => id));
-}
-
-function named({ id }: Block): string {
-  return excerpt(id ?? "without an id", 60);
-}
-
-function since(habit: Habit): Flaw["isMendedBy"] {
-  return (release) => release[habit];
-}
-
-function reportAndDrop(flaw: Flaw, found: Found[], { optIn, report, surgery, named }: Content): void {
-  const isWanted = TRANSCRIPT_DEFECTS[flaw.code].fix === "safe" || optIn.includes(flaw.code);
-  report({ ...flaw, isUnfixed: !isWanted });
-  if (isWanted) for (const [node, block] of found) surgery.dropBlock(node, block, flaw.code, named.has(node.uuid));
-}
+import type { Code } from "../defects.js";
+import { blocksIn, type Content, type Flaw, type Found, idsOf, named, reportAndDrop, since } from "./flaws.js";
+import { foreignIds, foreignServerCalls, rejectedThinking } from "./foreign.js";
+import { goneReferences, misplacedResults } from "./misplaced.js";
+import { type Node, responseOf, resultIn } from "./node.js";
+import type { Release } from "./release.js";
 
 function unansweredCalls({ file, resumed, surgery, report, gone }: Content): void {
   const answered = idsOf(blocksIn(file.nodes, "result"));
@@ -109,11 +65,6 @@ function badCalls({ resumed, report }: Content): void {
     }
     // An archiver may have put the same word over different ids.
     if (!block.id || block.id.includes("REDACTED")) continue;
-    if (!/^[\w-]+$/.test(block.id)) {
-      const message = `the id of the call ${named(block)} has characters that Anthropic's API refuses`;
-      // The provider that made it up takes it, until a stored error shows that the session has left that one.
-      flag("bad_tool_id", message, () => !node.isClaudes);
-    }
     const line = seen.get(block.id)?.row.line;
     if (line === undefined) seen.set(block.id, node);
     else flag("duplicate_call_id", `the call ${named(block)} is also on line ${line}`, since("dropsRepeatedCalls"));
@@ -146,15 +97,6 @@ function serverPairs(content: Content): void {
     const message = `the call ${named(call[1])} has no result in the live history`;
     reportAndDrop({ code, node: call[0], message, isMendedBy: since("dropsLoneServerCalls") }, [call], content);
   }
-}
-
-function rejectedThinking(content: Content): void {
-  const { rejection: node, rejectedFor, resumed } = content;
-  const thinking = rejectedFor === "thinking_rejected" ? blocksIn(resumed.live, "thinking") : [];
-  if (!node || thinking.length === 0) return;
-  const message = "the API rejected the session's thinking blocks";
-  const isMendedBy = since("survivesBadThinking");
-  reportAndDrop({ code: "thinking_rejected", node, message, isMendedBy }, thinking, content);
 }
 
 function emptyTexts(content: Content): void {
@@ -190,11 +132,15 @@ function badBytes({ resumed, surgery, report }: Content): void {
 
 /** Those that drop blocks come first, so that no later one edits what is gone. */
 export const CONTENT_RULES = [
+  foreignServerCalls,
   orphanResults,
   serverPairs,
   rejectedThinking,
   emptyTexts,
   badBytes,
+  foreignIds,
+  goneReferences,
+  misplacedResults,
   unansweredCalls,
   badCalls,
 ];

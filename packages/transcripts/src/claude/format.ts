@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isRunning, orNothing, peek } from "@ledger/jsonl";
 import type { TranscriptFormat } from "../format.js";
 import { settingsIn } from "../settings.js";
+import { claudeContent } from "./content.js";
 import { ClaudeInspector } from "./inspector.js";
 import { readClaude } from "./messages.js";
 import { recordIn } from "./parse.js";
@@ -40,6 +41,7 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
   liveWriter,
   retention: { setting: "cleanupPeriodDays", days: retentionDays },
+  content: claudeContent,
   subagentTools: ["Task", "Agent"],
   messages: { name: "claude", reader: () => readClaude, recordIn },
 };

@@ -16,6 +16,7 @@ export class ClaudeInspector implements Inspector {
   private readonly pointers: Pointer[] = [];
   private readonly requests = new Map<string, string>();
   private readonly lastRow: RowRef = { line: 0, start: 0 };
+  private titleLine: number | undefined;
   /** Of the latest failed request. */
   private failedVersion: string | undefined;
 
@@ -43,6 +44,7 @@ export class ClaudeInspector implements Inspector {
       });
     } else if (type === "api-request" && typeof value.base === "string")
       this.requests.set(String(value.id), value.base);
+    else if (type === "ai-title" || type === "custom-title") this.titleLine = line;
   }
 
   finish({ optIn, damage, size, clientVersion }: Circumstances): Outcome {
@@ -58,7 +60,10 @@ export class ClaudeInspector implements Inspector {
     const failed = { release: releaseOf(failedVersion), isOutdated: compareVersions(clientVersion, failedVersion) > 0 };
     const keepsMessages = release.keepsSegment && releaseOf(version ?? clientVersion).keepsByDefault;
     const now = resume(readable, release);
-    return judge({ file, damage, requests, release, now, surgery, optIn, skipped, failed, keepsMessages });
+    const outcome = judge({ file, damage, requests, release, now, surgery, optIn, skipped, failed, keepsMessages });
+    if (this.titleLine && !nodes.some(({ role }) => role))
+      outcome.issues.push({ code: "no_messages", line: this.titleLine, message: "it has a title, and no message" });
+    return outcome;
   }
 }
 

@@ -1,29 +1,27 @@
 // The verdict on one transcript. The links come first: what a relink brings back must be fit to send too.
-import { excerpt } from "@ledger/findings";
 import { defectBehind } from "../client-errors.js";
-import { TRANSCRIPT_DEFECTS } from "../defects.js";
+import { type Code, TRANSCRIPT_DEFECTS } from "../defects.js";
 import type { Issue, Outcome } from "../inspector.js";
+import type { Rejection } from "../stuck/content.js";
 import { type Case, issueOf } from "./case.js";
-import { CONTENT_RULES, type Flaw } from "./content-rules.js";
+import { CONTENT_RULES } from "./content-rules.js";
+import type { Flaw } from "./flaws.js";
+import { FOREIGN } from "./foreign.js";
+import { UNPAIRED } from "./misplaced.js";
 import type { Node } from "./node.js";
 import { takenFrom } from "./rehearsal.js";
+import { failureIn, rejectionOf } from "./rejection.js";
+import type { Release } from "./release.js";
 import { type Resumed, resume } from "./resume.js";
 import { mendStructure, type Structure } from "./structure.js";
-
-/** These come back with every request. */
-const LASTING_ERROR = /\b(?:400|413|422)\b(?![,.]\d)|invalid_request|too (?:long|large)/i;
-/** These pass, or concern the account and not the session, whatever their status. */
-const PASSING_ERROR =
-  /rate.?limit|usage limit|overloaded|credit balance|organization has been disabled|content filtering|API Error: (?:429|5\d\d)/i;
 
 export function judge(examined: Case): Outcome {
   const { now, surgery, release, failed } = examined;
   const structure = mendStructure(examined);
   const { mended, gone, copy } = structure;
 
-  const rejection = rejectionIn(mended);
+  const { refusal: rejection, reset } = failureIn(mended);
   const rejectedFor = rejection && defectBehind(rejection.error ?? "");
-  const stuck = rejection && { line: rejection.row.line, message: excerpt(rejection.error ?? "", 300) };
   const { kept } = mended.graph;
   const named = new Set([...(kept?.uuids ?? []), kept?.anchor, surgery.records.pointers.at(-1)?.leaf]);
   const flaws: Flaw[] = [];
@@ -33,15 +31,18 @@ export function judge(examined: Case): Outcome {
 
   // Whatever the lab saw of this release, a stored error shows that here it did not cope.
   const isHarmful = ({ code, isMendedBy }: Flaw) =>
-    !isMendedBy(release) || (code === rejectedFor && (!failed.isOutdated || code === "bad_tool_id"));
-  const causes = flaws.filter((flaw) => (rejectedFor ? flaw.code === rejectedFor : !flaw.isMendedBy(failed.release)));
-  const isFreed =
-    causes.length > 0 ? causes.every(({ isUnfixed }) => !isUnfixed) : isFreedByLinks(rejectedFor, structure);
-  if (rejection && isFreed) surgery.clearError(rejection, causes[0]?.code ?? "chain_break");
+    !isMendedBy(release) || (code === rejectedFor && !failed.isOutdated);
+  const causes = rejection ? flaws.filter((flaw) => explains(flaw, rejectedFor, failed.release)) : [];
+  const cause: Rejection["cause"] = causes[0]
+    ? { code: causes[0].code, isRemoved: causes.every((flaw) => !flaw.isUnfixed || !isHarmful(flaw)) }
+    : isFreedByLinks(rejectedFor, structure)
+      ? { code: "chain_break", isRemoved: true }
+      : undefined;
+  const failure = rejection ?? reset;
 
   const after = flaws.length > 0 ? resume(surgery.records, release) : mended;
   const flawIssues = flaws.map((flaw): Issue => {
-    const fix = flaw.isUnfixed && flaw.code === "unanswered_call" ? "none" : undefined;
+    const fix = flaw.isUnfixed && TRANSCRIPT_DEFECTS[flaw.code].fix === "safe" ? "none" : undefined;
     return { ...issueOf(flaw, isHarmful(flaw)), fix };
   });
   // Each fault looked harmless alone, and yet together they lose something.
@@ -60,19 +61,18 @@ export function judge(examined: Case): Outcome {
     sent: { now: uuidsOf(now), after: uuidsOf(after) },
     obstacle,
     copy,
-    stuck: causes.length > 0 && !causes.some(isHarmful) ? undefined : stuck,
+    rejection:
+      failure && (causes.length === 0 || causes.some(isHarmful))
+        ? { ...rejectionOf(failure, after, examined), cause, isReset: failure === reset }
+        : undefined,
     gone,
   };
 }
 
-/** The rejected request that the session ends on, unless a repair has since removed its cause. */
-function rejectionIn({ chain }: Resumed): Node | undefined {
-  for (const node of chain) {
-    const { role, error, isSynthetic } = node;
-    if (error === "" || (role === "assistant" && error === undefined && !isSynthetic)) break;
-    if (error && LASTING_ERROR.test(error) && !PASSING_ERROR.test(error)) return node;
-  }
-  return undefined;
+/** What a release gets past counts only if the error names it. */
+function explains({ code, isMendedBy }: Flaw, rejectedFor: Code | undefined, failed: Release): boolean {
+  const isAkin = !rejectedFor || [FOREIGN, UNPAIRED].some((kin) => kin.includes(code) && kin.includes(rejectedFor));
+  return code === rejectedFor || (isAkin && !isMendedBy(failed));
 }
 
 function uuidsOf({ sent }: Resumed): string[] {
@@ -80,10 +80,10 @@ function uuidsOf({ sent }: Resumed): string[] {
 }
 
 /** A call or its result was out of reach, and the error says just that. */
-function isFreedByLinks(rejectedFor: string | undefined, { lost }: Structure): boolean {
+function isFreedByLinks(rejectedFor: Code | undefined, { lost }: Structure): boolean {
   const kinds = [...lost].flatMap(({ blocks }) => blocks.map(({ kind }) => kind));
   if (rejectedFor === "server_pair_split") return kinds.some((kind) => kind.startsWith("server"));
-  return kinds.includes("call") && (rejectedFor === "unanswered_call" || rejectedFor === "orphan_result");
+  return kinds.includes("call") && UNPAIRED.includes(rejectedFor);
 }
 
 function lostBoundary({ live: [root] }: Resumed, { keepsMessages }: Case): Issue[] {

@@ -14,6 +14,8 @@ export interface Block {
   hasBadName: boolean;
   /** Within the block. */
   badImages: JsonPath[] | undefined;
+  /** Of a tool search's result: for each of its items, the tool that it refers to. */
+  references: (string | undefined)[] | undefined;
 }
 
 /** One record of the graph, without its content. A repair changes these, and is then read off them. */
@@ -46,6 +48,8 @@ export interface Node {
   requestId: string | undefined;
   /** The text of a failed request that was stored as a reply. Empty once a repair has removed the cause. */
   error: string | undefined;
+  /** The client has marked that request as invalid, whatever the text says. */
+  isInvalid: boolean;
   blocks: Block[];
   blockCount: number;
   /** It has text, an image or any other block that needs no partner. */
@@ -145,7 +149,8 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
     isFreshStart: isBoundary || isClear || mark === "root" || value.isCompactSummary === true,
     responseId: stringOf(id),
     requestId: stringOf(value.requestRef),
-    error: value.isApiErrorMessage === true ? errorIn(mark === "cleared" ? "" : content) : undefined,
+    error: value.isApiErrorMessage === true ? (mark === "cleared" ? "" : errorIn(content, value)) : undefined,
+    isInvalid: value.error === "invalid_request" || value.apiErrorStatus === 400 || value.apiErrorStatus === 413,
     blocks,
     blockCount: items.length,
     hasPlainContent:
@@ -170,9 +175,11 @@ function envelopeOf({ cwd, sessionId, version, gitBranch, agentId }: JsonObject,
   return isSame ? last : { cwd, sessionId, version, gitBranch, agentId };
 }
 
-// A copy, since a slice would keep all of a long text alive.
-function errorIn(content: unknown): string {
-  return Buffer.from(textOf(content).slice(0, 2000)).toString();
+/** Where the client has words of its own for an error, it may keep the API's beside them. */
+function errorIn(content: unknown, { errorDetails }: JsonObject): string {
+  const text = [textOf(content), stringOf(errorDetails)].filter(Boolean).join(" ");
+  // A copy, since a slice would keep all of a long text alive.
+  return Buffer.from(text.slice(0, 2000)).toString();
 }
 
 function blocksOf(content: unknown[]): Block[] {
@@ -183,7 +190,8 @@ function blocksOf(content: unknown[]): Block[] {
     const badImages = badImagesIn(block);
     if (kind === "other" && !badImages) continue;
     const id = stringOf(block.tool_use_id ?? block.id);
-    const found = { index, kind, id, hasBadName: kind === "call" && isBadToolName(block.name), badImages };
+    const hasBadName = kind === "call" && isBadToolName(block.name);
+    const found = { index, kind, id, hasBadName, badImages, references: referencesIn(block) };
     if (blocks === NO_BLOCKS) blocks = [found];
     else blocks.push(found);
   }
@@ -210,6 +218,11 @@ function badImagesIn(block: JsonObject): JsonPath[] | undefined {
   if (block.type === "image") return isBadImage(block) ? [[]] : undefined;
   const nested = itemsOf(block.content).flatMap((inner, at) => (isBadImage(fieldsOf(inner)) ? [["content", at]] : []));
   return nested.length > 0 ? nested : undefined;
+}
+
+function referencesIn({ content }: JsonObject): Block["references"] {
+  if (!Array.isArray(content) || !content.some((item) => fieldsOf(item).type === "tool_reference")) return undefined;
+  return content.map((item) => stringOf(fieldsOf(item).tool_name));
 }
 
 /** One walk over the content also finds half a character. */

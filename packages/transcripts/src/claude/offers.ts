@@ -38,7 +38,7 @@ function offerFor(examined: Case, certain: Fault[], mended: Resumed, rival: Bran
   const isDisplaced = opening && mended.chain.has(opening) && isAdopted(mended, opening);
   if (!isLonger && !isDisplaced && !(isNewest && !mended.isChosen)) return undefined;
 
-  const strayed = strayedStartOf(rival);
+  const strayed = strayedStartOf(rival, file.nodes);
   const isLater = !strayed && !isDisplaced && opening !== undefined && opening.order > last.order;
   // A client that still stood on the other branch afterwards was in another terminal.
   const wasOpen = isLater && file.pointers.some(({ leaf, order }) => order > opening.order && leaf === tip.uuid);
@@ -74,10 +74,14 @@ function isAdopted({ graph }: Resumed, node: Node): boolean {
 }
 
 /** Where the loaded branch starts, if it came after the other had ended and began with nothing that the user typed. */
-function strayedStartOf({ own, last, fork }: Branch): Node | undefined {
+function strayedStartOf({ own, last, fork }: Branch, nodes: Node[]): Node | undefined {
   const [start] = own;
   const opening = own.find(({ role, isSynthetic }) => role && !isSynthetic);
+  // The client wrote old records again, and then took the last of those for the end of the session.
+  const isReplayed = nodes
+    .filter(({ uuid }) => uuid === start?.parent)
+    .some(({ order }, at) => at > 0 && order > last.order);
   // A result has to stay behind its call.
-  const isMovable = opening && !opening.isPrompt && !resultIn(opening);
+  const isMovable = opening && (!opening.isPrompt || isReplayed) && !resultIn(opening);
   return fork && start && isMovable && start.order > last.order ? start : undefined;
 }

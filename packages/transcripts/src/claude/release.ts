@@ -36,6 +36,9 @@ const SINCE = {
   mendsToolNames: 281,
   mendsHalfCharacters: 132,
   survivesBadImages: 142,
+  /** After one refusal, it goes on without an image or a PDF that is over a limit. */
+  survivesLargeImages: 142,
+  survivesBadPdfs: 142,
   /** From the first of these to the second, it sent none of a resumed session's images. */
   omitsImages: 38,
   sendsImagesAgain: 69,

@@ -1,5 +1,4 @@
 // Decides which faults of the links to mend. No choice stands that would take a message from resume.
-import { plural } from "@ledger/findings";
 import type { BranchCopy, Issue, Outcome } from "../inspector.js";
 import { isWithinBridge } from "./bridge.js";
 import { type Case, type Fault, issueOf } from "./case.js";
@@ -9,6 +8,7 @@ import { Graph } from "./graph.js";
 import { linkFaults } from "./links.js";
 import type { Node } from "./node.js";
 import { branchOffers, guessOffers, type Offer } from "./offers.js";
+import { stalePreserved } from "./preserved.js";
 import { gained, keepsAll, type Rehearsed, rehearse } from "./rehearsal.js";
 import type { Resumed } from "./resume.js";
 
@@ -119,19 +119,4 @@ function issuesOf({ release, now }: Case, faults: Fault[], { graph, sequel }: Re
   // The tool call of a turn that never ended is nothing that the user said or was told.
   const isHarmful = [...lost].some(({ hasPlainContent }) => hasPlainContent);
   return sequel ? [...issues, issueOf({ code: "stale_leaf", node: sequel, message }, isHarmful)] : issues;
-}
-
-function stalePreserved({ kept, byUuid }: Graph): Fault[] {
-  const present = kept?.uuids.filter((uuid) => byUuid.has(uuid)) ?? [];
-  if (!kept?.isListed || present.length === kept.uuids.length) return [];
-  const missing = plural(kept.uuids.length - present.length, "record");
-  return [
-    {
-      code: "stale_preserved",
-      node: kept.boundary,
-      message: `the file lacks ${missing} of the ${kept.uuids.length} that the compaction keeps, so resume leaves out all of them`,
-      mend: (surgery, code) => surgery.keepOnly(kept.boundary, present, code),
-      gone: `${missing} that the compaction on line ${kept.boundary.row.line} kept`,
-    },
-  ];
 }

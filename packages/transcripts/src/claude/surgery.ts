@@ -1,4 +1,4 @@
-import type { JsonObject, JsonPath } from "@ledger/findings";
+import type { JsonObject, JsonPath, JsonValue } from "@ledger/findings";
 import type { FileProblem, Fix, RowRef } from "@ledger/repair-engine";
 import type { Code } from "../defects.js";
 import { replacementsAt } from "../half-characters.js";
@@ -23,6 +23,7 @@ interface Addition {
 const CONTENT = ["message", "content"];
 const NO_RESULT = "No result was recorded for this call, so its outcome is unknown.";
 const NO_IMAGE = "[An unreadable image was removed.]";
+const NO_TOOL = "The tools that were found are no longer available.";
 const NO_CONTENT = "[This message was removed in a repair.]";
 const GOES_ON = "harn: the conversation goes on from here.";
 
@@ -76,10 +77,27 @@ export class Surgery {
     node.uuid = derivedUuid(`${node.uuid} ${node.order}`);
   }
 
-  /** Tells a later check that this failed request will not come back. */
-  clearError(node: Node, code: Code): void {
-    this.set(node, ["harn"], markFor("cleared"), code);
-    node.error = "";
+  /** Of a call, or of the call that a result answers. */
+  setCallId(node: Node, block: Block, id: string, code: Code): void {
+    this.set(node, [...CONTENT, block.index, block.kind === "call" ? "id" : "tool_use_id"], id, code);
+    node.blocks = node.blocks.map((each) => (each === block ? { ...block, id } : each));
+  }
+
+  /** Takes items out of a result. The API wants one that is left empty to say something. */
+  dropItems(node: Node, block: Block, gone: number[], code: Code): void {
+    const path = [...CONTENT, block.index, "content"];
+    if (gone.length === block.references?.length) this.set(node, path, NO_TOOL, code);
+    else this.changeOf(node, code).fixes.push(...gone.map((at): Fix => ({ op: "delete", path: [...path, at] })));
+  }
+
+  /** Gives the blocks of a message this order. Nothing else of them may be edited. */
+  reorder(node: Node, indexes: number[], code: Code): void {
+    const moves = indexes.map((from, to): Fix => ({ op: "copy", path: [...CONTENT, to], from: [...CONTENT, from] }));
+    this.changeOf(node, code).fixes.push(...moves);
+  }
+
+  isEdited(node: Node): boolean {
+    return this.cut.has(node) || (this.changes.get(node)?.fixes.length ?? 0) > 0;
   }
 
   /** Strikes from a compaction's list of kept messages those that are not in the file. */
@@ -197,7 +215,7 @@ export class Surgery {
     return node;
   }
 
-  private set(node: Node, path: JsonPath, value: JsonObject | string[], code: Code): void {
+  private set(node: Node, path: JsonPath, value: JsonValue, code: Code): void {
     this.changeOf(node, code).fixes.push({ op: "set", path, value });
   }
 

@@ -1,0 +1,70 @@
+// What a format tells of a session that the API refuses, so that the search for the cause is written once.
+import type { JsonObject, JsonPath, JsonValue } from "@ledger/findings";
+import type { FileProblem, Fix, Row } from "@ledger/repair-engine";
+import type { Code } from "../defects.js";
+
+/** An image or a PDF. `path` leads from the record to the block that a line of text would replace. */
+export interface Attachment {
+  kind: "image" | "pdf";
+  path: JsonPath;
+  base64: string;
+  /** The media type that it claims. */
+  label: string | undefined;
+  relabel(type: string): Fix[];
+}
+
+/** A string that could be shortened. `path` leads from the record to it. */
+export interface Text {
+  kind: "result" | "input" | "reply" | "prompt";
+  path: JsonPath;
+  text: string;
+}
+
+export interface MediaLimits {
+  pixels?: number;
+  /** In a request with more than `few` images. */
+  pixelsOfMany?: number;
+  few?: number;
+  /** Of one image, as base64. */
+  imageBytes?: number;
+  /** Images and PDFs in a request. */
+  count?: number;
+  /** Of all PDFs in a request. */
+  pages?: number;
+}
+
+export interface ContentFormat {
+  /** What the model is sent of a record. */
+  piecesOf(row: Row): (Attachment | Text)[];
+  textBlock(text: string): JsonObject;
+  /** Those that its API documents. An error's own figures come first. */
+  limits?: MediaLimits;
+}
+
+/** The refused request that a session ends on, unless a repair has since removed its cause. */
+export interface Rejection {
+  line: number;
+  text: string;
+  /** The connection broke, which may pass. Only large attachments are then looked at. */
+  isReset?: boolean;
+  /** Where each record of the live history starts in the file, oldest first. */
+  live: readonly number[];
+  /** How many of those the API accepted in the latest request that it answered. */
+  accepted: number;
+  /** The cause, if the format's own rules found it, and whether its edits remove it. */
+  cause?: { code: Code; isRemoved: boolean } | undefined;
+  /** Whether a newer release than the one that failed will resume it, and gets past this by itself. */
+  isOutgrown?(code: Code): boolean;
+  /** No edit may make a line longer. */
+  keepsLength?: boolean;
+  /** The edits which tell a later check that this error will not come back. */
+  clear(code: Code): FileProblem<Code>[];
+}
+
+/** Each string within a value, such as a tool's input. */
+export function stringsIn(kind: Text["kind"], value: JsonValue | undefined, path: JsonPath): Text[] {
+  if (typeof value === "string") return [{ kind, path, text: value }];
+  if (typeof value !== "object" || value === null) return [];
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return entries.flatMap(([key, inner]) => stringsIn(kind, inner, [...path, key]));
+}

@@ -1,0 +1,178 @@
+// Finds in its content why a session is stuck, and the least that frees it.
+import { basename, dirname, join } from "node:path";
+import { excerpt, firstFew, plural } from "@ledger/findings";
+import type { FileProblem, Fix } from "@ledger/repair-engine";
+import { defectBehind } from "../client-errors.js";
+import { type Code, TRANSCRIPT_DEFECTS } from "../defects.js";
+import type { Issue, Outcome } from "../inspector.js";
+import type { ContentFormat, Rejection } from "./content.js";
+import { MB, mediaLimitsIn, sizeInWords, sizeLimitIn } from "./figures.js";
+import { refusedMedia } from "./media-causes.js";
+import { partsToCut } from "./size-causes.js";
+import { isMedia, type MediaPart, type Part, survey } from "./survey.js";
+
+export interface Diagnosis {
+  /** Null when the client gets past the error by now, or when it may pass. */
+  stuck: { line: number; message: string } | null;
+  issues: Issue[];
+  /** With these edits, no cause is left. */
+  isFreed: boolean;
+  problems: FileProblem<Code>[];
+  /** The attachments that those edits take out, each with the name of the file that is to hold it. */
+  saved: { part: MediaPart; name: string }[];
+  /** What they take out, in words. */
+  loses: string[];
+}
+
+interface Cause {
+  code: Code;
+  part: Part;
+  why: string;
+}
+
+interface Setting {
+  /** The real one, beside which the backup goes. */
+  path: string;
+  format: ContentFormat | undefined;
+  optIn: readonly string[];
+}
+
+const IN_CONTENT = /^(?:bad_image|image_rejected|pdf_rejected|media_mislabelled|request_too_large)$/;
+const NOUNS = {
+  image: "image",
+  pdf: "PDF",
+  result: "tool result",
+  input: "tool input",
+  reply: "reply",
+  prompt: "prompt",
+};
+/** Less than this in attachments is no likely reason for a connection to break. */
+const HEAVY_BYTES = MB;
+
+export async function diagnose(rejection: Rejection, { problems: own }: Outcome, setting: Setting): Promise<Diagnosis> {
+  const { line, text, isReset, cause: known } = rejection;
+  const named = isReset ? "request_too_large" : defectBehind(text);
+  const { path, format, optIn } = setting;
+  const isSurveyed = format && (!known || IN_CONTENT.test(named ?? ""));
+  const parts = isSurveyed ? withoutEdited(await survey(path, format, rejection), own) : [];
+  const causes = isReset ? heavyMedia(parts) : causesIn(parts, text, named, format);
+
+  const isOutgrown = (code: Code | undefined) => code !== undefined && rejection.isOutgrown?.(code) === true;
+  const codes = [...causes.map(({ code }) => code), ...(known ? [known.code] : [])];
+  const isPassing = isReset || (codes.length > 0 ? codes.every(isOutgrown) : isOutgrown(named));
+  const issues = causes.map(({ code, part, why }): Issue => {
+    const severity = isOutgrown(code) ? "note" : isReset ? "warn" : undefined;
+    return { code, line: part.row.line, message: `${describe(part)} ${why}`, severity };
+  });
+  if (codes.length === 0 && !isPassing)
+    issues.push({ code: "stuck_on_error", line, message: unexplained(text, parts) });
+
+  const granted = causes.filter(({ code }) => TRANSCRIPT_DEFECTS[code].fix === "safe" || optIn.includes(code));
+  const isFreed = codes.length > 0 && granted.length === causes.length && known?.isRemoved !== false;
+  const cuts = granted.filter(({ code }) => code !== "media_mislabelled");
+  const edits = granted.map((cause) => ({
+    code: cause.code,
+    row: cause.part.row,
+    fix: fixFor(cause, rejection, setting),
+  }));
+  return {
+    stuck: isPassing ? null : { line, message: excerpt(text, 300) },
+    issues,
+    isFreed,
+    problems: [...edits, ...(isFreed ? rejection.clear(codes[0] as Code) : [])],
+    saved: cuts.flatMap(({ part }) => (isMedia(part) && part.bytes > 0 ? { part, name: savedNameOf(path, part) } : [])),
+    loses: lossesOf(cuts.map(({ part }) => part)),
+  };
+}
+
+/** The format's own rules have already replaced or removed these. */
+function withoutEdited(parts: Part[], problems: FileProblem<Code>[]): Part[] {
+  const edits = new Map<number | undefined, Fix[]>();
+  for (const { row, fix = [] } of problems) edits.set(row?.start, [...(edits.get(row?.start) ?? []), ...fix]);
+  const covers = (fix: Fix, { path }: Part) =>
+    fix.op === "removeLine" || ("path" in fix && fix.path.every((step, at) => step === path[at]));
+  return parts.filter((part) => !edits.get(part.row.start)?.some((fix) => covers(fix, part)));
+}
+
+function causesIn(parts: Part[], error: string, named: Code | undefined, format: ContentFormat | undefined): Cause[] {
+  const isNamed = (kind: MediaPart["kind"]) =>
+    named === "media_mislabelled" ||
+    (kind === "pdf" ? named === "pdf_rejected" : /^(?:bad_image|image_rejected)$/.test(named ?? ""));
+  const cut = new Set(named === "request_too_large" ? partsToCut(parts, sizeLimitIn(error)) : []);
+  const media = parts.filter(isMedia).filter((part) => !cut.has(part));
+  const limits = named === "request_too_large" ? (format?.limits ?? {}) : mediaLimitsIn(error, format?.limits);
+  const refused = refusedMedia(media, limits, isNamed);
+  return parts.flatMap((part): Cause[] => {
+    if (cut.has(part)) return [{ code: "request_too_large", part, why: "is among what makes the request too large" }];
+    if (!isMedia(part)) return [];
+    const why = refused.get(part);
+    // What would be refused next goes with the repair that the error calls for.
+    const own = part.kind === "pdf" ? "pdf_rejected" : "image_rejected";
+    if (why) return [{ code: cut.size > 0 ? "request_too_large" : own, part, why }];
+    const isMislabelled = part.relabel && (!part.isAccepted || isNamed(part.kind));
+    return isMislabelled
+      ? [
+          {
+            code: "media_mislabelled",
+            part,
+            why: `is ${part.type}, and is labelled ${excerpt(part.label ?? "as nothing", 40)}`,
+          },
+        ]
+      : [];
+  });
+}
+
+function heavyMedia(parts: Part[]): Cause[] {
+  const media = parts.filter(isMedia);
+  const total = bytesOf(media);
+  const why = `is part of ${sizeInWords(total)} of attachments, which may be why the connection breaks`;
+  return total < HEAVY_BYTES ? [] : media.map((part) => ({ code: "request_too_large", part, why }));
+}
+
+function fixFor({ code, part, why }: Cause, { keepsLength }: Rejection, { path, format }: Setting): Fix[] {
+  if (!isMedia(part)) {
+    const [start, end] = part.ends ?? [];
+    const value = `${start}\n[harn shortened this text of ${sizeInWords(part.bytes)}, so that the session fits.]\n${end}`;
+    return [{ op: "set", path: part.path, value }];
+  }
+  if (code === "media_mislabelled") return part.relabel ?? [];
+  const place = part.bytes > 0 ? ` It is saved as ${join(dirname(path), savedNameOf(path, part))}` : "";
+  const full = `[harn set aside ${describe(part)}, which ${why}.${place}]`;
+  const fits = !keepsLength || Buffer.byteLength(JSON.stringify(full)) <= part.bytes;
+  return [{ op: "set", path: part.path, value: format?.textBlock(fits ? full : "[removed]") ?? null }];
+}
+
+function savedNameOf(path: string, { digest, type = "/bin" }: MediaPart): string {
+  return `${basename(path)}.saved-${digest.slice(0, 16)}.${type.split("/")[1]}`;
+}
+
+function describe(part: Part): string {
+  const extent =
+    isMedia(part) && (part.width ? `${part.width}x${part.height} px` : part.pages && plural(part.pages, "page"));
+  return `the ${NOUNS[part.kind]} (${[extent, sizeInWords(part.bytes)].filter(Boolean).join(", ")})`;
+}
+
+function unexplained(error: string, parts: Part[]): string {
+  const named = parts.filter((part) => isMedia(part) && error.toLowerCase().includes(part.kind));
+  const largest = (named.length > 0 ? named : parts.filter((part) => isMedia(part) || part.ends)).sort(
+    (a, b) => b.bytes - a.bytes,
+  );
+  const fresh = [...new Set(parts.flatMap(({ isAccepted, row }) => (isAccepted ? [] : row.line)))];
+  const candidates = [
+    ...largest.slice(0, 5).map((part) => `${describe(part)} on line ${part.row.line}`),
+    ...(fresh.length > 0 ? [`what the API has never accepted, on line ${firstFew(fresh)}`] : []),
+  ];
+  return `harn found no cause for this error in the file${candidates.length > 0 ? `; the candidates are ${candidates.join("; ")}` : ""}`;
+}
+
+function lossesOf(parts: Part[]): string[] {
+  return [...new Set(parts.map(({ kind }) => kind))].map((kind) => {
+    const alike = parts.filter((part) => part.kind === kind);
+    const what = `${plural(alike.length, kind === "reply" ? "answer" : NOUNS[kind])} (${sizeInWords(bytesOf(alike))}) on line ${firstFew([...new Set(alike.map(({ row }) => row.line))])}`;
+    return alike.some(isMedia) ? `${what}, saved beside the backup` : `the middle of ${what}, which the backup keeps`;
+  });
+}
+
+function bytesOf(parts: Part[]): number {
+  return parts.reduce((sum, { bytes }) => sum + bytes, 0);
+}

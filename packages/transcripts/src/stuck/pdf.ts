@@ -1,0 +1,35 @@
+import type { Worker } from "node:worker_threads";
+import { startThread } from "@ledger/jsonl";
+import type { Media } from "./media.js";
+
+export type PdfFacts = Pick<Media, "pages" | "fault">;
+
+const TIME_LIMIT_MS = 20_000;
+const MEMORY_LIMIT_MB = 512;
+
+/** Reads on a thread of its own, which can be stopped when a malformed file makes the parser hang or grow. */
+export class PdfReader {
+  private worker: Worker | undefined;
+
+  async read(bytes: Buffer): Promise<PdfFacts> {
+    const { once } = process.getBuiltinModule("node:events");
+    // Beside the built bundle, here and in the app.
+    this.worker ??= startThread(new URL("./pdf-worker.js", import.meta.url), {
+      resourceLimits: { maxOldGenerationSizeMb: MEMORY_LIMIT_MB },
+    });
+    this.worker.postMessage(bytes);
+    try {
+      return (await once(this.worker, "message", { signal: AbortSignal.timeout(TIME_LIMIT_MS) }))[0];
+    } catch (error) {
+      await this.close();
+      // A thread that could not start says nothing about the file.
+      const isMissing = /MODULE_NOT_FOUND/.test(String((error as NodeJS.ErrnoException).code));
+      return isMissing ? {} : { fault: "is too tangled to be read" };
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.worker?.terminate();
+    this.worker = undefined;
+  }
+}

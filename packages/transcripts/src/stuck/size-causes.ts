@@ -1,0 +1,44 @@
+// What must be shortened or set aside for a request to fit.
+import { MB, type SizeLimit } from "./figures.js";
+import { isMedia, type Part } from "./survey.js";
+
+const USUAL = { tokens: 200_000, bytes: 32 * MB };
+/** The client's instructions and tools, which are in no transcript. */
+const OVERHEAD = { tokens: 20_000, bytes: 100_000 };
+/** The rest is room for the next turn, and for the error of an estimate. */
+const FILL = 0.8;
+/** What stays of a part that is cut. */
+const REMAINDER_BYTES = 700;
+/** The user's own words go last. */
+const ORDER: Part["kind"][][] = [["result", "image", "pdf"], ["input"], ["reply"], ["prompt"]];
+
+function tokensOf(part: Part): number {
+  if (!isMedia(part)) return part.bytes / 4;
+  return part.kind === "image"
+    ? Math.min(1600, ((part.width ?? 0) * (part.height ?? 0)) / 750)
+    : 2000 * (part.pages ?? 1);
+}
+
+/** First any part that is a large share of the limit, and then the oldest. Empty if cutting all would not do. */
+export function partsToCut(parts: Part[], { unit, ...stated }: SizeLimit): Part[] {
+  const estimateOf = (part: Part) => (unit === "bytes" ? part.bytes : tokensOf(part));
+  const estimate = parts.reduce((sum, part) => sum + estimateOf(part), OVERHEAD[unit]);
+  // The request was refused, so whatever the limit is, it is below the request's size.
+  const limit = stated.limit ?? Math.min(USUAL[unit], estimate);
+  const actual = Math.max(stated.actual ?? estimate, limit);
+  // A size that is far above the estimate lies in what cannot be seen here, and not in denser text.
+  const scale = Math.min(2, actual / estimate);
+  const gainOf = (part: Part) => scale * (estimateOf(part) - REMAINDER_BYTES / (unit === "bytes" ? 1 : 4));
+
+  const open = parts.filter((part) => (isMedia(part) || part.ends) && gainOf(part) > 0);
+  const giants = open.filter((part) => gainOf(part) > limit / 4).sort((a, b) => b.bytes - a.bytes);
+  const oldest = ORDER.flatMap((kinds) => open.filter(({ kind }) => kinds.includes(kind)));
+  const cut: Part[] = [];
+  let size = actual;
+  for (const part of new Set([...giants, ...oldest])) {
+    if (size <= FILL * limit) break;
+    cut.push(part);
+    size -= gainOf(part);
+  }
+  return size < limit ? cut : [];
+}

@@ -1,0 +1,97 @@
+// A second reading of a stuck session, which measures what is sent. It holds one record at a time.
+import type { JsonPath } from "@ledger/findings";
+import { type OpenFile, parseJson, type Row, readSpan, type Span, scanRows, withFile } from "@ledger/jsonl";
+import type { Fix, RowRef } from "@ledger/repair-engine";
+import type { Attachment, ContentFormat, Rejection, Text } from "./content.js";
+import { type Media, mediaOf } from "./media.js";
+import { PdfReader } from "./pdf.js";
+
+interface Measured {
+  row: RowRef & Span;
+  path: JsonPath;
+  bytes: number;
+  /** It was part of a request that the API answered. */
+  isAccepted: boolean;
+}
+
+export interface MediaPart extends Measured, Media, Pick<Attachment, "kind" | "label"> {
+  digest: string;
+  /** Where the label is not the type. */
+  relabel: Fix[] | undefined;
+}
+
+export interface TextPart extends Measured, Pick<Text, "kind"> {
+  /** Its start and its end, if it is long enough to be shortened. */
+  ends: [string, string] | undefined;
+}
+
+export type Part = MediaPart | TextPart;
+
+const KEPT_CHARACTERS = 200;
+const SHORTEST_CUT = 1000;
+
+export function isMedia(part: Part): part is MediaPart {
+  return part.kind === "image" || part.kind === "pdf";
+}
+
+/** Oldest first. */
+export function survey(path: string, format: ContentFormat, { live, accepted }: Rejection): Promise<Part[]> {
+  return withFile(path, async (file) => {
+    const pdfs = new PdfReader();
+    const rows = await rowsIn(file);
+    const parts: Part[] = [];
+    try {
+      for (const [at, start] of live.entries()) {
+        const row = rows.get(start);
+        if (!row) continue;
+        for (const piece of format.piecesOf(readRow(file, row))) {
+          const place = { row, path: piece.path, isAccepted: at < accepted };
+          parts.push("text" in piece ? textPart(piece, place) : await mediaPart(piece, place, pdfs));
+        }
+      }
+    } finally {
+      await pdfs.close();
+    }
+    return parts;
+  });
+}
+
+export function readRow(file: OpenFile, row: RowRef & Span): Row {
+  const text = readSpan(file, row).toString();
+  return { ...row, text, value: parseJson(text) as Row["value"] };
+}
+
+async function rowsIn(file: OpenFile): Promise<Map<number, RowRef & Span>> {
+  const rows = new Map<number, RowRef & Span>();
+  const row = ({ line, start, end }: RowRef & Span) => rows.set(start, { line, start, end });
+  await scanRows(
+    file,
+    { row, damage: ({ line, records }) => records.map((record) => row({ ...record, line })) },
+    { isRecord: () => true, asLatin1: true },
+  );
+  return rows;
+}
+
+function textPart({ kind, text }: Text, place: Omit<Measured, "bytes">): TextPart {
+  // Copies, since a slice would keep all of the text alive. They also mend a character that was cut in half.
+  const copy = (slice: string) => Buffer.from(slice).toString();
+  const ends: TextPart["ends"] = [copy(text.slice(0, KEPT_CHARACTERS)), copy(text.slice(-KEPT_CHARACTERS))];
+  return { ...place, kind, bytes: Buffer.byteLength(text), ends: text.length > SHORTEST_CUT ? ends : undefined };
+}
+
+async function mediaPart(piece: Attachment, place: Omit<Measured, "bytes">, pdfs: PdfReader): Promise<MediaPart> {
+  const { kind, base64, label } = piece;
+  const bytes = Buffer.from(base64, "base64");
+  const digest = process.getBuiltinModule("node:crypto").hash("sha256", bytes);
+  const media = await mediaOf(base64, bytes, pdfs);
+  const relabel = media.type && media.type !== label ? piece.relabel(media.type) : undefined;
+  return {
+    ...place,
+    ...media,
+    kind,
+    label: label && Buffer.from(label).toString(),
+    bytes: base64.length,
+    digest,
+    relabel,
+  };
+}
