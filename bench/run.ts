@@ -10,6 +10,7 @@ import { doctorBenchmarks } from "./doctor.js";
 import { longTranscriptBenchmarks } from "./long-transcript.js";
 import { Bench, type Result } from "./measure.js";
 import { mirrorBenchmarks } from "./mirror.js";
+import { screenshotBenchmarks } from "./screenshots.js";
 import { sessionBenchmarks } from "./sessions.js";
 import { transcriptBenchmarks } from "./transcripts.js";
 
@@ -21,6 +22,7 @@ const SUITES = {
   checkpoints: checkpointBenchmarks,
   transcripts: transcriptBenchmarks,
   "long-transcript": longTranscriptBenchmarks,
+  screenshots: screenshotBenchmarks,
   doctor: doctorBenchmarks,
 };
 const PEER = "session-orchestrator@5.3.0";

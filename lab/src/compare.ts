@@ -1,5 +1,6 @@
 // One case: damage a session, resume it, hear harn, repair it, and resume it again.
 import fs from "node:fs";
+import type { JsonObject } from "@ledger/findings";
 import type { FileRepair, TranscriptReport } from "@ledger/transcripts";
 import type { Client } from "./clients/client.js";
 import { atPace, bytesOf, type Damage, type Pace } from "./damage.js";
@@ -12,6 +13,10 @@ export interface Harm {
   damage?: Damage[];
   /** The client first gets one more prompt, so that the file ends on its turn or on the API's error. */
   isTriedFirst?: boolean;
+  /** It makes no fixture, since its cause would not survive the scrubbing. */
+  isUnrecorded?: boolean;
+  /** Claude Code's own, for this case alone. */
+  settings?: JsonObject | undefined;
 }
 
 export interface Comparison extends Result {
@@ -21,7 +26,7 @@ export interface Comparison extends Result {
   /** Before the repair and after each: how many messages the client sent, or null if it failed, and if it lost any. */
   steps: { sent: number | null; loses: boolean }[];
   /** The session to replay the case from. The sound one will do, unless the client has written to the damaged one. */
-  source: { lines: string[]; isDamaged: boolean };
+  source: { lines: string[]; isDamaged: boolean } | undefined;
 }
 
 /** A session that a client wrote, ready to be damaged any number of times. */
@@ -39,10 +44,12 @@ export class Bench {
     return new Bench(client, session, new Truth(session, sent));
   }
 
-  compare({ damage = [], isTriedFirst }: Harm): Promise<Comparison> {
+  compare({ damage = [], isTriedFirst, isUnrecorded, settings }: Harm): Promise<Comparison> {
     const { client, session, truth } = this;
     return client.sandbox.tentatively(async () => {
       fs.writeFileSync(session.path, bytesOf(damage.reduce((lines, harm) => harm(lines), session.lines)));
+      if (settings)
+        client.sandbox.write(`${client.sandbox.env.CLAUDE_CONFIG_DIR}/settings.json`, JSON.stringify(settings));
       if (isTriedFirst) await client.ask(client.model.prompt(), { resume: session.id });
       const text = fs.readFileSync(session.path, "utf8");
       const disagreements: string[] = [];
@@ -70,6 +77,14 @@ export class Bench {
         fix === "opt-in" && severity !== "note" ? code : [],
       );
       if (offered.length > 0) steps.push(await this.optIn([...new Set(offered)], before.resume, text, disagreements));
+      if (isTriedFirst && first.resume.isRefused) {
+        const { failure, sent } = (steps.at(-1) ?? first).resume;
+        const missing = first.resume.sent.filter((key) => key.startsWith("prompt") && !sent.includes(key));
+        if (!first.report.stuck) disagreements.push(`the client is stuck: ${first.resume.failure}`);
+        if (failure) disagreements.push(`no repair frees it: ${failure}`);
+        else if (missing.length > 0) disagreements.push(`HARM: it goes on without ${missing.join(", ")}`);
+      }
+      const lines = isTriedFirst ? text.trimEnd().split("\n") : session.lines;
       return {
         client: steps.map(({ resume }) => (resume.failure ? "fails" : resume.sent.length)).join(" → "),
         harn: steps.map(({ report }) => verdictOf(report)).join(" → "),
@@ -80,7 +95,7 @@ export class Bench {
           sent: resume.failure ? null : resume.sent.length,
           loses: lost.length > 0,
         })),
-        source: { lines: isTriedFirst ? text.trimEnd().split("\n") : session.lines, isDamaged: isTriedFirst === true },
+        source: isUnrecorded ? undefined : { lines, isDamaged: isTriedFirst === true },
       };
     });
   }
@@ -139,15 +154,17 @@ export class Bench {
   }
 }
 
-function resumeAndForget({ sandbox, model, ask }: Client, resume: string): Promise<Resume> {
+function resumeAndForget({ sandbox, model, ask }: Client, resume: string): Promise<Resume & { isRefused: boolean }> {
   return sandbox.tentatively(async () => {
     const prompt = model.prompt();
     const { status, stderr } = await ask(prompt, { resume });
-    const last = model.requestsFor(prompt).at(-1);
-    const sent = keysInRequest(last?.history ?? []).filter((key) => key !== prompt);
+    const requests = model.requestsFor(prompt);
+    const last = requests.at(-1);
+    // What a client takes out after a refusal is the API's doing, and not the file's.
+    const sent = keysInRequest((requests.find(({ refusal }) => refusal) ?? last)?.history ?? []).filter((key) => key !== prompt);
     const silence =
       status === null ? "it hangs" : stderr.trim().split("\n").at(-1)?.slice(0, 120) || "it sends nothing";
-    return { sent, failure: last ? last.refusal : silence };
+    return { sent, failure: last ? last.refusal : silence, isRefused: last?.refusal !== undefined };
   });
 }
 

@@ -1,5 +1,5 @@
 // The ways in which a file is damaged. Each takes its lines, and gives the new ones.
-import { fieldsOf } from "@ledger/findings";
+import { fieldsOf, type JsonObject } from "@ledger/findings";
 import { keysInLine } from "./messages.js";
 
 /** A line by its index, or the nth of a kind, counted from the end if negative: `["prompt", 3]`. */
@@ -94,6 +94,9 @@ export const repeat =
 
 export const edit = (place: Place, from: RegExp | string, to: string): Damage =>
   replace(place, 1, (line) => [line.replace(from, to)]);
+
+export const rewrite = (place: Place, change: (record: JsonObject) => JsonObject): Damage =>
+  replace(place, 1, (line) => [JSON.stringify(change(fieldsOf(JSON.parse(line))))]);
 
 export const relink = (place: Place, to: Place | "missing" | "nothing"): Damage =>
   replace(place, 1, (line, _, lines) => {

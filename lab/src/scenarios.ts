@@ -1,4 +1,5 @@
 // The fixed scenarios. None says what should happen: the client does.
+import { CLAUDE_CODE_STUCK } from "./claude-stuck.js";
 import type { Harm } from "./compare.js";
 import {
   byteOrderMark,
@@ -132,6 +133,7 @@ const CLAUDE_CODE: Scenario[] = [
     damage: [drop(["prompt", 6])],
   },
   { name: "two terminals, and one's first prompt lost", script: twoTerminals("ABABB"), damage: [drop(["prompt", 4])] },
+  ...CLAUDE_CODE_STUCK,
 ];
 
 const ROLLOUTS: Scenario[] = [

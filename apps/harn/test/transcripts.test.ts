@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { BROKEN, FIXTURES, lines, node, saved } from "../../../packages/transcripts/test/sessions.js";
 import { history, started, stub, uuid } from "../../../test-support/events.js";
 import { read, snapshot, tempDir, write } from "../../../test-support/files.js";
-import { harn, sessions } from "./harn.js";
+import { harn, sessions, shell } from "./harn.js";
 
 const SOUND = BROKEN.slice(0, 2);
 const transcripts = (verb, ...args) => harn(["transcripts", verb, ...args]);
@@ -91,6 +91,33 @@ test("explain maps a pasted error to its defect", async () => {
   expect((await harn(["explain", pasted, "--json"])).json).toMatchObject({ code: "unanswered_call" });
   expect((await harn(["explain", "-", "--json"], { input: pasted })).json).toMatchObject({ code: "unanswered_call" });
   expect((await harn(["explain", "API Error: 529 overloaded"])).status).toBe(2);
+});
+
+test("explain names the sessions that ended on an error, and a repair only where it would change something", async () => {
+  const env = { CLAUDE_CONFIG_DIR: tempDir() };
+  const place = (name, text) => write(join(env.CLAUDE_CONFIG_DIR, `projects/p/${name}.jsonl`), text);
+  const sample = (name) => read(join(FIXTURES, `reports/claude-${name}.jsonl`));
+  const pasted = "At least one of the image dimensions exceed max allowed size: 8000 pixels";
+  expect((await harn(["explain", pasted], { env })).stdout).toMatch(/No session on this machine ended on it.\n$/);
+
+  const found = place("found", sample("image-8000px-in-result"));
+  const unknown = place(
+    "unknown",
+    sample("image-8000px-in-result").replace("8000 pixels", "9999 pixels").replace("8000 pixels", "9999 pixels"),
+  );
+  place(
+    "other",
+    sample("pdf-invalid").replaceAll("The PDF specified was not valid", "the flux was insufficient today"),
+  );
+  const { sessions } = (await harn(["explain", pasted, "--json"], { env })).json;
+  expect(sessions).toMatchObject([
+    { path: found, next: [`harn transcripts repair ${found} --opt-in image_rejected`] },
+    { path: unknown, findings: [{ code: "stuck_on_error" }], next: [] },
+  ]);
+  expect((await shell(`${sessions[0].next[0]} --apply`, { env })).status).toBe(0);
+  expect((await harn(["explain", "the flux was insufficient today", "--json"], { env })).json.code).toBe(
+    "pdf_rejected",
+  );
 });
 
 test("the census reads transcripts only on request", async () => {

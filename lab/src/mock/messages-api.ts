@@ -1,18 +1,12 @@
 // Anthropic's Messages API. What it refuses is from its documentation and from public error reports.
 import { fieldsOf, itemsOf, type JsonObject } from "@ledger/findings";
+import { limitExceededBy, TOO_MANY_BYTES } from "./messages-limits.js";
 import type { Api, Part } from "./model.js";
 
 interface Message {
   role: unknown;
   blocks: JsonObject[];
 }
-
-const SIGNATURES: Record<string, string> = {
-  "image/png": "iVBORw0KGg",
-  "image/jpeg": "/9j/",
-  "image/gif": "R0lGOD",
-  "image/webp": "UklGR",
-};
 
 const signatureOf = (thinking: unknown) => Buffer.from(`signed ${thinking}`).toString("base64");
 const idsOf = (message: Message | undefined, type: string) =>
@@ -33,15 +27,17 @@ function turnsOf(history: unknown[]): Message[] {
 
 function faultOfBlock(block: JsonObject): string | undefined {
   const { type, text, id, name, thinking, signature } = block;
-  const { data, media_type: mediaType } = fieldsOf(block.source);
   if (type === "text" && text === "") return "text content blocks must be non-empty";
   if (type === "tool_use" && !/^[\w-]+$/.test(String(id)))
     return "tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'";
   if (type === "tool_use" && String(name).length > 200)
     return "tool_use.name: String should have at most 200 characters";
   if (type === "thinking" && signature !== signatureOf(thinking)) return "Invalid `signature` in `thinking` block";
-  if (type === "image" && !String(data).startsWith(SIGNATURES[String(mediaType)] ?? "?"))
-    return "Could not process image";
+  if (type === "server_tool_use" && !String(id).startsWith("srvtoolu_"))
+    return "server_tool_use.id: String should match pattern '^srvtoolu_[a-zA-Z0-9_]+$'";
+  // No MCP server runs in the lab.
+  if (type === "tool_reference" && String(block.tool_name).startsWith("mcp__"))
+    return `Tool reference '${block.tool_name}' not found in available tools`;
   return itemsOf(block.content).map(fieldsOf).map(faultOfBlock).find(Boolean);
 }
 
@@ -79,7 +75,7 @@ function refusalOf(history: unknown[]): string | undefined {
   if (new Set(calls).size < calls.length) return "messages: `tool_use` ids must be unique";
   const faults = turns.map(faultOfTurn);
   const at = faults.findIndex(Boolean);
-  return at < 0 ? undefined : `messages.${at}.content.0: ${faults[at]}`;
+  return at < 0 ? limitExceededBy(history) : `messages.${at}.content.0: ${faults[at]}`;
 }
 
 /** Each block as it starts, and the deltas that fill it. */
@@ -120,7 +116,11 @@ export const messagesApi: Api = {
   path: "/v1/messages",
   historyOf: ({ messages }) => itemsOf(messages),
   refusalOf,
-  errorBody: (message) => ({ type: "error", error: { type: "invalid_request_error", message } }),
+  statusOf: (message) => (message === TOO_MANY_BYTES ? 413 : 400),
+  errorBody: (message) => ({
+    type: "error",
+    error: { type: message === TOO_MANY_BYTES ? "request_too_large" : "invalid_request_error", message },
+  }),
   events(parts, mark, { model }) {
     const blocks = parts.flatMap((part) => blocksFor(part, mark()));
     const usage = { input_tokens: 100, output_tokens: 10 };

@@ -21,6 +21,8 @@ export interface Api {
   path: string;
   historyOf(request: JsonObject): unknown[];
   refusalOf(history: unknown[]): string | undefined;
+  /** By default 400. */
+  statusOf?(message: string): number;
   errorBody(message: string): JsonObject;
   /** `mark` gives a word that no other block has, by which the block is known when it comes back. */
   events(parts: Part[], mark: () => string, request: JsonObject): JsonObject[];
@@ -49,7 +51,7 @@ export class MockModel {
       this.exchanges.get(prompt)?.push({ history, refusal });
       if (refusal)
         return response
-          .writeHead(400, { "content-type": "application/json" })
+          .writeHead(api.statusOf?.(refusal) ?? 400, { "content-type": "application/json" })
           .end(JSON.stringify(api.errorBody(refusal)));
       const parts = this.plans.get(prompt)?.shift() ?? [{ kind: "text" }];
       const events = api.events(parts, () => `mark-${this.number()}`, fields);

@@ -3,6 +3,7 @@ import type { Code } from "./defects.js";
 
 /** The first that fits. */
 const WORDINGS: [RegExp, Code][] = [
+  [/request.too.large|prompt is too long/, "request_too_large"],
   [/server_tool_use\.(?:id|name)|tool_result.? blocks can only be in .?user/, "foreign_server_call"],
   [/server[_ ](?:tool|result)|srvtoolu_|web_search_tool_result/, "server_pair_split"],
   [/tool_use[._]id.*(?:match pattern|at most \d+ char)/, "bad_tool_id"],
@@ -32,17 +33,18 @@ const WORDINGS: [RegExp, Code][] = [
     "image_rejected",
   ],
   [
-    /(?:prompt|input|conversation) (?:is )?too long|(?:request|payload|entity|body).too.large|request (?:body |size )?exceeds|context.(?:window|length|limit|size)|token count.*exceeds|\b413\b/,
+    /(?:prompt|input|conversation) (?:is )?too long|(?:payload|entity|body).too.large|request (?:body |size )?exceeds|context.(?:window|length|limit|size)|token count.*exceeds|\b413\b/,
     "request_too_large",
   ],
   [/surrogate/, "lone_surrogate"],
   [/thinking.*(?:signature|modified|block)|signature.*thinking|invalid data in redacted_thinking/, "thinking_rejected"],
   [/text (?:content )?blocks? must|(?:blank|empty) text|non-whitespace text|non-empty content/, "empty_text"],
   [
-    /(?:process|invalid|bad|empty|unsupported) (?:input )?image|image.*(?:empty|base64|media.type|not valid|invalid|not be processed|valid image)/,
+    /(?:process|invalid|bad|empty|unsupported) (?:input )?image|image mime|image.*(?:empty|base64|media.type|not valid|invalid|not be processed|valid image)/,
     "bad_image",
   ],
   [/\bname\b.*(?:at most \d+ characters|too long|match pattern)/, "bad_tool_name"],
+  [/^(?:api error: 400 )?string should match pattern/, "bad_tool_id"],
   [/ordinal.*missing|missing.*ordinal|no ordinal/, "ordinal_missing"],
   [/ordinal/, "ordinal_repeat"],
   [/session[_ ]meta|parse thread id|parse conversation id/, "no_header"],

@@ -142,7 +142,8 @@ export const TRANSCRIPT_DEFECTS = {
   result_misplaced: {
     severity: "alert",
     fix: "safe",
-    meaning: "Another message stands between a tool call and its result, and the API rejects that.",
+    meaning:
+      "Another message stands between a tool call and its result. The API rejects that, or the client leaves the result out.",
     remedy: "The repair puts the result directly after its call, and the other message after the result.",
   },
   tool_reference_gone: {

@@ -1,7 +1,8 @@
 import { previewOf, STORES } from "@ledger/doctor";
-import { type Checker, type Defect, HarnError } from "@ledger/findings";
-import { defectBehind } from "@ledger/transcripts";
-import { command } from "../command.js";
+import { type Checker, codesOf, type Defect, HarnError, isAboveNote, plural, shellCommand } from "@ledger/findings";
+import { defectBehind, sessionsEndedOn, type TranscriptReport } from "@ledger/transcripts";
+import { command, type Invocation, type Result } from "../command.js";
+import { printByCode } from "../output/findings.js";
 import type { Terminal } from "../output/terminal.js";
 
 interface Entry extends Defect {
@@ -17,34 +18,27 @@ export const explain = command({
   argument: "[code|error…]",
   summary: "say what a defect or a client's error means, and what its repair does",
   description:
-    "Says what a defect means and what its repair does. Give its code, or paste an error that Claude Code or Codex showed; - reads that from stdin. With neither, lists all defects.",
+    "Says what a defect means and what its repair does. Give its code, or paste an error that an agent showed; - reads that from stdin. For an error, it also names the sessions on this machine that ended on it. With neither, lists all defects.",
   options: {},
   examples: ["harn explain", "harn explain torn_tail", "harn explain 'API Error: 400 no low surrogate in string'"],
   exitCodes: { 0: "explained", 2: "no such code or known error, or a bad flag" },
 
-  async run({ args, terminal, host }) {
+  async run(invocation) {
+    const { args, terminal, host } = invocation;
     const { stores = STORES } = host;
     const entries = allEntries(stores);
     if (args.length === 0) {
       printList(terminal, entries);
       return { exitCode: 0, json: { defects: entries } };
     }
-    const found = findEntries(
-      entries,
-      args[0] === "-" ? new TextDecoder().decode(await host.readStdin()) : args.join(" "),
-    );
+    const asked = args[0] === "-" ? new TextDecoder().decode(await host.readStdin()) : args.join(" ");
+    // JSON output spells some codes as `schema-invalid` or `schemaInvalid`.
+    const found = entries.filter(({ code }) => lettersOf(code) === lettersOf(asked));
+    if (found.length === 0 && /\s/.test(asked.trim())) return explainError(invocation, asked, entries);
+    if (found.length === 0) throw noSuchCode(entries, asked);
     for (const [at, entry] of found.entries()) {
       if (at > 0) terminal.line();
-      terminal.line(
-        ["strong", entry.code],
-        `  in ${entry.store}  `,
-        [entry.severity, entry.severity],
-        `, ${FIX_KINDS[entry.fix]}`,
-      );
-      terminal.line();
-      terminal.line(entry.meaning);
-      terminal.line();
-      terminal.line(entry.remedy);
+      printEntry(terminal, entry);
       const preview = previewOf(stores.find(({ kind }) => kind === entry.store) as Checker, entry);
       if (preview) terminal.next([preview], "To preview the repair:");
     }
@@ -52,6 +46,54 @@ export const explain = command({
     return { exitCode: 0, json: { ...found[0], also: found.slice(1) } };
   },
 });
+
+/** A repair is named only for a session that it would change. */
+async function explainError({ host, terminal }: Invocation, error: string, entries: Entry[]): Promise<Result> {
+  const { cwd, env } = host;
+  const files = await sessionsEndedOn(error, { cwd, env, now: host.now(), onProgress: terminal.showProgress });
+  const causeOf = ({ findings }: TranscriptReport) => findings.filter(isAboveNote);
+  const behind = defectBehind(error) ?? files.flatMap(causeOf)[0]?.code;
+  const entry = entries.find(({ code, store }) => code === behind && store === "transcripts");
+  if (!entry)
+    throw new HarnError(
+      "not_found",
+      'that error is not one that a known defect causes; "harn transcripts check" looks at the session itself',
+    );
+  printEntry(terminal, entry);
+  terminal.line();
+  terminal.line([
+    "strong",
+    `${files.length > 0 ? plural(files.length, "session") : "No session"} on this machine ended on it.`,
+  ]);
+  const sessions = files.map((file) => {
+    const { path, agent, session_id, stuck } = file;
+    const findings = causeOf(file);
+    const optIn = codesOf(findings.filter(({ fix }) => fix === "opt-in")).join(",");
+    const preview = shellCommand("harn", "transcripts", "repair", path, ...(optIn ? ["--opt-in", optIn] : []));
+    return {
+      path,
+      agent,
+      session_id,
+      stuck,
+      findings,
+      next: findings.some(({ fix }) => fix !== "none") ? [preview] : [],
+    };
+  });
+  for (const { path, findings } of sessions) {
+    terminal.line(path);
+    printByCode(terminal, findings);
+  }
+  terminal.next(
+    sessions.flatMap(({ next }) => next),
+    "To preview the repair:",
+  );
+  return { exitCode: 0, json: { ...entry, also: [], sessions } };
+}
+
+function printEntry(terminal: Terminal, { code, store, severity, fix, meaning, remedy }: Entry): void {
+  terminal.line(["strong", code], `  in ${store}  `, [severity, severity], `, ${FIX_KINDS[fix]}`);
+  for (const text of ["", meaning, "", remedy]) terminal.line(text);
+}
 
 export function allEntries(stores: readonly Checker[]): Entry[] {
   return stores.flatMap(({ kind, defects }) =>
@@ -61,24 +103,17 @@ export function allEntries(stores: readonly Checker[]): Entry[] {
   );
 }
 
-// JSON output spells some codes as `schema-invalid` or `schemaInvalid`.
-function findEntries(entries: Entry[], asked: string): Entry[] {
-  const letters = (code: string) => code.toLowerCase().replace(/[^a-z0-9]/g, "");
-  const exact = entries.filter(({ code }) => letters(code) === letters(asked));
-  if (exact.length > 0) return exact;
-  const behind = /\s/.test(asked.trim()) ? defectBehind(asked) : undefined;
-  if (behind) return entries.filter(({ code, store }) => code === behind && store === "transcripts");
-  if (/\s/.test(asked.trim()))
-    throw new HarnError(
-      "not_found",
-      'that error is not one that a known defect causes; "harn transcripts check" looks at the session itself',
-    );
-  const similar = entries.filter(({ code }) => letters(asked) !== "" && letters(code).includes(letters(asked)));
+function lettersOf(code: string): string {
+  return code.toLowerCase().replace(/[^a-z0-9]/g, "");
+}
+
+function noSuchCode(entries: Entry[], asked: string): HarnError {
+  const similar = entries.filter(({ code }) => lettersOf(asked) !== "" && lettersOf(code).includes(lettersOf(asked)));
   const hint =
     similar.length > 0
       ? `did you mean ${[...new Set(similar.map(({ code }) => code))].join(", ")}?`
       : '"harn explain" lists them';
-  throw new HarnError("bad_argument", `there is no defect "${asked}"; ${hint}`);
+  return new HarnError("bad_argument", `there is no defect "${asked}"; ${hint}`);
 }
 
 function printList(terminal: Terminal, entries: Entry[]): void {

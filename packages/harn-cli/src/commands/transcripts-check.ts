@@ -14,7 +14,7 @@ import { projectOptions, projectWords } from "./project.js";
 
 export const TARGETS = "[path|session-id…]";
 export const SELECTION_OPTIONS = {
-  "--all": "every session of Claude Code and Codex on this machine",
+  "--all": "every session of every agent on this machine",
   "--repo-root <path>": "the project whose sessions are meant (default: the one around the working directory)",
 };
 
@@ -46,9 +46,9 @@ export function repairCommands(invocation: Selecting, findings: Finding[]) {
 export const transcriptsCheck = command({
   path: ["transcripts", "check"],
   argument: TARGETS,
-  summary: "say what resuming a Claude Code or Codex session will forget",
+  summary: "say why a session is stuck, and what resuming it will forget",
   description:
-    "Checks this project's Claude Code and Codex sessions, or the files, folders and session ids given. Says how much of each resume will see, which are stuck on an API error, and which are about to be deleted. Writes nothing.",
+    "Checks this project's sessions of Claude Code, Codex, Pi and Gemini CLI, or the files, folders and session ids given. Says how much of each resume will see, which are stuck on an API error and why, and which are about to be deleted. Writes nothing.",
   options: SELECTION_OPTIONS,
   examples: ["harn transcripts check", "harn transcripts check --all --json"],
   exitCodes: {
@@ -93,7 +93,7 @@ function printFile(terminal: Terminal, file: TranscriptReport): void {
   terminal.line(["faint", `  ${path}`]);
   if (file.judged_for) terminal.line(["faint", `  judged for ${releaseOf(file)}`]);
   if (stuck) terminal.line(`  stuck since line ${stuck.line} on: ${stuck.message}`);
-  const shown = findings.filter(({ code }) => !/^(expires_soon|stuck_on_error|no_final_newline)$/.test(code));
+  const shown = findings.filter(({ code }) => !/^(expires_soon|no_final_newline)$/.test(code));
   if (status !== "unchecked") printByCode(terminal, shown.toSorted(bySeverity));
   // A rewind is only a note, so the next steps do not name it.
   if (findings.some(({ code, severity, fix }) => code === "stale_branch" && severity === "note" && fix !== "none"))

@@ -22,11 +22,10 @@ export const transcriptsRepair = command({
   argument: TARGETS,
   summary: "preview the repair of damaged transcripts, or make it with --apply",
   description:
-    "Makes the smallest byte edits that give resume its history back, after a backup, and verifies that resume will send all that it sent before. Close the session first: a transcript that may still be written to is refused. A paginated Codex rollout is never changed.",
+    "Makes the smallest byte edits that give resume its history back or free a stuck session, after a backup, and verifies that resume will send all that it sent before. Close the session first: a transcript that may still be written to is refused.",
   options: {
     ...OPTIONS,
-    "--opt-in <code,…>":
-      "also repair stale_branch, uncertain_link, thinking_rejected or server_pair_split; all means those above a note",
+    "--opt-in <code,…>": "also make these repairs, which drop content or choose a branch; all means those above a note",
   },
   examples: [
     "harn transcripts repair",

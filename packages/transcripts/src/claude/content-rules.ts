@@ -46,7 +46,7 @@ function orphanResults(content: Content): void {
   const [root] = resumed.live;
   // An excerpt starts anywhere, so the call may lie before it.
   if (root && root.parent !== null && !root.isFreshStart) return;
-  const calls = idsOf(blocksIn(file.nodes, "call"));
+  const calls = idsOf(blocksIn(file.nodes, "call", "server call"));
   for (const [node, block] of blocksIn(resumed.live, "result").filter(([, { id }]) => !calls.has(id))) {
     const message = `it answers the call ${named(block)}, which is not in the file`;
     const isMendedBy = since("dropsOrphanResults");

@@ -20,6 +20,8 @@ export interface Content extends Case {
   rejection: Node | undefined;
   /** The uuids that a compaction or a `last-prompt` names. */
   named: ReadonlySet<string | undefined>;
+  /** The blocks that an earlier rule would drop. */
+  claimed: Set<Block>;
   report(flaw: Flaw): void;
   gone: string[];
 }
@@ -44,7 +46,9 @@ export function since(habit: Habit): Flaw["isMendedBy"] {
   return (release) => release[habit];
 }
 
-export function reportAndDrop(flaw: Flaw, found: Found[], { optIn, report, surgery, named }: Content): void {
+export function reportAndDrop(flaw: Flaw, found: Found[], { optIn, report, surgery, named, claimed }: Content): void {
+  if (found.every(([, block]) => claimed.has(block))) return;
+  for (const [, block] of found) claimed.add(block);
   const isWanted = TRANSCRIPT_DEFECTS[flaw.code].fix === "safe" || optIn.includes(flaw.code);
   report({ ...flaw, isUnfixed: !isWanted });
   if (isWanted) for (const [node, block] of found) surgery.dropBlock(node, block, flaw.code, named.has(node.uuid));

@@ -39,9 +39,11 @@ export function foreignServerCalls(content: Content): void {
   const results = blocksIn(resumed.live, "result", "server result").filter(
     ([{ role }, { kind, id }]) => ids.has(id) || (role === "assistant" && kind === "result"),
   );
+  const paired = idsOf(results.filter(([, { kind }]) => kind === "server result"));
   for (const [node, block] of [...calls, ...results]) {
+    const isMendedBy = paired.has(block.id) ? () => false : since("dropsResultsInReplies");
     const message = `the ${block.kind === "server call" ? "call" : "result of"} ${named(block)} is from another provider's server`;
-    reportAndDrop({ code: "foreign_server_call", node, message, isMendedBy: () => false }, [[node, block]], content);
+    reportAndDrop({ code: "foreign_server_call", node, message, isMendedBy }, [[node, block]], content);
   }
 }
 
@@ -49,9 +51,11 @@ export function rejectedThinking(content: Content): void {
   const { rejection: node, rejectedFor, resumed } = content;
   if (!node || !FOREIGN.includes(rejectedFor)) return;
   const all = blocksIn(resumed.live, "thinking");
-  const foreign = all.filter(([{ isClaudes }]) => !isClaudes);
+  const isNamed = rejectedFor === "thinking_rejected";
+  // A gateway may give Claude another name, so without an error the name alone proves nothing.
+  const foreign = all.filter(([{ isClaudes }, { isUnsigned }]) => !isClaudes && (isNamed || isUnsigned));
   // After a change of account even Claude's own are refused, and nothing tells which.
-  const thinking = foreign.length > 0 || rejectedFor !== "thinking_rejected" ? foreign : all;
+  const thinking = isNamed && foreign.length === 0 ? all : foreign;
   if (thinking.length === 0) return;
   const message =
     foreign.length > 0

@@ -8,7 +8,7 @@ import { CONTENT_RULES } from "./content-rules.js";
 import type { Flaw } from "./flaws.js";
 import { FOREIGN } from "./foreign.js";
 import { UNPAIRED } from "./misplaced.js";
-import type { Node } from "./node.js";
+import type { Block, Node } from "./node.js";
 import { takenFrom } from "./rehearsal.js";
 import { failureIn, rejectionOf } from "./rejection.js";
 import type { Release } from "./release.js";
@@ -26,7 +26,17 @@ export function judge(examined: Case): Outcome {
   const named = new Set([...(kept?.uuids ?? []), kept?.anchor, surgery.records.pointers.at(-1)?.leaf]);
   const flaws: Flaw[] = [];
   const report = (flaw: Flaw) => flaws.push(flaw);
-  for (const rule of CONTENT_RULES) rule({ ...examined, resumed: mended, rejection, rejectedFor, named, report, gone });
+  const content = {
+    ...examined,
+    resumed: mended,
+    rejection,
+    rejectedFor,
+    named,
+    report,
+    gone,
+    claimed: new Set<Block>(),
+  };
+  for (const rule of CONTENT_RULES) rule(content);
   surgery.closeGaps();
 
   // Whatever the lab saw of this release, a stored error shows that here it did not cope.

@@ -1,8 +1,8 @@
-// Tool results that a stored error is about: in the wrong place, or with a reference to a tool that is gone.
+// Tool results that are in the wrong place, or have a reference to a tool that is gone.
 import { excerpt } from "@ledger/findings";
 import type { Code } from "../defects.js";
 import { blocksIn, type Content, named } from "./flaws.js";
-import { type Node, responseOf, resultIn } from "./node.js";
+import { isMessage, type Node, responseOf, resultIn } from "./node.js";
 
 /** The API has several ways to say that a call and its result are not side by side. */
 export const UNPAIRED: (Code | undefined)[] = ["result_misplaced", "unanswered_call", "orphan_result"];
@@ -11,32 +11,39 @@ const never = () => false;
 
 export function misplacedResults(content: Content): void {
   const { resumed, rejectedFor, surgery, report } = content;
-  if (!UNPAIRED.includes(rejectedFor)) return;
+  const isRejected = UNPAIRED.includes(rejectedFor);
+  if (!isRejected && !losesResult(content)) return;
   const code = "result_misplaced";
   const chain = [...resumed.chain]
     .reverse()
     .filter((node) => !surgery.isRemoved(node) && !resumed.graph.moved.has(node));
   const callers = new Map(blocksIn(chain, "call").map(([node, { id }]) => [id, responseOf(node)]));
   const stepOf = (node: Node) => (node.role === "assistant" ? responseOf(node) : callers.get(resultIn(node)?.id));
+  // Most releases put a result before a prompt by themselves, and none before another reply.
+  const isInTheWay = (node: Node) => (isRejected ? node.role : node.role === "assistant" && isMessage(node));
   const ordered: Node[] = [];
   for (const node of chain) {
     const result = node.role === "user" ? resultIn(node) : undefined;
     const step = result && stepOf(node);
     const place = step ? ordered.findLastIndex((earlier) => stepOf(earlier) === step) + 1 : 0;
-    const between = place > 0 ? ordered.slice(place).find(({ role }) => role) : undefined;
+    const between = place > 0 ? ordered.slice(place).find(isInTheWay) : undefined;
     ordered.splice(between ? place : ordered.length, 0, node);
     if (!result) continue;
     if (between) {
       const message = `line ${between.row.line} stands between the call ${named(result)} and this result`;
       report({ code, node, message, isMendedBy: never });
     }
-    resultsFirst(node, content);
+    if (isRejected) resultsFirst(node, content);
   }
   const before = new Map(chain.map((node, at) => [node, chain[at - 1]]));
   for (const [at, node] of ordered.entries()) {
     const parent = ordered[at - 1];
     if (parent && parent !== before.get(node)) surgery.relink(node, parent.uuid, code);
   }
+}
+
+function losesResult({ resumed: { live, sent }, release }: Content): boolean {
+  return release.dropsOrphanResults && blocksIn(live, "result").length > blocksIn(sent, "result").length;
 }
 
 function resultsFirst(node: Node, { surgery, report }: Content): void {

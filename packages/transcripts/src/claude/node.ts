@@ -12,6 +12,8 @@ export interface Block {
   kind: "call" | "result" | "server call" | "server result" | "thinking" | "empty" | "blank" | "other";
   id: string | undefined;
   hasBadName: boolean;
+  /** Thinking without a signature, or with a mere id for one. */
+  isUnsigned: boolean;
   /** Within the block. */
   badImages: JsonPath[] | undefined;
   /** Of a tool search's result: for each of its items, the tool that it refers to. */
@@ -39,6 +41,7 @@ export interface Node {
   isSynthetic: boolean;
   /** A reply of one of Anthropic's models, and not of another provider's. */
   isClaudes: boolean;
+  isForeign: boolean;
   /** harn wrote it, to say which branch goes on. */
   isChoice: boolean;
   /** Resume is meant to stop here: a compaction or a `/clear`. */
@@ -50,6 +53,8 @@ export interface Node {
   error: string | undefined;
   /** The client has marked that request as invalid, whatever the text says. */
   isInvalid: boolean;
+  /** The client has noted that its next request is to go without the attachment that failed. */
+  willHeal: boolean;
   blocks: Block[];
   blockCount: number;
   /** It has text, an image or any other block that needs no partner. */
@@ -113,7 +118,7 @@ const NO_BLOCKS: Block[] = [];
 const ASIDE = /^\s*(?:<command-(?:name|message)>|<local-command-|\[Request interrupted)/;
 const ILL_FORMED = -1;
 /** PNG, JPEG, GIF and WebP, as base64 starts them. */
-const IMAGE_SIGNATURE = /^(?:iVBORw0KGg|\/9j\/|R0lGOD[dl]h|UklGR.{6}[BFJNRVZdhlptx159]XRUJQ)/;
+const IMAGE_SIGNATURE = /^(?:iVBORw0KGg|\/9j\/|R0lGOD[dl]h|UklGR.{5}[BFJNRVZdhlptx159]XRUJQ)/;
 
 export function nodeOf({ line, start, text, value }: Row, order: number, previous?: Node): Node | undefined {
   const { uuid, type, message } = value;
@@ -145,11 +150,13 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
     isSummary: value.isCompactSummary === true,
     isSynthetic: model === "<synthetic>",
     isClaudes: typeof model === "string" && model.includes("claude"),
+    isForeign: typeof model === "string" && !model.includes("claude"),
     isChoice: mark === "choice",
     isFreshStart: isBoundary || isClear || mark === "root" || value.isCompactSummary === true,
     responseId: stringOf(id),
     requestId: stringOf(value.requestRef),
     error: value.isApiErrorMessage === true ? (mark === "cleared" ? "" : errorIn(content, value)) : undefined,
+    willHeal: value.healsDistinctCarrier === true,
     isInvalid: value.error === "invalid_request" || value.apiErrorStatus === 400 || value.apiErrorStatus === 413,
     blocks,
     blockCount: items.length,
@@ -191,7 +198,8 @@ function blocksOf(content: unknown[]): Block[] {
     if (kind === "other" && !badImages) continue;
     const id = stringOf(block.tool_use_id ?? block.id);
     const hasBadName = kind === "call" && isBadToolName(block.name);
-    const found = { index, kind, id, hasBadName, badImages, references: referencesIn(block) };
+    const isUnsigned = block.type === "thinking" && /^[\da-f-]*$/.test(stringOf(block.signature) ?? "");
+    const found = { index, kind, id, hasBadName, isUnsigned, badImages, references: referencesIn(block) };
     if (blocks === NO_BLOCKS) blocks = [found];
     else blocks.push(found);
   }

@@ -4,16 +4,9 @@ import type { Code } from "../defects.js";
 import type { Rejection } from "../stuck/content.js";
 import type { Case } from "./case.js";
 import { markFor, type Node } from "./node.js";
-import type { Habit } from "./release.js";
 import type { Resumed } from "./resume.js";
 
-/** With which habit a release gets past each kind of attachment. */
-const HABITS: Partial<Record<Code, Habit>> = {
-  bad_image: "survivesBadImages",
-  media_mislabelled: "survivesBadImages",
-  image_rejected: "survivesLargeImages",
-  pdf_rejected: "survivesBadPdfs",
-};
+const ATTACHMENTS: Code[] = ["bad_image", "media_mislabelled", "image_rejected", "pdf_rejected"];
 
 function isAnswer({ role, error, isSynthetic }: Node): boolean {
   return role === "assistant" && error === undefined && !isSynthetic;
@@ -30,7 +23,14 @@ export function failureIn({ chain }: Resumed): { refusal?: Node; reset?: Node } 
   return { reset };
 }
 
-export function rejectionOf({ row, error = "" }: Node, { live }: Resumed, { release, failed }: Case): Rejection {
+export function rejectionOf(
+  { row, error = "", willHeal }: Node,
+  { live }: Resumed,
+  { release, failed }: Case,
+): Rejection {
+  const failures = live.slice(live.findLastIndex(isAnswer) + 1).filter((node) => node.error);
+  // The current release gets past one image that is too large, and not past too many.
+  const isOfCount = /too (?:many|much)/i.test(error);
   const sent = live.filter((node) => node.role && node.error === undefined);
   return {
     line: row.line,
@@ -38,8 +38,8 @@ export function rejectionOf({ row, error = "" }: Node, { live }: Resumed, { rele
     live: sent.map((node) => node.row.start),
     accepted: sent.findLastIndex(isAnswer) + 1,
     isOutgrown(code) {
-      const habit = HABITS[code];
-      return habit !== undefined && failed.isOutdated && release[habit];
+      if (willHeal && failures.length === 1) return true;
+      return ATTACHMENTS.includes(code) && failed.isOutdated && release.survivesBadImages && !isOfCount;
     },
     clear: (code) => [{ code, row, fix: [{ op: "set", path: ["harn"], value: markFor("cleared") }] }],
   };

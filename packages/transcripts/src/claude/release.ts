@@ -32,13 +32,15 @@ const SINCE = {
   dropsOrphanResults: 21,
   dropsRepeatedCalls: 88,
   dropsLoneServerCalls: 77,
+  /** It leaves out a `tool_result` that another provider wrote into a reply. */
+  dropsResultsInReplies: 274,
+  /** It leaves out the thinking of other models than the one that it now talks to. */
+  dropsForeignThinking: 300,
   dropsEmptyBlocks: 152,
   mendsToolNames: 281,
   mendsHalfCharacters: 132,
+  /** After one refusal, it goes on without an image or a PDF that is unreadable or over a limit. */
   survivesBadImages: 142,
-  /** After one refusal, it goes on without an image or a PDF that is over a limit. */
-  survivesLargeImages: 142,
-  survivesBadPdfs: 142,
   /** From the first of these to the second, it sent none of a resumed session's images. */
   omitsImages: 38,
   sendsImagesAgain: 69,

@@ -40,6 +40,10 @@ export function sentMessages(live: Node[], release: Release): Node[] {
   const last = live.findLast((node) => node.role === "assistant" || (node.role && !resultIn(node)));
   const open = release.answersOpenCalls && last?.role === "assistant" ? responseOf(last) : undefined;
 
+  // Another provider refuses next to nothing, so a failure too shows that the session has come to Claude.
+  const arrival = release.dropsForeignThinking && live.findLast((node) => node.isClaudes || node.error !== undefined);
+  const isLeftBehind = (node: Node) => arrival && node.isForeign && node.order < arrival.order;
+
   const sent: Node[] = [];
   /** The response that made each call. */
   const callers = new Map<string | undefined, string>();
@@ -78,7 +82,8 @@ export function sentMessages(live: Node[], release: Release): Node[] {
       spoken.add(own);
       response = own;
       if (early.size > 0) early = new Map();
-    } else if (calls === 0 && node.blocks.some(({ kind }) => kind === "thinking")) sent.push(node);
+    } else if (calls === 0 && node.blocks.some(({ kind }) => kind === "thinking") && !isLeftBehind(node))
+      sent.push(node);
   }
   // So does a response that is nothing but thinking.
   return sent.filter((node) => node.role === "user" || spoken.has(responseOf(node)));

@@ -53,7 +53,7 @@ export interface Rejection {
   accepted: number;
   /** The cause, if the format's own rules found it, and whether its edits remove it. */
   cause?: { code: Code; isRemoved: boolean } | undefined;
-  /** Whether a newer release than the one that failed will resume it, and gets past this by itself. */
+  /** Whether the client will get past this by itself, as a newer release than the one that failed may. */
   isOutgrown?(code: Code): boolean;
   /** No edit may make a line longer. */
   keepsLength?: boolean;

@@ -31,7 +31,8 @@ export function partsToCut(parts: Part[], { unit, ...stated }: SizeLimit): Part[
   const gainOf = (part: Part) => scale * (estimateOf(part) - REMAINDER_BYTES / (unit === "bytes" ? 1 : 4));
 
   const open = parts.filter((part) => (isMedia(part) || part.ends) && gainOf(part) > 0);
-  const giants = open.filter((part) => gainOf(part) > limit / 4).sort((a, b) => b.bytes - a.bytes);
+  const isGiant = (part: Part) => gainOf(part) > limit / (part.kind === "prompt" ? 2 : 4);
+  const giants = open.filter(isGiant).sort((a, b) => b.bytes - a.bytes);
   const oldest = ORDER.flatMap((kinds) => open.filter(({ kind }) => kinds.includes(kind)));
   const cut: Part[] = [];
   let size = actual;
