@@ -66,6 +66,9 @@ const CAUSES: Record<string, Damage[]> = {
   "a prompt between a call and its result": [intruder("user")],
   "a reply between a call and its result": [intruder("assistant")],
   "a reference to a tool that is gone": [asResult(1, () => [{ type: "tool_reference", tool_name: "mcp__gone__list" }])],
+  "a reference to a tool that only the API lacks": [
+    asResult(1, () => [{ type: "tool_reference", tool_name: "NotebookEdit" }]),
+  ],
   "one huge result": [asResult(2, () => "a line of output\n".repeat(70_000))],
   "36 MB of PDFs": [1, 2, 3].map((nth) => inPrompt(nth, () => [pdfBlock(pdf(nth, { ballast: 9 * MB }))])),
 };

@@ -161,7 +161,9 @@ function resumeAndForget({ sandbox, model, ask }: Client, resume: string): Promi
     const requests = model.requestsFor(prompt);
     const last = requests.at(-1);
     // What a client takes out after a refusal is the API's doing, and not the file's.
-    const sent = keysInRequest((requests.find(({ refusal }) => refusal) ?? last)?.history ?? []).filter((key) => key !== prompt);
+    const sent = keysInRequest((requests.find(({ refusal }) => refusal) ?? last)?.history ?? []).filter(
+      (key) => key !== prompt,
+    );
     const silence =
       status === null ? "it hangs" : stderr.trim().split("\n").at(-1)?.slice(0, 120) || "it sends nothing";
     return { sent, failure: last ? last.refusal : silence, isRefused: last?.refusal !== undefined };

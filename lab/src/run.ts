@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { REPORT_TRIALS } from "./claude-reports.js";
 import { withClient } from "./clients/index.js";
 import { Bench, type Comparison } from "./compare.js";
 import { NoSuchPlace } from "./damage.js";
@@ -50,7 +51,9 @@ export async function runFixed(installed: Installed, isWanted: (name: string) =>
       for (const { name } of group) results.set(name, failed(error));
     });
   });
-  const trials = HOOK_TRIALS.filter(({ client, name }) => client === installed.name && isWanted(name));
+  const trials = [...REPORT_TRIALS, ...HOOK_TRIALS].filter(
+    ({ client, name }) => client === installed.name && isWanted(name),
+  );
   const hooks = trials.map(async ({ name, run }) => {
     results.set(name, await limit(() => withClient(installed, run)).catch(failed));
   });

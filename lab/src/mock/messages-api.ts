@@ -35,8 +35,8 @@ function faultOfBlock(block: JsonObject): string | undefined {
   if (type === "thinking" && signature !== signatureOf(thinking)) return "Invalid `signature` in `thinking` block";
   if (type === "server_tool_use" && !String(id).startsWith("srvtoolu_"))
     return "server_tool_use.id: String should match pattern '^srvtoolu_[a-zA-Z0-9_]+$'";
-  // No MCP server runs in the lab.
-  if (type === "tool_reference" && String(block.tool_name).startsWith("mcp__"))
+  // No MCP server runs in the lab, and the other stands for a tool that a gateway leaves out.
+  if (type === "tool_reference" && /^(?:mcp__|NotebookEdit$)/.test(String(block.tool_name)))
     return `Tool reference '${block.tool_name}' not found in available tools`;
   return itemsOf(block.content).map(fieldsOf).map(faultOfBlock).find(Boolean);
 }

@@ -37,6 +37,8 @@ export interface Node {
   isAside: boolean;
   isProgress: boolean;
   isSummary: boolean;
+  /** The client's note that it sends none of the earlier thinking any more. */
+  stripsThinking: boolean;
   /** A reply that the client wrote itself. */
   isSynthetic: boolean;
   /** A reply of one of Anthropic's models, and not of another provider's. */
@@ -148,6 +150,7 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
     isAside: typed !== undefined && ASIDE.test(typed),
     isProgress: type === "progress",
     isSummary: value.isCompactSummary === true,
+    stripsThinking: type === "attachment" && fieldsOf(value.attachment).type === "thinking_stripped",
     isSynthetic: model === "<synthetic>",
     isClaudes: typeof model === "string" && model.includes("claude"),
     isForeign: typeof model === "string" && !model.includes("claude"),

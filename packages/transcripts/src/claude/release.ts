@@ -35,7 +35,7 @@ const SINCE = {
   /** It leaves out a `tool_result` that another provider wrote into a reply. */
   dropsResultsInReplies: 274,
   /** It leaves out the thinking of other models than the one that it now talks to. */
-  dropsForeignThinking: 300,
+  dropsForeignThinking: 152,
   dropsEmptyBlocks: 152,
   mendsToolNames: 281,
   mendsHalfCharacters: 132,

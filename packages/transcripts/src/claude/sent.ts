@@ -42,7 +42,9 @@ export function sentMessages(live: Node[], release: Release): Node[] {
 
   // Another provider refuses next to nothing, so a failure too shows that the session has come to Claude.
   const arrival = release.dropsForeignThinking && live.findLast((node) => node.isClaudes || node.error !== undefined);
-  const isLeftBehind = (node: Node) => arrival && node.isForeign && node.order < arrival.order;
+  const stripped = release.survivesBadThinking ? (live.findLast((node) => node.stripsThinking)?.order ?? 0) : 0;
+  const isLeftBehind = ({ order, isForeign }: Node) =>
+    order < stripped || (arrival && isForeign && order < arrival.order);
 
   const sent: Node[] = [];
   /** The response that made each call. */
