@@ -114,12 +114,12 @@ function emptyTexts(content: Content): void {
 }
 
 function badBytes({ resumed, surgery, report }: Content): void {
-  const isMendedBy = (release: Release) =>
-    release.survivesBadImages || (release.omitsImages && !release.sendsImagesAgain);
   for (const node of resumed.live) {
     for (const block of node.blocks) {
       if (!block.badImages) continue;
       const message = `block ${block.index + 1} has an image that is empty, or of no known format`;
+      const isMendedBy = (release: Release) =>
+        release.survivesBadImages || (release.omitsImages && !release.sendsImagesAgain && block.kind !== "result");
       report({ code: "bad_image", node, message, isMendedBy });
       surgery.replaceImages(node, block, "bad_image");
     }

@@ -41,7 +41,7 @@ const SINCE = {
   mendsHalfCharacters: 132,
   /** After one refusal, it goes on without an image or a PDF that is unreadable or over a limit. */
   survivesBadImages: 142,
-  /** From the first of these to the second, it sent none of a resumed session's images. */
+  /** From the first of these to the second, it sent none of the images in a resumed session's prompts. */
   omitsImages: 38,
   sendsImagesAgain: 69,
   survivesBadThinking: 169,
