@@ -1,15 +1,14 @@
 // The fixed scenarios. None says what should happen: the client does.
 import { CLAUDE_CODE_STUCK } from "./claude-stuck.js";
+import { CODEX } from "./codex/scenarios.js";
 import type { Harm } from "./compare.js";
 import {
   byteOrderMark,
   cut,
   cutOff,
-  cutOffInCharacter,
   drop,
   edit,
   enlarge,
-  fragmentFirst,
   glue,
   glueToFragment,
   type Pace,
@@ -38,7 +37,6 @@ const SEARCH: Script = { turns: ["chat", "search", "chat"] };
 const COMPACTED: Script = { turns: ["chat", "chat", "tool", "compaction", "chat", "chat"] };
 const RESTARTED: Script = { turns: ["chat", "chat", "restart", "chat", "chat"] };
 const twoTerminals = (terminals: string): Script => ({ turns: ["chat", "chat"], terminals });
-const legacy = (script: Script): Script => ({ ...script, isLegacy: true });
 const ofSecondPrompt = (text: string) => edit(["prompt", 2], /"content":"(prompt-\d+)"/, `"content":${text}`);
 const IMAGE = '{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}';
 const BAD_ID = (["call", "result"] as const).map((kind) => edit([kind, 1], /(?<=id":")toolu_/, "functions.Bash:"));
@@ -134,41 +132,6 @@ const CLAUDE_CODE: Scenario[] = [
   },
   { name: "two terminals, and one's first prompt lost", script: twoTerminals("ABABB"), damage: [drop(["prompt", 4])] },
   ...CLAUDE_CODE_STUCK,
-];
-
-const ROLLOUTS: Scenario[] = [
-  { name: "sound: tools and parallel calls", script: TOOLS },
-  { name: "sound: a compaction", script: COMPACTED },
-  { name: "a torn tail", script: CHAT, damage: [cutOff(["reply", -1])] },
-  {
-    name: "a torn tail, and a turn written after it",
-    script: CHAT,
-    damage: [cutOff(["reply", -1])],
-    isTriedFirst: true,
-  },
-  { name: "a tail torn within a character", script: CHAT, damage: [cutOffInCharacter(["line", -1])] },
-  { name: "a fragment before the header", script: CHAT, damage: [fragmentFirst] },
-  { name: "a header without an id", script: CHAT, damage: [edit(0, /"id":"[^"]*",/, "")] },
-  { name: "half a character", script: CHAT, damage: [edit(["reply", 2], /(Reply mark-\d+)/, "$1\\ud83d")] },
-  { name: "zeros at the tail", script: CHAT, damage: [zero(["line", -1])] },
-  { name: "a torn line of usage", script: CHAT, damage: [cut(["usage", 2])] },
-  { name: "two records on a line", script: CHAT, damage: [glue(["prompt", 2])] },
-  { name: "zeros before a record", script: CHAT, damage: [zerosBefore(["prompt", 2])] },
-  { name: "zeros over a prompt", script: CHAT, damage: [zero(["prompt", 2])] },
-  { name: "a call without an output", script: TOOLS, damage: [drop(["result", 1])] },
-  { name: "an output without a call", script: TOOLS, damage: [drop(["call", 1])] },
-  { name: "a reply repeated", script: CHAT, damage: [repeat(["reply", 2])] },
-  { name: "a compaction behind a fragment", script: COMPACTED, damage: [glueToFragment(["compaction", 1])] },
-  { name: "a byte order mark", script: CHAT, damage: [byteOrderMark] },
-  { name: "no header", script: CHAT, damage: [drop(0)] },
-];
-
-const CODEX: Scenario[] = [
-  ...ROLLOUTS,
-  { name: "an ordinal repeated", script: CHAT, damage: [repeat(["usage", 2])] },
-  { name: "an ordinal missing", script: CHAT, damage: [edit(["prompt", 2], /"ordinal":\d+,/, "")] },
-  { name: "the last ordinal missing", script: CHAT, damage: [edit(["line", -1], /"ordinal":\d+,/, "")] },
-  ...ROLLOUTS.map((scenario) => ({ ...scenario, name: `legacy, ${scenario.name}`, script: legacy(scenario.script) })),
 ];
 
 export const SCENARIOS: Record<ClientName, Scenario[]> = { "claude-code": CLAUDE_CODE, codex: CODEX };
