@@ -11,6 +11,8 @@ export interface Span {
 export interface OpenFile {
   path: string;
   fd: number;
+  /** What is read in place of the file's own bytes, as for one that was unpacked in memory. */
+  content?: Buffer | undefined;
 }
 
 export interface ReadControl {
@@ -105,13 +107,15 @@ export function orNothing<T>(work: () => T): T | undefined {
 }
 
 export function sizeOf(file: OpenFile): number {
-  return fs.fstatSync(file.fd).size;
+  return file.content?.length ?? fs.fstatSync(file.fd).size;
 }
 
 export function readSpan(file: OpenFile, { start, end }: Span, into?: Buffer): Buffer {
   const bytes = into?.subarray(0, end - start) ?? Buffer.allocUnsafe(end - start);
   for (let filled = 0; filled < bytes.length; ) {
-    const count = fs.readSync(file.fd, bytes, filled, bytes.length - filled, start + filled);
+    const count =
+      file.content?.subarray(start + filled, end).copy(bytes, filled) ??
+      fs.readSync(file.fd, bytes, filled, bytes.length - filled, start + filled);
     if (count === 0) throw shrank(file);
     filled += count;
   }
@@ -124,6 +128,7 @@ export function isLineStart(file: OpenFile, offset: number): boolean {
 
 /** The file's size, after giving an append that is under way a moment to finish, so it is not taken for a torn row. */
 export async function settledSize(file: OpenFile): Promise<number> {
+  if (file.content) return file.content.length;
   let stats = fs.fstatSync(file.fd);
   for (let attempt = 0; attempt < 5; attempt++) {
     if (isLineStart(file, stats.size) || Date.now() - stats.mtimeMs > 1000) break;
@@ -182,6 +187,7 @@ export async function forEachChunk(
 function readInto(file: OpenFile, buffer: Buffer, offset: number, end: number): Promise<number | Error> {
   const length = Math.min(buffer.length, end - offset);
   if (length <= 0) return Promise.resolve(0);
+  if (file.content) return Promise.resolve(file.content.subarray(offset, offset + length).copy(buffer));
   return new Promise((resolve) =>
     fs.read(file.fd, buffer, 0, length, offset, (error, count) => resolve(error ?? count)),
   );

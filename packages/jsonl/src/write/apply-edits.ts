@@ -7,6 +7,8 @@ import type { LockedFile } from "./write-access.js";
 /** Replaces a span of the file's bytes with `text`, as UTF-8. */
 export interface ByteEdit extends Span {
   text: string;
+  /** Written in place of `text`, where that is no text. */
+  bytes?: Buffer;
 }
 
 export interface EditJob extends Omit<Rewrite, "operation" | "undoes" | "fill"> {
@@ -32,10 +34,10 @@ async function copyEdited(source: OpenFile, staged: StagedFile, job: EditJob, co
   const copyChunk = (chunk: Buffer, offset: number) => {
     const chunkEnd = offset + chunk.length;
     for (; !edit.done && !(edit.value.start > chunkEnd); edit = edits.next()) {
-      const { start, end, text } = edit.value;
+      const { start, end, text, bytes } = edit.value;
       if (!(position <= start && start <= end && end <= job.base.length)) throw misplaced(edit.value);
       staged.write(chunk.subarray(position - offset, start - offset));
-      staged.write(Buffer.from(text));
+      staged.write(bytes ?? Buffer.from(text));
       position = end;
     }
     if (position >= chunkEnd) return;

@@ -1,5 +1,12 @@
 import { type Finding, HarnError } from "@ledger/findings";
-import { applyEdits, type LockedFile, type LockOptions, type ReceiptNote, type RewriteResult } from "@ledger/jsonl";
+import {
+  applyEdits,
+  type LockedFile,
+  type LockOptions,
+  type OpenFile,
+  type ReceiptNote,
+  type RewriteResult,
+} from "@ledger/jsonl";
 import { inspect, type RunOptions } from "./check.js";
 import { liveWriterOf } from "./findings.js";
 import { withRepairLock } from "./lock.js";
@@ -11,6 +18,8 @@ export interface ApplyOptions extends RunOptions, LockOptions {
   now?: () => Date;
   /** What the receipt tells history. */
   note?: ReceiptNote;
+  /** What the rules are to read of the written file, such as its unpacked content. A throw rolls back. */
+  view?: (written: OpenFile, size: number) => OpenFile;
 }
 
 export interface ApplyResult extends RewriteResult {
@@ -41,7 +50,7 @@ export async function applyLocked(
   file: LockedFile,
   plan: PackedPlan,
   rules: RuleSet,
-  { signal, onProgress, now, note }: ApplyOptions,
+  { signal, onProgress, now, note, view }: ApplyOptions,
 ): Promise<ApplyResult> {
   const keyOf = (line: number | undefined, code: string) => `${line} ${code}`;
   const predicted = new Set(plan.remaining.map(({ lineAfter, code }) => keyOf(lineAfter, code)));
@@ -58,7 +67,8 @@ export async function applyLocked(
     note,
     // Only the planned bytes, so that a bad row from a live writer cannot cause a rollback.
     async verify(written, size, control) {
-      const { rows, findings } = await inspect(written, rules, { ...control, size });
+      const seen = view?.(written, size) ?? written;
+      const { rows, findings } = await inspect(seen, rules, { ...control, size: seen.content?.length ?? size });
       const unexpected = findings.filter(
         ({ severity, line, code }) => severity !== "note" && !predicted.has(keyOf(line, code)),
       );

@@ -2,6 +2,7 @@ import { type Finding, HarnError } from "@ledger/findings";
 import type { Damage, FieldChange, Row, Span } from "@ledger/jsonl";
 import { EditLog } from "./edit-log.js";
 import { damageFinding, problemFinding } from "./findings.js";
+import { editInPlace, type InPlace } from "./in-place.js";
 import { type RowRepair, untouched } from "./row-repair.js";
 import type { RuleSet } from "./rules.js";
 
@@ -47,12 +48,17 @@ export class PlanBuilder {
     private readonly rules: RuleSet,
     private readonly file: { path: string; size: number },
     private readonly onChange: ((change: ChangeDetail) => void) | undefined,
+    private readonly inPlace?: InPlace,
   ) {}
 
   addRow(row: Row, repair: RowRepair): void {
     this.record(row, repair, row.line + this.lineShift);
     const { linesBefore, linesAfter } = repair;
     if (repair.row && repair.splices.length + linesBefore.length + linesAfter.length === 0) return;
+    if (this.inPlace) {
+      this.edits.push(editInPlace(row, [{ row, repair }], this.inPlace, false));
+      return;
+    }
     const eol = row.text.endsWith("\r") ? "\r\n" : "\n";
     const next = this.startOfNextLine(row);
     this.lineShift += linesBefore.length + linesAfter.length - (repair.row ? 0 : 1);
@@ -97,14 +103,20 @@ export class PlanBuilder {
     for (const { start, end } of fragments) this.rejected.push({ start, end });
 
     const lines: string[] = [];
-    for (const record of records) {
+    const repaired = records.map((record) => {
       const row = { ...record, line };
-      const repair = repairOf(row) ?? untouched(row);
+      return { row, repair: repairOf(row) ?? untouched(row) };
+    });
+    for (const { row, repair } of repaired) {
       this.record(row, repair, line + this.lineShift + lines.length);
       lines.push(...repair.linesBefore, ...(repair.row ? [repair.row.text] : []), ...repair.linesAfter);
     }
-    this.edits.push({ start: damage.start, end: this.startOfNextLine(damage), text: joinLines(lines, damage.eol) });
-    this.lineShift += lines.length - (damage.lastLine - line + 1);
+    this.edits.push(
+      this.inPlace
+        ? editInPlace(damage, repaired, this.inPlace, damage.end === this.file.size)
+        : { start: damage.start, end: this.startOfNextLine(damage), text: joinLines(lines, damage.eol) },
+    );
+    this.lineShift += (this.inPlace ? Math.max(1, records.length) : lines.length) - (damage.lastLine - line + 1);
   }
 
   /** For a file without a single row. Salvaging a compressed one, say, would set all of it aside and call that sound. */

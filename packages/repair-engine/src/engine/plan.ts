@@ -17,6 +17,7 @@ import {
 } from "@ledger/jsonl";
 import type { RunOptions, Watcher } from "./check.js";
 import { isFramingFinding, problemFinding } from "./findings.js";
+import type { InPlace } from "./in-place.js";
 import { type Change, type ChangeDetail, PlanBuilder, type Remainder } from "./plan-builder.js";
 import { type Policy, repairRow, untouched, withFixes } from "./row-repair.js";
 import type { FileProblem, RuleSet } from "./rules.js";
@@ -26,6 +27,8 @@ export interface PlanOptions extends RunOptions {
   salvage?: boolean;
   /** The codes of opt-in fixes to make. That of an unreadable line salvages the lines with that cause. */
   optIn?: readonly string[];
+  /** Keeps every record where it starts, and the file at its length: what goes is replaced by spaces. */
+  inPlace?: InPlace | undefined;
   /** Receives each change with its before and after, in file order. */
   onChange?: (change: ChangeDetail) => void;
 }
@@ -88,7 +91,7 @@ export async function draftPlan(
   const policy: Policy = { rules, optIn: options.optIn ?? [], detail };
   const onChunk = (chunk: Buffer) => fingerprinter?.add(chunk);
   const scan = { ...controlFor("read", options), size: await settledSize(file), isRecord: rules.isRecord };
-  const builder = new PlanBuilder(rules, { path: file.path, size: scan.size }, options.onChange);
+  const builder = new PlanBuilder(rules, { path: file.path, size: scan.size }, options.onChange, options.inPlace);
 
   const wholeFile = await runFileRule(file, policy, options, scan);
   const problemsAt = new Map<number, FileProblem[]>();
