@@ -51,6 +51,10 @@ export interface Rejection {
   live: readonly number[];
   /** How many of those the API accepted in the latest request that it answered. */
   accepted: number;
+  /** The part of the live history that is in other files, and comes first. */
+  inherited?: (Pick<Rejection, "live" | "accepted"> & { path: string })[];
+  /** Why the error itself points at an image in which no fault shows, as in "is the image that the API refused". */
+  blames?(image: { isAccepted: boolean }): string | undefined;
   /** The cause, if the format's own rules found it, and whether its edits remove it. */
   cause?: { code: Code; isRemoved: boolean } | undefined;
   /** Whether the client will get past this by itself, as a newer release than the one that failed may. */

@@ -55,14 +55,15 @@ export async function diagnose(rejection: Rejection, { problems: own }: Outcome,
   const { path, format, optIn } = setting;
   const isSurveyed = format && (!known || IN_CONTENT.test(named ?? ""));
   const parts = isSurveyed ? withoutEdited(await survey(path, format, rejection), own) : [];
-  const causes = isReset ? heavyMedia(parts) : causesIn(parts, text, named, format);
+  const shown = isReset ? heavyMedia(parts) : causesIn(parts, text, named, format);
+  const causes = shown.length > 0 ? shown : blamed(parts, rejection);
 
   const isOutgrown = (code: Code | undefined) => code !== undefined && rejection.isOutgrown?.(code) === true;
   const codes = [...causes.map(({ code }) => code), ...(known ? [known.code] : [])];
   const isPassing = isReset || (codes.length > 0 ? codes.every(isOutgrown) : isOutgrown(named));
   const issues = causes.map(({ code, part, why }): Issue => {
     const severity = isOutgrown(code) ? "note" : isReset ? "warn" : undefined;
-    return { code, line: part.row.line, message: `${describe(part)} ${why}`, severity };
+    return { code, line: part.row.line, path: part.row.path, message: `${describe(part)} ${why}`, severity };
   });
   if (codes.length === 0 && !isPassing)
     issues.push({ code: "stuck_on_error", line, message: unexplained(text, parts) });
@@ -119,6 +120,13 @@ function causesIn(parts: Part[], error: string, named: Code | undefined, format:
           },
         ]
       : [];
+  });
+}
+
+function blamed(parts: Part[], { blames }: Rejection): Cause[] {
+  return parts.flatMap((part): Cause[] => {
+    const why = part.kind === "image" && blames?.(part);
+    return why ? [{ code: "image_rejected", part, why }] : [];
   });
 }
 

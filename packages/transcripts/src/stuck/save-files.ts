@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { explainSystemError } from "@ledger/findings";
-import { type ReceiptNote, withFile, writeBeside } from "@ledger/jsonl";
+import { type ReceiptNote, writeBeside } from "@ledger/jsonl";
+import { withContent } from "../compressed.js";
 import type { ContentFormat } from "./content.js";
 import type { Diagnosis } from "./diagnose.js";
 import { readRow } from "./survey.js";
@@ -15,10 +16,11 @@ export function saveFiles(
   format: ContentFormat,
   saved: Diagnosis["saved"],
   created: NonNullable<ReceiptNote["created"]>,
+  folder = dirname(fs.realpathSync(path)),
 ): Promise<void> {
-  return withFile(fs.realpathSync(path), async (file) => {
+  return withContent(fs.realpathSync(path), async (file) => {
     for (const { part, name } of saved) {
-      const target = join(dirname(file.path), name);
+      const target = join(folder, name);
       if (fs.existsSync(target)) continue;
       const piece = format.piecesOf(readRow(file, part.row)).find((each) => each.path.join() === part.path.join());
       if (!piece || "text" in piece) continue;

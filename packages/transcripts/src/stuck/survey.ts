@@ -1,13 +1,15 @@
 // A second reading of a stuck session, which measures what is sent. It holds one record at a time.
 import type { JsonPath } from "@ledger/findings";
-import { type OpenFile, parseJson, type Row, readSpan, type Span, scanRows, withFile } from "@ledger/jsonl";
+import { type OpenFile, parseJson, type Row, readSpan, type Span, scanRows } from "@ledger/jsonl";
 import type { Fix, RowRef } from "@ledger/repair-engine";
+import { withContent } from "../compressed.js";
+import type { Place } from "../inspector.js";
 import type { Attachment, ContentFormat, Rejection, Text } from "./content.js";
 import { type Media, mediaOf } from "./media.js";
 import { PdfReader } from "./pdf.js";
 
 interface Measured {
-  row: RowRef & Span;
+  row: Place & Span;
   path: JsonPath;
   bytes: number;
   /** It was part of a request that the API answered. */
@@ -35,8 +37,21 @@ export function isMedia(part: Part): part is MediaPart {
 }
 
 /** Oldest first. */
-export function survey(path: string, format: ContentFormat, { live, accepted }: Rejection): Promise<Part[]> {
-  return withFile(path, async (file) => {
+export async function survey(path: string, format: ContentFormat, rejection: Rejection): Promise<Part[]> {
+  const parts: Part[][] = [];
+  for (const base of rejection.inherited ?? []) {
+    const inherited = await surveyFile(base.path, format, base);
+    parts.push(inherited.map((part) => ({ ...part, row: { ...part.row, path: base.path } })));
+  }
+  return [...parts, await surveyFile(path, format, rejection)].flat();
+}
+
+function surveyFile(
+  path: string,
+  format: ContentFormat,
+  { live, accepted }: Pick<Rejection, "live" | "accepted">,
+): Promise<Part[]> {
+  return withContent(path, async (file) => {
     const pdfs = new PdfReader();
     const rows = await rowsIn(file);
     const parts: Part[] = [];
