@@ -11,6 +11,8 @@ export default defineConfig({
     hook: "src/hook.ts",
     yaml: "src/yaml.ts",
     prompts: "src/prompts.ts",
+    "sql-wasm-inline": "../../packages/transcripts/node_modules/sql.js/dist/sql-wasm-inline.js",
+    "wasm-zstd": "../../packages/transcripts/node_modules/@hpcc-js/wasm-zstd/dist/index.js",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
     "transcript-worker": "../../packages/transcripts/dist/transcript-worker.js",
     "pdf-worker": "../../packages/transcripts/dist/pdf-worker.js",
@@ -49,8 +51,8 @@ export default defineConfig({
     {
       name: "rare-libraries-in-files-of-their-own",
       setup(build) {
-        build.onResolve({ filter: /^(yaml|@clack\/prompts)$/ }, ({ kind, path }) =>
-          kind === "dynamic-import" ? { path: `./${basename(path)}.js`, external: true } : undefined,
+        build.onResolve({ filter: /^(yaml|@clack\/prompts|@hpcc-js\/wasm-zstd|sql\.js\/.*)$/ }, ({ kind, path }) =>
+          kind === "dynamic-import" ? { path: `./${basename(path, ".js")}.js`, external: true } : undefined,
         );
       },
     },

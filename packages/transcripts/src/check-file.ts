@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { bySeverity, type Finding, HarnError } from "@ledger/findings";
 import type { ReadControl, ScanOptions } from "@ledger/jsonl";
 import { type Context, isWithin, realPlaceOf } from "@ledger/project";
+import { type Base, inheritedIssue, readBases } from "./bases.js";
 import { type ClientVersion, type Installations, resumingVersion } from "./client-version.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { startFolderIn } from "./find.js";
@@ -45,7 +46,7 @@ type FileIssue = Omit<Issue, "line"> & { line?: number };
 const NOTHING: Outcome = { issues: [], harmfulLines: new Set(), problems: [], forgotten: 0, gone: [] };
 const HARMLESS = { severity: "note", fix: "none" } as const;
 const BY_STRUCTURE =
-  /^(?:no_final_newline|expires_soon|chain_break|cycle|duplicate_uuid|uncertain_link|stale_\w+|unanswered_call|orphan_result)$/;
+  /^(?:no_final_newline|expires_soon|other_provider|chain_break|cycle|duplicate_uuid|uncertain_link|stale_\w+|unanswered_call|orphan_result)$/;
 export const BEING_WRITTEN = "the last record is still being written";
 const DAY_MS = 86_400_000;
 const WARNING_DAYS = 7;
@@ -94,23 +95,29 @@ export async function examine(
     throw new HarnError("io_error", blindSpot?.message ?? `it has no record of ${ANY_AGENT}${hint}`);
   }
   const client = resumingVersion(setting.installations, format ?? DEFAULT_FORMAT, inspector?.version);
+  const bases = await readBases(path, reading, setting, control);
   const outcome = inspector?.finish({ optIn, damage: reading.damage, size, clientVersion: client.version }) ?? NOTHING;
   // A record that could not be read may be the very parent or result that seems to be missing.
   const isBlind = blindSpot?.message.includes("over the limit");
   // A first reading only tells whether a second is needed.
-  const diagnosis =
+  const found =
     outcome.rejection && !control?.asLatin1
       ? await diagnose(outcome.rejection, outcome, { path: realPlaceOf(path), format: format?.content, optIn })
       : undefined;
+  const isOver = outcome.isRelieved && found?.issues.some(({ code }) => code === "stuck_on_error");
+  const diagnosis = isOver ? undefined : found;
   const issues: FileIssue[] = [
-    ...framingIssues(path, reading, outcome, setting),
+    ...bases.flatMap((base) => harmsIn(base, outcome, setting)),
+    ...framingIssues(path, reading, outcome.harmfulLines, setting),
     ...outcome.issues.filter(
       ({ code }) =>
         !isBlind ||
         !/chain_break|uncertain_link|stale_|unanswered_call|orphan_result|no_header|message_lost/.test(code),
     ),
     ...(diagnosis?.issues ?? []),
-  ].sort((a, b) => a.line - b.line);
+  ]
+    .map(inheritedIssue)
+    .sort((a, b) => a.line - b.line);
   if (blindSpot) issues.push({ code: "transcript_unchecked", ...blindSpot });
   if (!reading.endsInNewline && reading.damage.length === 0)
     issues.push({ code: "no_final_newline", message: "the file does not end in a line break" });
@@ -144,7 +151,7 @@ export async function examine(
     stuck: diagnosis?.stuck ?? null,
     expires_at: !expiry || expiry.time > 8e15 ? null : new Date(expiry.time).toISOString(),
   };
-  return { report, reading, outcome, diagnosis, client };
+  return { report, reading, outcome, diagnosis, client, bases };
 }
 
 /** The folder that a file is in decides who deletes it, whatever it holds. */
@@ -156,14 +163,25 @@ function expiryOf(path: string, setting: FileSetting) {
   return { time: fs.statSync(path).mtimeMs + days * DAY_MS, by: title, reason: `${retention.setting} is ${days}` };
 }
 
-function whyUnrepairable({ isCompressed, blindSpot }: Reading, { isPaginated, obstacle }: Outcome): string | undefined {
-  if (isPaginated) return "the rollout is paginated, so harn never resizes it";
-  if (isCompressed) return "the file is compressed, so harn never changes it";
+function whyUnrepairable({ compression, format, blindSpot }: Reading, { obstacle }: Outcome): string | undefined {
+  if (compression && compression !== format?.compression)
+    return "its client does not read a file that is compressed like this, so harn never changes it";
   if (blindSpot) return "harn never changes a file that it cannot read whole";
   return obstacle && `harn makes no repair, since ${obstacle}`;
 }
 
-function framingIssues(path: string, reading: Reading, { harmfulLines }: Outcome, setting: FileSetting): Issue[] {
+/** What does this session no harm is left to the check of that file itself. */
+function harmsIn({ path, reading }: Base, { harmfulInBases }: Outcome, setting: FileSetting): Issue[] {
+  const issues = framingIssues(path, reading, harmfulInBases?.get(path) ?? new Set(), setting);
+  return issues.flatMap((issue) => (issue.severity === "note" ? [] : { ...issue, path }));
+}
+
+function framingIssues(
+  path: string,
+  reading: Reading,
+  harmfulLines: Outcome["harmfulLines"],
+  setting: FileSetting,
+): Issue[] {
   const issues = reading.damage.map(({ line, cause, message }): Issue => {
     const code = FRAMING.find((known) => known === cause) ?? "bad_line";
     const writer = code === "torn_tail" ? liveWriterOf(path, reading.inspector, setting) : undefined;

@@ -1,7 +1,8 @@
 import type { DefectTable } from "@ledger/findings";
+import { CODEX_DEFECTS } from "./codex/defects.js";
 
 const SET_ASIDE =
-  "The repair keeps every whole record, and moves the rest to a rejected file beside the transcript. A paginated or compressed rollout is never changed.";
+  "The repair keeps every whole record, and moves the rest to a rejected file beside the transcript. In a paginated Codex rollout, spaces take its place.";
 const damagedLine = (meaning: string) => ({ severity: "alert", fix: "safe", meaning, remedy: SET_ASIDE }) as const;
 
 export const TRANSCRIPT_DEFECTS = {
@@ -9,12 +10,6 @@ export const TRANSCRIPT_DEFECTS = {
   bad_line: damagedLine("A line of the transcript is not a record."),
   glued: damagedLine("Whole records share a line with something else, so the client skips some or all of them."),
   nul: damagedLine("The transcript holds zero bytes, as a crash or a full disk leaves."),
-  bom: {
-    severity: "alert",
-    fix: "safe",
-    meaning: "The file starts with a byte order mark, so Codex cannot read its header.",
-    remedy: "The repair removes the three bytes, from a Codex rollout that is not paginated.",
-  },
   chain_break: {
     severity: "alert",
     fix: "safe",
@@ -57,18 +52,6 @@ export const TRANSCRIPT_DEFECTS = {
       "The conversation branches, and resume loads a short or old branch while a longer or newer one is in the file. Two terminals on one session leave this. After a rewind it is only a note.",
     remedy:
       "On request, the repair makes resume load the other branch, and saves the present one as a session of its own. Where a compaction hides the other from the client, that one is saved instead.",
-  },
-  duplicate_item: {
-    severity: "alert",
-    fix: "safe",
-    meaning: "Two items of a Codex rollout share an id. Codex sends both, and the API rejects that.",
-    remedy: "The repair drops an exact repeat, from a rollout that is not paginated.",
-  },
-  message_lost: {
-    severity: "warn",
-    fix: "none",
-    meaning: "Codex still shows a prompt or a reply, but the model's copy of it is gone from the rollout.",
-    remedy: "The text is on the line that the finding names. If it matters, paste it into your next prompt.",
   },
   unanswered_call: {
     severity: "alert",
@@ -186,25 +169,7 @@ export const TRANSCRIPT_DEFECTS = {
     remedy:
       "The repair strikes the missing records from its list, or mends the link. Where the list itself is gone, resume has the summary and all that came after.",
   },
-  no_header: {
-    severity: "alert",
-    fix: "none",
-    meaning: "A Codex rollout does not start with a usable session_meta record, so Codex cannot resume it.",
-    remedy: "harn does not invent a header. Put back the first line from a backup.",
-  },
-  ordinal_repeat: {
-    severity: "note",
-    fix: "none",
-    meaning:
-      "In a paginated Codex rollout, an ordinal is not above the one before. Codex does not show that record, but the model gets it.",
-    remedy: "Other files hold byte offsets into this one, so harn never resizes it.",
-  },
-  ordinal_missing: {
-    severity: "note",
-    fix: "none",
-    meaning: "A record of a paginated Codex rollout has no ordinal. As the last record, that blocks resume.",
-    remedy: "Other files hold byte offsets into this one, so harn never resizes it.",
-  },
+  ...CODEX_DEFECTS,
   history_lost: {
     severity: "alert",
     fix: "none",
@@ -241,8 +206,8 @@ export const TRANSCRIPT_DEFECTS = {
     severity: "note",
     fix: "none",
     meaning:
-      "The file is unreadable, of another format, compressed in a way that this Node cannot open, or has a line over the limit. It is not known to be sound.",
-    remedy: "The finding names the cause. Node 22.15 and later open a rollout that is compressed with zstd.",
+      "The file is unreadable, of another format, damaged in its compression, or has a line over the limit. It is not known to be sound.",
+    remedy: "The finding names the cause.",
   },
 } as const satisfies DefectTable;
 

@@ -11,6 +11,7 @@ import {
   requireDirectory,
 } from "@ledger/project";
 import { type Installations, installationsOf } from "./client-version.js";
+import { unpackedHeadOf } from "./compressed.js";
 import { FORMATS, type KnownFormat } from "./formats.js";
 import { foldersOf } from "./homes.js";
 
@@ -27,7 +28,7 @@ export interface Selection extends Context {
 }
 
 const TRANSCRIPT_NAME = /\.jsonl(?:\.zst|\.gz)?$/;
-export const BACKUP_NAME = /(?<=\.jsonl)\.bak-\d{8}T[\dZ-]+$/;
+export const BACKUP_NAME = /(?<=\.jsonl(?:\.zst)?)\.bak-\d{8}T[\dZ-]+$/;
 const NOT_SEARCHED = /^(?:node_modules|\.git)$/;
 const HEAD_BYTES = 64 * 1024;
 
@@ -98,9 +99,10 @@ export class SessionIndex {
     return belonging.map(({ path }) => path);
   }
 
-  /** The files that do not say, in a form that can be read here, which project they belong to. */
+  /** The compressed files that do not say, in a form that can be read here, which project they belong to. */
   get compressed(): string[] {
-    return this.paths.filter((path) => !path.endsWith(".jsonl"));
+    const isUnplaced = ({ path, origin = originOf(path) }: SessionFile) => origin.cwd === undefined;
+    return this.files.filter((file) => !file.path.endsWith(".jsonl") && isUnplaced(file)).map(({ path }) => path);
   }
 
   private get files(): SessionFile[] {
@@ -123,20 +125,25 @@ function originOf(path: string) {
 }
 
 export function startFolderIn(path: string): string | undefined {
-  if (!path.endsWith(".jsonl") && !BACKUP_NAME.test(path)) return undefined;
   return peek(path, (fd) => {
+    const unpacked = path.endsWith(".jsonl") ? undefined : unpackedHeadOf(fd, HEAD_BYTES);
+    if (unpacked) return folderIn(unpacked);
     const head = Buffer.allocUnsafe(HEAD_BYTES);
     // Newer versions write the folder after a message, which may be long.
     for (let offset = 0, count = 1; count > 0 && offset < 64 * HEAD_BYTES; offset += HEAD_BYTES - 4096) {
       count = fs.readSync(fd, head, 0, HEAD_BYTES, offset);
-      const at = head.subarray(0, count).indexOf('"cwd"');
-      if (at < 0) continue;
-      const member = head.toString("utf8", at, Math.min(count, at + 4096));
-      const cwd = parseJson(/^"cwd"\s*:\s*("(?:[^"\\]|\\.)*")/.exec(member)?.[1] ?? "");
-      if (typeof cwd === "string") return realPlaceOf(resolve("/", cwd));
+      const folder = folderIn(head.subarray(0, count));
+      if (folder !== undefined) return folder;
     }
     return undefined;
   });
+}
+
+function folderIn(bytes: Buffer): string | undefined {
+  const at = bytes.indexOf('"cwd"');
+  const member = at < 0 ? "" : bytes.toString("utf8", at, at + 4096);
+  const cwd = parseJson(/^"cwd"\s*:\s*("(?:[^"\\]|\\.)*")/.exec(member)?.[1] ?? "");
+  return typeof cwd === "string" ? realPlaceOf(resolve("/", cwd)) : undefined;
 }
 
 export interface Found {

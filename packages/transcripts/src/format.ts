@@ -24,6 +24,8 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   freshStartMarkers?: string[];
   /** It does not open a file that starts with a byte order mark. */
   refusesBom: boolean;
+  /** It reads a transcript that is compressed in this way. */
+  compression?: "zstd";
   /** When it would send nothing of a damaged file, it does not open the session at all. */
   refusesWhole?: boolean;
   /** Later releases are taken to behave as `latestTested`. Some installers name a file or folder after the release. */

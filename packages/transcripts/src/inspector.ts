@@ -1,9 +1,16 @@
 import type { FixKind, Severity } from "@ledger/findings";
-import type { FileProblem, Row } from "@ledger/repair-engine";
+import type { Span } from "@ledger/jsonl";
+import type { Context } from "@ledger/project";
+import type { FileProblem, Row, RowRef } from "@ledger/repair-engine";
 import type { Code } from "./defects.js";
 import type { Rejection } from "./stuck/content.js";
 
-export interface Issue {
+export interface Place extends RowRef {
+  /** Set for a record of another file, which this one builds on. */
+  path?: string | undefined;
+}
+
+export interface Issue extends Pick<Place, "path"> {
   code: Code;
   line: number;
   message: string;
@@ -39,6 +46,28 @@ export interface BranchCopy {
   links: Map<number, { uuid: string; parentUuid: string | null }>;
 }
 
+/** An edit that is more than a change to one record. It gets the span's text with all other edits made. */
+export interface Rework extends Span, Pick<Place, "path"> {
+  rewrite(text: string): string;
+}
+
+/** For a file into which others hold byte offsets. */
+export interface Offsets {
+  /** The record in at most so many bytes, if it can do without something. */
+  shorten(text: string, bytes: number): string | undefined;
+  /** Those that are held into this file, or into one that it builds on. Throws if they cannot all be read. */
+  held(path: string | undefined): Promise<number[]>;
+}
+
+/** Where a transcript lies, for a verdict that depends on more than the file. */
+export interface Surroundings extends Context {
+  path: string;
+  /** Its agent's. */
+  home: string;
+  /** Streams a file that it builds on through that inspector. */
+  read(path: string, inspector: Inspector): Promise<{ damage: DamagedLine[]; hasBom: boolean; size: number }>;
+}
+
 export interface Outcome {
   issues: Issue[];
   /** The damaged lines that cost the client something. It gets past the others. */
@@ -57,8 +86,14 @@ export interface Outcome {
   rejection?: Rejection | undefined;
   /** What no repair can bring back. */
   gone: string[];
-  /** Other files hold byte offsets into it. */
-  isPaginated?: boolean;
+  offsets?: Offsets | undefined;
+  reworks?: Rework[];
+  /** As `harmfulLines`, for each file that it builds on. */
+  harmfulInBases?: Map<string, ReadonlySet<number>>;
+  /** What the edits for a code take out, where the format can say that more exactly than the engine. */
+  loses?: Partial<Record<Code, string[]>>;
+  /** Since the rejection, a repair for another session has freed a file that the two share. */
+  isRelieved?: boolean;
 }
 
 /** Sees a transcript's records in order, and keeps only what its rules need of each. */
@@ -67,6 +102,10 @@ export interface Inspector {
   /** Of the latest record that has one. */
   version: string | undefined;
   lastTimestamp: unknown;
+  /** Other files hold byte offsets into it. */
+  isPaginated?: boolean;
   visit(row: Row): void;
+  /** Called before `finish`, except to verify a repair. */
+  lookAround?(surroundings: Surroundings): Promise<void>;
   finish(circumstances: Circumstances): Outcome;
 }

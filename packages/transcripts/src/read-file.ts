@@ -3,16 +3,14 @@ import { HarnError, isJsonObject, type JsonObject } from "@ledger/findings";
 import {
   type Damage,
   isLineStart,
-  type OpenFile,
   parseJson,
   type Row,
   readSpan,
   type ScanOptions,
   scanRows,
   sizeOf,
-  withFile,
 } from "@ledger/jsonl";
-import { compressionOf, scanCompressed } from "./compressed.js";
+import { type Content, withContent } from "./compressed.js";
 import { ANY_AGENT, FORMATS, formatOf, type KnownFormat } from "./formats.js";
 import type { DamagedLine, Inspector } from "./inspector.js";
 
@@ -23,8 +21,7 @@ export interface Reading {
   /** Why the file is not known to be sound, whatever else is found. */
   blindSpot?: { line?: number; message: string };
   hasBom: boolean;
-  /** It can be checked, but not edited. */
-  isCompressed: boolean;
+  compression: Content["compression"];
   endsInNewline: boolean;
   size: number;
 }
@@ -35,13 +32,12 @@ export function isRecord(value: JsonObject): boolean {
 }
 
 /** Streams a transcript through its agent's inspector. Records are recovered from damaged lines first, since a parent may be among them. */
-export function readTranscript(path: string, control: ScanOptions = {}): Promise<Reading> {
-  return withFile(path, (file) => readOpen(file, control));
+export function readTranscript(path: string, control: ScanOptions = {}, inspector?: Inspector): Promise<Reading> {
+  return withContent(path, (file) => readOpen(file, control, inspector));
 }
 
-async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> {
+async function readOpen(file: Content, control: ScanOptions, inspector: Inspector | undefined): Promise<Reading> {
   const head = readSpan(file, { start: 0, end: Math.min(16, sizeOf(file)) });
-  const compression = compressionOf(head);
   if (/^(?:\xff\xfe|\xfe\xff|\0?\{\0")/.test(head.toString("latin1")))
     throw new HarnError("io_error", "it is saved as UTF-16; convert it to UTF-8");
   if (/^\ufeff?[{[]\s*\n/.test(head.toString()))
@@ -49,7 +45,8 @@ async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> 
   const reading: Reading = {
     damage: [],
     hasBom: head.toString().startsWith("\ufeff"),
-    isCompressed: compression !== undefined,
+    inspector,
+    compression: file.compression,
     endsInNewline: true,
     size: 0,
   };
@@ -67,12 +64,6 @@ async function readOpen(file: OpenFile, control: ScanOptions): Promise<Reading> 
     if (cause === "line_too_long" || isJsonObject(value)) reading.blindSpot ??= { line, message };
     else reading.damage.push({ line, cause, message, ...lookInto(readSpan(file, { start, end }), start, records) });
   };
-  if (compression) {
-    const unreadable = (line: number) =>
-      reading.damage.push({ line, cause: "bad_line", message: "it is not a JSON object", hidesFreshStart: false });
-    await scanCompressed(file, compression, { row, unreadable });
-    return { ...reading, size: sizeOf(file) };
-  }
   reading.size = (await scanRows(file, { row, damage }, { ...control, isRecord })).size;
   reading.endsInNewline = isLineStart(file, reading.size);
   return reading;

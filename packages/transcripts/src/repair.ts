@@ -1,38 +1,21 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import {
-  codesOf,
-  excerpt,
-  type Finding,
-  HarnError,
-  isAboveNote,
-  type Outcome,
-  plural,
-  type Step,
-} from "@ledger/findings";
+import { codesOf, type Finding, HarnError, isAboveNote, type Outcome, plural, type Step } from "@ledger/findings";
 import { Fingerprinter, type LockedFile, type LockOptions } from "@ledger/jsonl";
-import {
-  applyLocked,
-  type ChangeDetail,
-  type FieldChange,
-  newRunId,
-  outcomeOf,
-  planRepair,
-  type RepairPlan,
-  requireBasis,
-  stepOf,
-  withRepairLock,
-} from "@ledger/repair-engine";
+import { newRunId, outcomeOf, requireBasis, stepOf, withRepairLock } from "@ledger/repair-engine";
 import { actionOf } from "./actions.js";
 import { settingFor, type TranscriptOptions } from "./check.js";
 import { BEING_WRITTEN, checkTranscript, examine, type FileSetting, type TranscriptReport } from "./check-file.js";
-import { TRANSCRIPT_DEFECTS } from "./defects.js";
+import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
+import { applyEdits, type Change, type Edits, planEdits, shareOf } from "./edits.js";
 import { findTranscripts } from "./find.js";
 import { liveWriterOf } from "./live-writer.js";
 import { checkAll } from "./pool.js";
-import { planningRules, verifyingRules } from "./rules.js";
+import { applyBases, planBases } from "./repair-bases.js";
+import { verifyingRules } from "./rules.js";
 import { pathOfCopy, saveBranch } from "./save-branch.js";
 import { saveFiles } from "./stuck/save-files.js";
+import { FREED } from "./summaries.js";
 
 export interface TranscriptRepairOptions extends TranscriptOptions, LockOptions {
   /** Without it, the result is a preview and nothing is written. */
@@ -49,7 +32,7 @@ export interface FileRepair extends Pick<TranscriptReport, "path" | "agent" | "j
   /** `refused` while a writer may be live. `rolled-back` when the result failed verification. */
   action: "unchanged" | "would-repair" | "repaired" | "refused" | "rolled-back" | "unchecked";
   reason: string | null;
-  changes: Pick<ChangeDetail, "line" | "codes" | "fields" | "salvage">[];
+  changes: Change[];
   /** What is still wrong afterwards. */
   remaining: Finding[];
   /** What no repair can bring back. */
@@ -68,9 +51,6 @@ export interface TranscriptRepair {
 
 /** What became of one file, and the details that only this store has. */
 type Result = Outcome & Partial<Pick<FileRepair, "changes" | "remaining" | "gone" | "saved_branch" | "reachable">>;
-
-const BOM_BYTES = 3;
-const LONGEST_SHOWN = 4096;
 
 export function offeredCodes(): string[] {
   return Object.entries(TRANSCRIPT_DEFECTS).flatMap(([code, { fix }]) => (fix === "opt-in" ? code : []));
@@ -132,10 +112,22 @@ function isWanted({ code, fix }: Finding, optIn: readonly string[]): boolean {
 async function decide(path: string, setting: FileSetting, optIn: readonly string[]) {
   const fingerprinter = new Fingerprinter();
   const control = { onChunk: (chunk: Buffer) => fingerprinter.add(chunk) };
-  const { report, reading, outcome, diagnosis, client } = await examine(path, setting, control, optIn);
+  const { report, reading, outcome, diagnosis, client, bases } = await examine(path, setting, control, optIn);
   const { inspector, ...framing } = reading;
   const writer = liveWriterOf(path, inspector, setting);
-  return { ...framing, report, outcome, diagnosis, client, writer, sha256: fingerprinter.finish().sha256 };
+  const baseFiles = bases.map(({ reading: { inspector, ...reading }, ...base }) => {
+    return { ...base, reading, writer: liveWriterOf(base.path, inspector, setting) };
+  });
+  return {
+    ...framing,
+    bases: baseFiles,
+    report,
+    outcome,
+    diagnosis,
+    client,
+    writer,
+    sha256: fingerprinter.finish().sha256,
+  };
 }
 
 /** A preview, unless the file is `locked`. */
@@ -147,7 +139,7 @@ async function repairFile(
 ): Promise<Result> {
   const { target: path, store, root } = idle;
   const { optIn = [], signal, onProgress, now } = options;
-  const { report, outcome, diagnosis, client, writer, ...reading } = await decide(path, setting, optIn);
+  const { report, outcome, diagnosis, client, writer: ownWriter, ...reading } = await decide(path, setting, optIn);
   const { copy, reachable } = outcome;
   const wanted = report.findings.filter((finding) => isWanted(finding, optIn));
   const remaining = report.findings.filter((finding) => isAboveNote(finding) && !isWanted(finding, optIn));
@@ -155,26 +147,13 @@ async function repairFile(
     return { status: "unchanged", step: idle, reason: `it was left alone, since ${outcome.obstacle}` };
   // Another repair held the lock first.
   if (wanted.length === 0) return { status: "unchanged", step: { ...idle, remaining: codesOf(remaining) }, remaining };
-  const changes: FileRepair["changes"] = [];
-  const onChange = ({ line, codes, fields, salvage, added, removed }: ChangeDetail) => {
-    const wholeLines = [
-      ...removed.map((before) => ({ path: [], before, after: null })),
-      ...added.map((after) => ({ path: [], before: null, after })),
-    ];
-    changes.push({ line, codes, fields: [...fields, ...wholeLines].map(abridged), salvage });
-  };
-  const plan = await planRepair(path, planningRules([...outcome.problems, ...(diagnosis?.problems ?? [])]), {
-    ...options,
-    salvage: true,
-    onChange,
-  });
-  if (outcome.isPaginated || reading.blindSpot || reading.sha256 !== plan.base.sha256)
-    throw new HarnError("file_changed", "it changed while it was being read");
-  if (reading.hasBom && reading.format?.refusesBom) {
-    plan.edits.unshift({ start: 0, end: BOM_BYTES, text: "" });
-    changes.unshift({ line: 1, codes: ["bom"], fields: [], salvage: undefined });
-  }
-  if (!reading.endsInNewline) endWithNewline(plan);
+  const problems = [...outcome.problems, ...(diagnosis?.problems ?? [])];
+  const edits = await planEdits(
+    { path, reading, sha256: reading.sha256, ...shareOf(undefined, problems, outcome) },
+    options,
+  );
+  const { plan, changes } = edits;
+  const inherited = await planBases(reading.bases, problems, outcome, options);
 
   const setAside = changes.filter(({ salvage }) => salvage?.rejectedBytes);
   const gone = [
@@ -187,20 +166,39 @@ async function repairFile(
   const saved = copy ? { session_id: copy.sessionId, path: pathOfCopy(path, copy), holds: copy.holds } : null;
   // The diagnosis says more exactly what its edits take out.
   const diagnosed = new Set<string>(diagnosis?.loses.length ? diagnosis.issues.map(({ code }) => code) : []);
-  const told = plan.changes.map(({ drops, ...change }) =>
-    change.codes.every((code) => diagnosed.has(code)) ? change : { ...change, drops },
+  const exact = outcome.loses ?? {};
+  const isTold = (code: string) => diagnosed.has(code) || code in exact;
+  const stepFor = ({ plan }: Edits) => {
+    const told = plan.changes.map(({ drops, ...change }) =>
+      change.codes.every(isTold) ? change : { ...change, drops },
+    );
+    return stepOf({ store, root, target: path }, { ...plan, changes: told, remaining });
+  };
+  const planned = stepFor(edits);
+  planned.loses.unshift(...(diagnosis?.loses ?? []), ...codesOf(wanted).flatMap((code) => exact[code as Code] ?? []));
+  planned.loses.push(
+    ...inherited.flatMap((base) => stepFor(base.edits).loses.map((loss) => `in ${base.path}, ${loss}`)),
   );
-  const planned = stepOf({ store, root, target: path }, { ...plan, changes: told, remaining });
-  planned.loses.unshift(...(diagnosis?.loses ?? []));
+  if (edits.content && setAside.length > 0) planned.loses.push("the unreadable bytes, which the backup keeps");
+  const shared = inherited.filter((base) =>
+    base.edits.changes.some(({ codes }) => codes.some((code) => optIn.includes(code))),
+  );
+  planned.loses.push(
+    ...shared.map((base) => `what goes from ${base.path} also goes from that session and its other forks`),
+  );
+  const isFreed = report.stuck && diagnosis?.isFreed;
   const gain = reachable && reachable.after_repair !== reachable.now;
   const summary = [
-    plan.changes.length > 0 ? planned.summary : "repair it",
-    report.stuck && diagnosis?.isFreed
-      ? "so that the API takes the session again"
+    plan.changes.length > 0 ? planned.summary : (changes.length > 0 || inherited.length === 0) && "repair it",
+    ...inherited.map((base) => `repair ${base.path}, which it builds on`),
+    isFreed
+      ? FREED
       : gain && `so that resume sees ${plural(reachable.after_repair, "message")} instead of ${reachable.now}`,
     saved &&
       `and save the ${saved.holds} branch as a session of its own: ${reading.format?.client.resume} ${saved.session_id}`,
   ];
+  const busy = inherited.find((base) => base.writer);
+  const writer = ownWriter ?? (busy && `it builds on ${busy.path}, and ${busy.writer}`);
   const blockedBy = writer && `${writer}; close the session and try again`;
   const step = { ...planned, summary: summary.filter(Boolean).join(", "), fixes: codesOf(wanted), optIn, blockedBy };
   const details = { changes, gone, remaining, reachable, saved_branch: saved };
@@ -211,7 +209,7 @@ async function repairFile(
   // First, so that at no moment is the branch one that no session loads.
   const sha256 = copy && (await saveBranch(path, copy));
   const created = saved && sha256 ? [{ name: basename(saved.path), sha256 }] : [];
-  const circumstances = { optIn: [], damage: [], size: sizeAfter(plan), clientVersion: client.version };
+  const circumstances = { optIn: [], damage: [], size: edits.size, clientVersion: client.version };
   let hasIssues = false;
   const rules = verifyingRules(circumstances, outcome.sent?.after ?? [], (issues) => {
     hasIssues = issues.length > 0;
@@ -219,38 +217,27 @@ async function repairFile(
   let isRepaired = false;
   try {
     const content = reading.format?.content;
-    if (content && diagnosis) await saveFiles(path, content, diagnosis.saved, created);
+    for (const from of [undefined, ...inherited.map((base) => base.path)]) {
+      const own = diagnosis?.saved.filter(({ part }) => part.row.path === from) ?? [];
+      if (content && own.length > 0) await saveFiles(from ?? path, content, own, created, dirname(locked.path));
+    }
     const note = { run: options.run, project: options.repoRoot, summary: step.summary, created };
-    const applied = await applyLocked(locked, plan, rules, { signal, onProgress, note, now: now && (() => now) });
-    isRepaired = applied.ok;
+    const control = { signal, onProgress, note, now: now && (() => now) };
+    // First, so that the error is marked only once its cause is gone.
+    const ofBases = await applyBases(inherited, basename(path), Boolean(isFreed), { ...options, ...control });
+    isRepaired = ofBases?.ok === true;
+    const isIdle = ofBases && (!ofBases.ok || changes.length === 0);
+    const applied = isIdle ? ofBases : await applyEdits(locked, edits, rules, control);
+    isRepaired ||= applied.ok;
     if (!applied.ok) return { ...outcomeOf(step, applied), changes, gone };
     // One change can uncover another fault, so what is left is read off the result.
-    const left = hasIssues ? (await checkTranscript(path, setting)).findings.filter(isAboveNote) : [];
+    const left =
+      hasIssues || remaining.length + inherited.length > 0
+        ? (await checkTranscript(path, setting)).findings.filter(isAboveNote)
+        : [];
     const { remaining: codes, offers } = stepOf(step, { ...plan, remaining: left });
     return { ...outcomeOf({ ...step, remaining: codes, offers }, applied), ...details, remaining: left };
   } finally {
     for (const { name } of isRepaired ? [] : created) fs.rmSync(join(dirname(locked.path), name), { force: true });
   }
-}
-
-/** A report must not hold a second copy of every screenshot. The backup has them whole. */
-function abridged(field: FieldChange): FieldChange {
-  const { before } = field;
-  if (before === null) return field;
-  // A copy, since a slice would keep its whole line alive.
-  return {
-    ...field,
-    before: Buffer.from(excerpt(before, before.length > LONGEST_SHOWN ? 200 : LONGEST_SHOWN)).toString(),
-  };
-}
-
-function sizeAfter({ base, edits }: RepairPlan): number {
-  return edits.reduce((size, { start, end, text }) => size + Buffer.byteLength(text) - (end - start), base.length);
-}
-
-// Or the client's next append would be glued on. An edit that reaches the end has brought its own line break.
-function endWithNewline({ edits, base: { length } }: RepairPlan): void {
-  const last = edits.at(-1);
-  if (last?.end !== length || (last.text !== "" && !last.text.endsWith("\n")))
-    edits.push({ start: length, end: length, text: "\n" });
 }

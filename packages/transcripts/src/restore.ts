@@ -1,12 +1,22 @@
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { HarnError, idleStep, type JsonObject, type Outcome, shellCommand } from "@ledger/findings";
-import { historyOfFile, type RestoreResult, rewrittenFilesIn, scanRows, withFile } from "@ledger/jsonl";
+import {
+  historyOfFile,
+  isLineStart,
+  type RestoreResult,
+  rewrittenFilesIn,
+  scanRows,
+  sizeOf,
+  withFile,
+} from "@ledger/jsonl";
 import { type Context, realPathOf } from "@ledger/project";
 import { outcomeOfUndo, type RestoreOptions, restoreFile } from "@ledger/repair-engine";
 import { actionOf } from "./actions.js";
+import { repairedFor } from "./bases.js";
 import type { TranscriptOptions } from "./check.js";
-import { findTranscripts } from "./find.js";
+import { withContent } from "./compressed.js";
+import { findTranscripts, SessionIndex } from "./find.js";
 import { liveWriterOf } from "./live-writer.js";
 import { isRecord, readTranscript } from "./read-file.js";
 
@@ -51,10 +61,16 @@ export async function restoreTranscripts(options: TranscriptRestoreOptions): Pro
     throw new HarnError("bad_argument", "--from needs exactly one transcript");
   const groups =
     targets.length > 1 ? targets.map((each) => findTranscripts({ ...options, targets: [each] }).paths) : [paths];
-  const wanted = new Set(groups.flatMap((group) => withoutEarlierRuns(backedUpAmong(group))));
+  const index = options.index ?? new SessionIndex(options);
+  const withBases = (group: string[]) => {
+    const own = backedUpAmong(group);
+    const real = new Set(own.map((path) => realPathOf(path)));
+    return [...own, ...repairedFor(group, index).filter((base) => !real.has(base))];
+  };
+  const wanted = new Set(groups.flatMap((group) => withoutEarlierRuns(withBases(group))));
 
   const restore: TranscriptRestore = { mode: apply ? "apply" : "dry-run", files: [], outcomes: [] };
-  for (const path of from === undefined ? backedUpAmong(paths) : paths) {
+  for (const path of from === undefined ? withBases(paths) : paths) {
     const place = { store: "transcripts", root: cwd, target: path };
     let outcome: Outcome = { status: "unchanged", step: idleStep({ ...place, summary: "left as it is" }) };
     let result: RestoreResult | undefined;
@@ -90,11 +106,22 @@ function withoutEarlierRuns(paths: string[]): string[] {
 }
 
 export async function restoreTranscript(path: string, options: Context & RestoreOptions) {
-  const writer = liveWriterOf(path, (await readTranscript(path)).inspector, options);
+  const { inspector } = await readTranscript(path);
+  const writer = liveWriterOf(path, inspector, options);
   if (writer && options.apply) throw new HarnError("live_writer", `${writer}; close the session and try again`);
   const preview = await restoreFile(path, { liveWriter: "refuse" }, { ...options, apply: false });
   if (preview.from !== null && preview.keptLines > 0) await refuseToCutOff(path, preview.from, preview.keptLines);
+  if (preview.from !== null && preview.keptBytes > 0 && inspector?.isPaginated) await refuseToShift(preview.from);
   return { ...(options.apply ? await restoreFile(path, { liveWriter: "refuse" }, options) : preview), writer };
+}
+
+/** A torn tail that comes back needs a line break after it, and that byte would move all that was written since. */
+async function refuseToShift(backup: string): Promise<void> {
+  if (!(await withFile(backup, async (file) => isLineStart(file, sizeOf(file)))))
+    throw new HarnError(
+      "file_changed",
+      `the session has gone on behind the torn tail that the repair blanked, and undoing it would move those turns, which other files point at; ${backup} is the file as it was`,
+    );
 }
 
 /** The turns that were appended since may hang from a record that the repair added or renamed. */
@@ -113,6 +140,8 @@ async function refuseToCutOff(path: string, backup: string, appended: number): P
 async function linksIn(path: string): Promise<JsonObject[]> {
   const links: JsonObject[] = [];
   const row = ({ value: { uuid, parentUuid } }: { value: JsonObject }) => links.push({ uuid, parentUuid });
-  await withFile(path, (file) => scanRows(file, { row, damage: ({ records }) => records.forEach(row) }, { isRecord }));
+  await withContent(path, (file) =>
+    scanRows(file, { row, damage: ({ records }) => records.forEach(row) }, { isRecord }),
+  );
   return links;
 }

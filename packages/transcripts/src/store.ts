@@ -3,6 +3,7 @@ import { type Finding, HarnError, type Store, type StoreOptions, shellCommand } 
 import { realPlaceOf } from "@ledger/project";
 import { historyOfFiles, outcomeOfUndo } from "@ledger/repair-engine";
 import { consequenceOf, explainCommands, forgets } from "./advice.js";
+import { repairedFor } from "./bases.js";
 import { checkTranscripts, type TranscriptOptions } from "./check.js";
 import type { TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
@@ -59,7 +60,8 @@ function selectionOf(repoRoot: string, options: StoreOptions): TranscriptOptions
 
 function backedUp(root: string, options: StoreOptions): string[] {
   const { index = new SessionIndex(options), ...selection } = selectionOf(root, options);
-  const present = backedUpAmong(findTranscripts({ ...selection, index }).paths);
+  const { paths } = findTranscripts({ ...selection, index });
+  const present = [...backedUpAmong(paths), ...repairedFor(paths, index)];
   const others = findTranscripts({ ...selection, index: index.backups }).paths.map((path) =>
     path.replace(BACKUP_NAME, ""),
   );

@@ -7,20 +7,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { git, read, repository, tempDir, write } from "../../../test-support/files.js";
 import { checkTranscripts, defectBehind } from "../src/index.js";
-import {
-  BROKEN,
-  check,
-  copyOf,
-  faultsOf,
-  lines,
-  node,
-  recordsIn,
-  repair,
-  restore,
-  SESSION,
-  saved,
-  uuid,
-} from "./sessions.js";
+import { BROKEN, check, faultsOf, lines, node, recordsIn, repair, restore, SESSION, saved, uuid } from "./sessions.js";
 
 function machine() {
   const home = tempDir();
@@ -144,20 +131,6 @@ describe("a repair is refused", () => {
 
   test("just after an append", () =>
     expectRefusal(saved([...BROKEN, node(5, "user", "five", { timestamp: new Date().toISOString() })]), /a minute/));
-});
-
-test("a paginated rollout is reported and never resized", async () => {
-  const text = read(copyOf("codex/healthy/paginated"));
-  for (const damaged of [
-    `\ufeff${text}`,
-    text.replace("\n", ""),
-    text.replace("\n", "\nnonsense\n"),
-    text.slice(0, -9),
-  ]) {
-    const path = saved(damaged);
-    expect((await check(path)).findings).toMatchObject([{ fix: "none", message: expect.stringMatching(/paginated/) }]);
-    expect([(await repair(path)).action, read(path)]).toEqual(["unchanged", damaged]);
-  }
 });
 
 test("a repair keeps the mode and CRLF, and a restore keeps what was appended since", async () => {

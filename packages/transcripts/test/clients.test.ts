@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bytesOf } from "../../../lab/src/damage.js";
 import { SCENARIOS } from "../../../lab/src/scenarios.js";
-import { read } from "../../../test-support/files.js";
-import { check, FIXTURES, repair, saved, withClaude } from "./sessions.js";
+import { read, tempDir, write } from "../../../test-support/files.js";
+import { nameOf } from "./rollouts.js";
+import { check, FIXTURES, repair, SESSION, saved, withClaude } from "./sessions.js";
 
 describe.each(fs.readdirSync(join(FIXTURES, "clients")))("%s", (release) => {
   const [, client, version] = /^(.*)-([\d.]+)$/.exec(release);
@@ -14,7 +15,9 @@ describe.each(fs.readdirSync(join(FIXTURES, "clients")))("%s", (release) => {
   test.each(JSON.parse(read(join(folder, "seen.json"))))("$name", async ({ name, file, isDamaged, steps }) => {
     const { damage = [] } = SCENARIOS[client].find((scenario) => scenario.name === name);
     const sound = read(join(folder, file)).trimEnd().split("\n");
-    const path = saved(bytesOf(isDamaged ? sound : damage.reduce((lines, harm) => harm(lines), sound)));
+    const bytes = bytesOf(isDamaged ? sound : damage.reduce((lines, harm) => harm(lines), sound));
+    // A header is rebuilt from the rollout's name.
+    const path = client === "codex" ? write(join(tempDir(), nameOf(SESSION)), bytes) : saved(bytes);
     const setting = withClaude(version);
     const reports = [await check(path, setting)];
     const repairAndCheck = async (optIn) => {

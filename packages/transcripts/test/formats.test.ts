@@ -7,7 +7,7 @@ import { FORMATS } from "../src/formats.js";
 const SOURCE = join(import.meta.dirname, "../src");
 const FILES = fs.readdirSync(SOURCE, { recursive: true }).filter((name) => name.endsWith(".ts"));
 /** The list, the wording for users, and the readers that borrow from a format. */
-const MAY_NAME = ["formats.ts", "defects.ts", "messages/others.ts"];
+const MAY_NAME = ["formats.ts", "defects.ts", "client-errors.ts", "messages/others.ts"];
 
 test.each(FORMATS.map(({ messages }) => messages.name))("no file outside %s/ and the list names it", (folder) => {
   const others = FILES.filter((file) => dirname(file) !== folder && !MAY_NAME.includes(file));

@@ -24,6 +24,7 @@ const REPAIRED = {
   "claude/damaged/empty-text": "empty_text@3*",
   "claude/damaged/whitespace-rejected": "empty_text@2*",
   "claude/damaged/bad-image": "bad_image@3*",
+  "codex/damaged/ordinal-missing": "ordinal_missing@7*",
   "codex/damaged/bom": "bom@1*",
   "codex/damaged/torn-tail": "torn_tail@8",
   "codex/damaged/glued-after-fragment": "glued@6*",
@@ -38,7 +39,6 @@ const REPORTED = {
   "claude/damaged/bad-tool-name": "bad_tool_name@2*",
   "codex/damaged/no-header": "no_header@1*",
   "codex/damaged/ordinal-repeat": "ordinal_repeat@8",
-  "codex/damaged/ordinal-missing": "ordinal_missing@7*",
   "codex/damaged/unanswered-call": "unanswered_call@6",
   "codex/damaged/orphan-output": "orphan_result@6",
   "codex/damaged/bad-tool-name": "bad_tool_name@6*",
@@ -79,7 +79,7 @@ test.each(Object.entries({ ...REPAIRED, ...ON_REQUEST }))(
     expect([action, remaining]).toEqual(["repaired", []]);
     expect(fs.readFileSync(backup_path)).toEqual(original);
     expect(backup_path).not.toMatch(/\.jsonl$/);
-    expect(read(path)).toMatch(/\}\n$/);
+    expect(read(path)).toMatch(/\}\s*\n$/);
     expect(await check(path)).toMatchObject({ findings: [], stuck: null });
     expect((await repair(path, { optIn })).action).toBe("unchanged");
     expect((await restore(path)).action).toBe("restored");

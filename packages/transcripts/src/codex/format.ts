@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import type { TranscriptFormat } from "../format.js";
+import { codexContent } from "./content.js";
 import { CodexInspector } from "./inspector.js";
 import { codexReader } from "./messages.js";
 
@@ -15,6 +16,8 @@ export const codex: TranscriptFormat<"codex", "codex"> = {
   inspector: () => new CodexInspector(),
   refusesBom: true,
   refusesWhole: true,
+  compression: "zstd",
+  content: codexContent,
   client: {
     command: "codex",
     resume: "codex resume",

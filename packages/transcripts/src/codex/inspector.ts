@@ -1,140 +1,90 @@
-import { excerpt, fieldsOf, type JsonObject, stringOf } from "@ledger/findings";
-import type { Row, RowRef } from "@ledger/repair-engine";
-import { compareVersions } from "../compare-versions.js";
-import { digestOfText } from "../digest.js";
-import { halfCharactersIn, replacementsAt } from "../half-characters.js";
-import type { Circumstances, Inspector, Issue, Outcome } from "../inspector.js";
-import { textOf } from "../messages/tools.js";
-import { compactionOf, type Entry, historyOf, itemOf, messagesIn, type Turn } from "./history.js";
-import { callIssues, lostMessages, repeatedItems, type Shown } from "./rules.js";
+import { HarnError } from "@ledger/findings";
+import { historyOfFile } from "@ledger/jsonl";
+import { realPlaceOf } from "@ledger/project";
+import type { Circumstances, Inspector, Offsets, Outcome, Surroundings } from "../inspector.js";
+import { FOR_A_FORK, FREED } from "../summaries.js";
+import { threadIdIn } from "./frame.js";
+import { Home } from "./home.js";
+import { judge, type Segment } from "./judge.js";
+import { checkWhereabouts, reportParentGone, reportParentShort, type Whereabouts } from "./opening.js";
+import { linkIn, Rollout } from "./rollout.js";
+import { shorten } from "./room.js";
+import { Verdict } from "./verdict.js";
 
-const WANTS_HEADER_FIRST_SINCE = "0.145.0";
-const HALVED = "its text holds half of a Unicode character, so Codex leaves it out";
-const SHOWN: Record<string, Shown["kind"]> = {
-  user_message: "prompt",
-  UserMessage: "prompt",
-  agent_message: "reply",
-  AgentMessage: "reply",
-};
+interface Base extends Segment {
+  hasBom: boolean;
+  size: number;
+}
 
-export class CodexInspector implements Inspector {
-  sessionId: string | undefined;
-  version: string | undefined;
-  lastTimestamp: unknown;
-  private readonly entries: Entry[] = [];
-  /** Codex cannot parse an item that holds half a character. */
-  private readonly halves = new Map<Entry, number[]>();
-  /** Since the last compaction. */
-  private shown: Shown[] = [];
-  private readonly issues: Issue[] = [];
-  private turn: Turn = { isComplete: false };
-  private header: RowRef | undefined;
-  private last: RowRef | undefined;
-  private isPaginated = false;
-  private ordinal = Number.NEGATIVE_INFINITY;
-  /** It builds on another file, or turns were taken back, so its own items are not the count. */
-  private isPartial = false;
+export class CodexInspector extends Rollout implements Inspector {
+  /** Nearest first. */
+  private readonly bases: Base[] = [];
+  private whereabouts: Whereabouts | undefined;
 
-  visit({ line, start, text, value }: Row): void {
-    const row = { line, start };
-    const payload = fieldsOf(value.payload);
-    if (!this.last) this.readHeader(row, value, payload);
-    this.last = row;
-    this.lastTimestamp = value.timestamp;
-    if (this.isPaginated) this.checkOrdinal(line, value.ordinal);
-    if (value.type === "event_msg") this.readEvent(row, payload);
-    else if (value.type === "compacted") {
-      this.entries.push(compactionOf(row, payload));
-      this.shown = [];
-    } else if (value.type === "response_item") {
-      const item = itemOf(row, payload, this.turn, text);
-      this.entries.push(item);
-      const halves = text.includes("\\ud") ? halfCharactersIn(text) : [];
-      if (halves.length > 0) this.halves.set(item, halves);
+  async lookAround(around: Surroundings): Promise<void> {
+    const home = new Home(around);
+    const row = this.sessionId ? await home.rowOf(this.sessionId) : undefined;
+    this.whereabouts = { path: around.path, home, row };
+    for (let link = linkIn(this.first?.value); link; ) {
+      const path = await home.rolloutOf(link.threadId, [around.path, ...this.bases.map((base) => base.path)]);
+      if (!path) return;
+      const rollout = new CodexInspector(path, link.bytes);
+      this.bases.push({ path, rollout, ...(await around.read(path, rollout)) });
+      link = linkIn(rollout.first?.value);
     }
   }
 
-  finish({ damage, clientVersion }: Circumstances): Outcome {
-    const skipped = new Set(damage.map(({ line }) => line));
-    const isRead = (entry: Entry) => !skipped.has(entry.row.line) && !this.halves.has(entry);
-    const whole = historyOf(this.entries);
-    const now = messagesIn(damage.length + this.halves.size === 0 ? whole : historyOf(this.entries.filter(isRead)));
-    const repeats = repeatedItems(whole, isRead);
-    const removed = new Set(repeats.problems.map(({ row }) => row));
-    const after = messagesIn(whole).filter(({ row }) => !removed.has(row));
-
-    // A compaction that is skipped costs nothing: the model gets all that it stood for.
-    const had = new Set(now);
-    const isCompaction = new Set(this.entries.flatMap(({ kind, row }) => (kind === "compaction" ? [row] : [])));
-    const lost = after.filter((item) => !had.has(item) && !isCompaction.has(item.row));
-    // Codex gives up at a damaged line before its header, and in a legacy rollout at one that is not UTF-8.
-    const headerLine = this.header?.line ?? 0;
-    const isStrict = compareVersions(clientVersion, WANTS_HEADER_FIRST_SINCE) >= 0;
-    const fatal = damage.flatMap(({ line, isNotUtf8 }) =>
-      line === headerLine || (line < headerLine && isStrict) || (isNotUtf8 && !this.isPaginated) ? line : [],
-    );
-    const harmfulLines = new Set([...fatal, ...lost.flatMap(({ row: { line } }) => (skipped.has(line) ? line : []))]);
-    const issues = [...this.issues, ...callIssues(whole), ...repeats.issues];
-    const { problems } = repeats;
-    for (const item of lost) {
-      const halves = this.halves.get(item);
-      if (!halves) continue;
-      issues.push({ code: "lone_surrogate", line: item.row.line, message: HALVED });
-      problems.push({ code: "lone_surrogate", row: item.row, fix: replacementsAt(halves) });
-    }
-    const blocking = this.issues.find(({ code, line }) => code === "ordinal_missing" && line === this.last?.line);
-    if (blocking) blocking.severity = "alert";
-    const opens = this.header !== undefined && fatal.length === 0 && !blocking;
-    const items = this.entries.filter((entry) => entry.kind !== "compaction");
-    const kept = new Set(after);
-    const isShortened = lost.length === 0 && opens && now.some((item) => !kept.has(item) && !removed.has(item.row));
+  finish({ damage, clientVersion, optIn }: Circumstances): Outcome {
+    const { whereabouts, bases } = this;
+    const verdict = new Verdict(optIn);
+    if (whereabouts) checkWhereabouts(this, whereabouts, clientVersion, verdict);
+    const isWhole = this.checkLinks(verdict);
+    if (bases.some(({ hasBom }) => hasBom)) verdict.block(true);
+    const own = { path: whereabouts?.path ?? "", rollout: this, damage };
+    const outcome = judge(own, bases.toReversed(), clientVersion, verdict);
     return {
-      obstacle: isShortened
-        ? "it would bring back a compaction, and Codex now sends all that this left out"
-        : undefined,
-      issues: [...issues, ...lostMessages(this.shown, items)],
-      harmfulLines,
-      problems,
-      reachable: this.isPartial
-        ? undefined
-        : { now: opens ? now.length : 0, after_repair: this.header && !blocking ? after.length : 0 },
-      forgotten: lost.length,
-      gone: [],
-      isPaginated: this.isPaginated,
+      ...outcome,
+      reachable: isWhole ? outcome.reachable : undefined,
+      offsets: this.isPaginated ? { shorten, held: this.held } : undefined,
+      isRelieved: outcome.rejection && this.isRelieved(),
     };
   }
 
-  private readHeader(row: RowRef, { type, ordinal }: JsonObject, payload: JsonObject): void {
-    if (type === "session_meta" && stringOf(payload.id)) {
-      [this.header, this.sessionId, this.version] = [row, stringOf(payload.id), stringOf(payload.cli_version)];
-      this.isPartial = Boolean(payload.history_base);
-    } else {
-      const message =
-        type === "session_meta"
-          ? "the header has no id"
-          : `the first record is ${excerpt(String(type), 40)}, not session_meta`;
-      this.issues.push({ code: "no_header", line: row.line, message });
-    }
-    // Without its header, only the ordinals show the mode.
-    this.isPaginated = payload.history_mode === "paginated" || ordinal !== undefined;
+  /** False if it builds on a file of which nothing is known. */
+  private checkLinks(verdict: Verdict): boolean {
+    const forks = [this, ...this.bases.map(({ rollout }) => rollout)];
+    return forks.every((fork, at) => {
+      const [link, parent] = [linkIn(fork.first?.value), this.bases[at]];
+      if (!link) return true;
+      if (parent && parent.size < link.bytes) reportParentShort(fork, link, parent.rollout, parent.size, verdict);
+      if (parent) return true;
+      // A copy says nothing of its parent, and a thread that goes on in a second file has its own id here.
+      if (this.whereabouts?.home.isForeign !== false || link.threadId === fork.sessionId) return false;
+      reportParentGone(fork, link, verdict);
+      return true;
+    });
   }
 
-  private readEvent(row: RowRef, { type, message, item }: JsonObject): void {
-    const { turn } = this;
-    const kind = SHOWN[String(type === "item_completed" ? fieldsOf(item).type : type)];
-    const text = kind && (stringOf(message) ?? textOf(fieldsOf(item).content)).trim();
-    if (kind && text) this.shown.push({ row, kind, digest: digestOfText(text), turn });
-    if (type === "thread_rolled_back") this.isPartial = true;
-    if (type === "task_complete") turn.isComplete = true;
-    if (type === "task_started" || type === "task_complete" || type === "turn_aborted")
-      this.turn = { isComplete: false };
-  }
+  private readonly held: Offsets["held"] = async (path) => {
+    const { whereabouts } = this;
+    const rollout = this.bases.find((base) => base.path === path)?.rollout ?? this;
+    const id = rollout.sessionId ?? threadIdIn(path ?? whereabouts?.path ?? "");
+    if (!whereabouts || !id) throw new HarnError("bad_target", "it has no id, so what points into it is not known");
+    return whereabouts.home.offsetsInto(id);
+  };
 
-  private checkOrdinal(line: number, ordinal: unknown): void {
-    if (typeof ordinal !== "number")
-      this.issues.push({ code: "ordinal_missing", line, message: "the record has no ordinal" });
-    else if (ordinal <= this.ordinal)
-      this.issues.push({ code: "ordinal_repeat", line, message: `ordinal ${ordinal} follows ${this.ordinal}` });
-    if (typeof ordinal === "number") this.ordinal = ordinal;
+  /** A repair marks only the error of the session that it was made for. */
+  private isRelieved(): boolean {
+    const failure = [this, ...this.bases.map(({ rollout }) => rollout)].find((each) => each.failure)?.failure;
+    const failedAt = Date.parse(String(failure?.value.timestamp));
+    const freedSince = (path: string) =>
+      historyOfFile(realPlaceOf(path)).filter(
+        ({ undone, at, summary }) => !undone && Date.parse(at) > failedAt && summary.includes(FREED),
+      );
+    const own = this.whereabouts ? freedSince(this.whereabouts.path) : [];
+    return (
+      own.some(({ summary }) => summary.startsWith(FOR_A_FORK)) ||
+      this.bases.some(({ path }) => freedSince(path).length > 0)
+    );
   }
 }

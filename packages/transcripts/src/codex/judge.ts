@@ -1,0 +1,95 @@
+// What Codex makes of a rollout, together with those that it builds on.
+import { compareVersions } from "../compare-versions.js";
+import { replacementsAt } from "../half-characters.js";
+import type { DamagedLine, Outcome } from "../inspector.js";
+import { checkHeader, checkOrdinals } from "./frame.js";
+import { type Entry, historyOf, type Item, messagesIn } from "./history.js";
+import { rejectionOf } from "./rejection.js";
+import type { Rollout } from "./rollout.js";
+import { callIssues, lostMessages, repeatedItems } from "./rules.js";
+import type { Verdict } from "./verdict.js";
+
+export interface Segment {
+  path: string;
+  rollout: Rollout;
+  damage: readonly DamagedLine[];
+}
+
+const WANTS_HEADER_FIRST_SINCE = "0.145.0";
+const HALVED = "its text holds half of a Unicode character, so Codex leaves it out";
+
+/** `bases` come oldest first. */
+export function judge(own: Segment, bases: Segment[], clientVersion: string, verdict: Verdict): Outcome {
+  const chain = [...bases, own];
+  const entries = chain.flatMap(({ rollout }) => rollout.entries);
+  const halves = new Map(chain.flatMap(({ rollout }) => [...rollout.halves]));
+  const skipped = new Map(chain.map(({ rollout, damage }) => [rollout.path, new Set(damage.map(({ line }) => line))]));
+  const isSkipped = ({ row }: Entry) => skipped.get(row.path)?.has(row.line) === true;
+  const isRead = (entry: Entry) => !isSkipped(entry) && !halves.has(entry);
+  const whole = historyOf(entries);
+  const isSound = halves.size === 0 && chain.every(({ damage }) => damage.length === 0);
+  const now = messagesIn(isSound ? whole : historyOf(entries.filter(isRead)));
+  const { removed, renamed, ...repeats } = repeatedItems(whole, isRead);
+  const after = messagesIn(whole).filter((item) => !removed.has(item));
+
+  // A compaction that is skipped costs nothing: the model gets all that it stood for.
+  const had = new Set(now);
+  const isCompaction = new Set(entries.flatMap(({ kind, row }) => (kind === "compaction" ? [row] : [])));
+  const lost = after.filter((item) => !had.has(item) && !isCompaction.has(item.row));
+  const harmfulIn = (segment: Segment) => {
+    const fatal = fatalLines(segment, clientVersion);
+    if (fatal.length > 0) verdict.block(true);
+    const costly = lost.filter((item) => item.row.path === segment.rollout.path && isSkipped(item));
+    return new Set([...fatal, ...costly.map(({ row }) => row.line)]);
+  };
+  const harmfulInBases = new Map(bases.map((base) => [base.path, harmfulIn(base)]));
+  const harmfulLines = harmfulIn(own);
+
+  for (const { rollout, path } of chain) checkHeader(rollout, path, verdict);
+  checkOrdinals(own.rollout, verdict);
+  verdict.issues.push(...callIssues(whole), ...repeats.issues);
+  verdict.problems.push(...repeats.problems);
+  for (const item of lost) {
+    const starts = halves.get(item);
+    if (starts) verdict.report("lone_surrogate", item.row, HALVED, replacementsAt(starts));
+  }
+  const items = own.rollout.entries.filter((entry): entry is Item => "turn" in entry);
+  verdict.issues.push(...lostMessages(own.rollout.shown, items));
+
+  const failure = chain.findLast(({ rollout }) => rollout.failure !== undefined)?.rollout.failure;
+  const rejection = failure
+    ? rejectionOf(
+        failure,
+        whole.map((item) => (renamed.has(item) ? { ...item, id: undefined } : item)),
+        own.rollout,
+        clientVersion,
+        verdict,
+      )
+    : undefined;
+  const dropsSealed = rejection?.cause?.code === "encrypted_rejected" && rejection.cause.isRemoved;
+  const left = dropsSealed ? after.filter(({ sealed }) => !sealed) : after;
+  const { opens, issues, problems, reworks, loses } = verdict;
+  const kept = new Set(after);
+  const isShortened = lost.length === 0 && opens.now && now.some((item) => !kept.has(item) && !removed.has(item));
+  return {
+    ...{ issues, problems, reworks, loses, harmfulLines, harmfulInBases, rejection },
+    obstacle:
+      isShortened && !rejection
+        ? "it would bring back a compaction, and Codex now sends all that this left out"
+        : undefined,
+    reachable: entries.some(({ kind }) => kind === "rollback")
+      ? undefined
+      : { now: opens.now ? now.length : 0, after_repair: opens.after ? left.length : 0 },
+    forgotten: lost.length,
+    gone: [],
+  };
+}
+
+/** Codex gives up at a damaged line before its header, and in a legacy rollout at one that is not UTF-8. */
+function fatalLines({ rollout, damage }: Segment, clientVersion: string): number[] {
+  const header = rollout.hasHeader ? (rollout.first?.row.line ?? 0) : 0;
+  const isStrict = compareVersions(clientVersion, WANTS_HEADER_FIRST_SINCE) >= 0;
+  return damage.flatMap(({ line, isNotUtf8 }) =>
+    line === header || (line < header && isStrict) || (isNotUtf8 && !rollout.isPaginated) ? line : [],
+  );
+}
