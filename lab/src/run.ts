@@ -4,6 +4,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { REPORT_TRIALS } from "./claude-reports.js";
 import { withClient } from "./clients/index.js";
+import { CODEX_TRIALS } from "./codex/trials.js";
 import { Bench, type Comparison } from "./compare.js";
 import { NoSuchPlace } from "./damage.js";
 import { HOOK_TRIALS } from "./hooks.js";
@@ -51,7 +52,7 @@ export async function runFixed(installed: Installed, isWanted: (name: string) =>
       for (const { name } of group) results.set(name, failed(error));
     });
   });
-  const trials = [...REPORT_TRIALS, ...HOOK_TRIALS].filter(
+  const trials = [...REPORT_TRIALS, ...CODEX_TRIALS, ...HOOK_TRIALS].filter(
     ({ client, name }) => client === installed.name && isWanted(name),
   );
   const hooks = trials.map(async ({ name, run }) => {

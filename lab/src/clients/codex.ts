@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fieldsOf, type JsonObject } from "@ledger/findings";
 import type { Installed } from "../install.js";
 import type { MockModel } from "../mock/model.js";
-import type { RunOptions, Sandbox } from "../sandbox.js";
+import type { Ran, RunOptions, Sandbox } from "../sandbox.js";
 import type { Client } from "./client.js";
 import { Conversation } from "./conversation.js";
 
@@ -57,6 +57,18 @@ export async function appServer(
   return { talk, call };
 }
 
+/** `codex exec`, with any subcommand. */
+export function exec(
+  { installed, sandbox, model }: Pick<Client, "installed" | "sandbox" | "model">,
+  args: string[],
+  { cwd, env }: RunOptions = {},
+): Promise<Ran> {
+  return sandbox.run([...installed.command, "exec", "--json", ...args], {
+    cwd,
+    env: { ...KEY, ...model.proxySettings, ...env },
+  });
+}
+
 export function codex(installed: Installed, sandbox: Sandbox, model: MockModel): Client {
   sandbox.write(join(sandbox.env.CODEX_HOME, "config.toml"), configFor(model.url));
   return {
@@ -80,15 +92,12 @@ export function codex(installed: Installed, sandbox: Sandbox, model: MockModel):
         close: () => talk.close(),
       };
     },
-    ask: (prompt, { resume, cwd, env } = {}) =>
-      sandbox.run([...installed.command, "exec", "--json", ...(resume ? ["resume", resume] : []), prompt], {
-        cwd,
-        env: { ...KEY, ...model.proxySettings, ...env },
-      }),
+    ask: (prompt, { resume, ...options } = {}) =>
+      exec({ installed, sandbox, model }, [...(resume ? ["resume", resume] : []), prompt], options),
     fileOf(sessionId) {
       const folder = join(sandbox.env.CODEX_HOME, "sessions");
       const names = fs.readdirSync(folder, { recursive: true, encoding: "utf8" });
-      return join(folder, names.find((name) => name.endsWith(`${sessionId}.jsonl`)) ?? sessionId);
+      return join(folder, names.find((name) => name.replace(/\.zst$/, "").endsWith(`${sessionId}.jsonl`)) ?? sessionId);
     },
   };
 }

@@ -45,6 +45,7 @@ const ROLLOUTS: Scenario[] = [
   { name: "a reply repeated", script: CHAT, damage: [repeat(["reply", 2])] },
   { name: "a compaction behind a fragment", script: COMPACTED, damage: [glueToFragment(["compaction", 1])] },
   { name: "a byte order mark", script: CHAT, damage: [byteOrderMark] },
+  { name: "zeros over the header", script: CHAT, damage: [zero(0)] },
   { name: "no header", script: CHAT, damage: [drop(0)] },
 ];
 

@@ -2,6 +2,7 @@
 import { fieldsOf, itemsOf, type JsonObject } from "@ledger/findings";
 import type { Api, Part } from "./model.js";
 
+const OUT_OF_CONTEXT = "Your input exceeds the context window of this model.";
 const isCall = ({ type }: JsonObject) => /^(?:function|custom_tool)_call$/.test(String(type));
 const isOutput = ({ type }: JsonObject) => /^(?:function|custom_tool)_call_output$/.test(String(type));
 
@@ -17,7 +18,33 @@ function faultOf(item: JsonObject, at: number, items: JsonObject[]): string | un
     return `No tool call found for function call output with call_id ${call}.`;
   if (typeof sealed === "string" && !sealed.startsWith("sealed "))
     return "invalid_encrypted_content: The encrypted content could not be verified.";
-  return undefined;
+  if (String(id).includes("_lost"))
+    return `Item with id '${id}' not found. Items are not persisted when \`store\` is set to false.`;
+  if (item.type === "message" && typeof id === "string" && !id.startsWith("msg"))
+    return `Invalid 'input[${at}].id': '${id}'. Expected an ID that begins with 'msg'.`;
+  // The provider that numbers its calls like this takes nothing between a call and its output.
+  const next = items.slice(at).find((other) => !isCall(other));
+  if (isCall(item) && String(call).startsWith("call_00_") && next && !isOutput(next))
+    return `No tool output found for tool call ${call}.`;
+  return [...itemsOf(item.content), ...itemsOf(item.output)]
+    .map((part) => faultOfImage(fieldsOf(part), at))
+    .find(Boolean);
+}
+
+function faultOfImage({ image_url: url }: JsonObject, at: number): string | undefined {
+  if (typeof url !== "string") return undefined;
+  const base64 = /^data:image\/\w+;base64,([\w+/=]+)$/.exec(url)?.[1];
+  if (!base64)
+    return `Invalid 'input[${at}].content[1].image_url'. Expected a base64-encoded data URL with an image MIME type.`;
+  // A PNG of one pixel stands for any image that Codex can decode and the API cannot.
+  const isOnePixel = Buffer.from(base64, "base64").includes("IHDR\0\0\0\x01\0\0\0\x01");
+  return isOnePixel ? "The image data you provided does not represent a valid image." : undefined;
+}
+
+function faultOfSize(history: unknown[]): string | undefined {
+  const body = JSON.stringify(history);
+  if (body.length > 1024 * 1024) return "Request too large (max 1MB).";
+  return body.split(" ").length > 100_000 ? OUT_OF_CONTEXT : undefined;
 }
 
 function itemFor(part: Part, mark: string): JsonObject {
@@ -52,8 +79,15 @@ function itemFor(part: Part, mark: string): JsonObject {
 export const responsesApi: Api = {
   path: "/v1/responses",
   historyOf: ({ input }) => itemsOf(input),
-  refusalOf: (history) => history.map(fieldsOf).map(faultOf).find(Boolean),
-  errorBody: (message) => ({ error: { message, type: "invalid_request_error", param: "input", code: null } }),
+  refusalOf: (history) => faultOfSize(history) ?? history.map(fieldsOf).map(faultOf).find(Boolean),
+  errorBody: (message) => ({
+    error: {
+      message,
+      type: "invalid_request_error",
+      param: "input",
+      code: message === OUT_OF_CONTEXT ? "context_length_exceeded" : null,
+    },
+  }),
   events: (parts, mark) => [
     ...parts.map((part) => ({ type: "response.output_item.done", item: itemFor(part, mark()) })),
     { type: "response.completed", response: { id: `resp_${mark()}` } },
