@@ -37,7 +37,7 @@ function withMessageAfterCall(text: string): string {
 
 /** As a compaction on the provider's servers leaves it. */
 function withSealedSummary(text: string): string {
-  return text.replace(/^.*"type":"compacted".*$/m, (line) => {
+  return text.replace(/^.*"replacement_history":\[.*$/m, (line) => {
     const record = JSON.parse(line);
     record.payload.replacement_history.splice(-1, 1, { type: "compaction", encrypted_content: "of another account" });
     return JSON.stringify(record);
@@ -113,7 +113,7 @@ const byRepair = (thread: Thread) => async () => {
 
 async function stuckOn({ code, turns = TURNS, harm }: Cause, form: Form, client: Client): Promise<Result | undefined> {
   const parent = await Thread.write(client, { turns, isLegacy: form === "legacy" });
-  if (form !== "legacy" && !parent.isPaginated) return undefined;
+  if ((form !== "legacy" && !parent.isPaginated) || harm(parent.text) === parent.text) return undefined;
   parent.edit(harm);
   parent.reindex();
   const { fork: thread, attempt } = form.includes("fork")

@@ -80,6 +80,8 @@ export const responsesApi: Api = {
   path: "/v1/responses",
   historyOf: ({ input }) => itemsOf(input),
   refusalOf: (history) => faultOfSize(history) ?? history.map(fieldsOf).map(faultOf).find(Boolean),
+  statusOf: (message) =>
+    message.startsWith("Request too large") ? 413 : message.startsWith("Item with id") ? 404 : 400,
   errorBody: (message) => ({
     error: {
       message,

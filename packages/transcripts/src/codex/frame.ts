@@ -23,7 +23,11 @@ export function checkHeader(rollout: Rollout, path: string, verdict: Verdict): v
     return;
   }
   const isRepaired = id !== undefined && writeHeader(rollout, first, id, verdict);
-  const message = `the first record is ${excerpt(String(type), 40)}, not session_meta`;
+  const hasShrunk = isPaginated && first.row.line === 1 && first.row.start === 0;
+  const cost = hasShrunk
+    ? "; the file has shrunk, so Codex may not show new turns until it rebuilds its thread_history database"
+    : "";
+  const message = `the first record is ${excerpt(String(type), 40)}, not session_meta${cost}`;
   verdict.report("no_header", first.row, message, isRepaired ? [] : undefined);
   verdict.block(isRepaired);
 }
