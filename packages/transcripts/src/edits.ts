@@ -88,7 +88,7 @@ export function planEdits(decision: Decision, options: PlanOptions): Promise<Edi
     const edits = reworked(file, ofRecords, decision.reworks);
     if (offsets) await requireOffsetsKept(file, edits, offsets.held);
     let size = plan.base.length;
-    for (const { start, end, text } of edits) size += Buffer.byteLength(text) - (end - start);
+    for (const { start, end, text } of offsets ? [] : edits) size += Buffer.byteLength(text) - (end - start);
     const { content } = file;
     const onDisk = { path, fd: file.fd };
     // The backup of a compressed file keeps what is set aside: its own bytes hold no such span.
