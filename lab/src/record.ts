@@ -14,7 +14,7 @@ const KEPT_MEMBERS = new Set(
    isCompactSummary isApiErrorMessage message role id model content text thinking signature name input tool_use_id
    is_error source media_type data attachment compactMetadata preservedMessages preservedSegment anchorUuid headUuid
    tailUuid uuids requestRef base ordinal payload cli_version history_mode call_id output encrypted_content item
-   replacement_history session_id`.split(/\s+/),
+   replacement_history session_id turn_attribution turn_id root_turn_id`.split(/\s+/),
 );
 /** Of a text, only what the lab wrote stays, and the opening that tells harn what kind of text it is. */
 const OPENING = /^(?:<[\w-]+>|# AGENTS\.md instructions|API Error: \d+.{0,160})/;

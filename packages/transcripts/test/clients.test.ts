@@ -6,7 +6,7 @@ import { bytesOf } from "../../../lab/src/damage.js";
 import { SCENARIOS } from "../../../lab/src/scenarios.js";
 import { read, tempDir, write } from "../../../test-support/files.js";
 import { nameOf } from "./rollouts.js";
-import { check, FIXTURES, repair, SESSION, saved, withClaude } from "./sessions.js";
+import { check, FIXTURES, repair, saved, withClaude } from "./sessions.js";
 
 describe.each(fs.readdirSync(join(FIXTURES, "clients")))("%s", (release) => {
   const [, client, version] = /^(.*)-([\d.]+)$/.exec(release);
@@ -17,7 +17,8 @@ describe.each(fs.readdirSync(join(FIXTURES, "clients")))("%s", (release) => {
     const sound = read(join(folder, file)).trimEnd().split("\n");
     const bytes = bytesOf(isDamaged ? sound : damage.reduce((lines, harm) => harm(lines), sound));
     // A header is rebuilt from the rollout's name.
-    const path = client === "codex" ? write(join(tempDir(), nameOf(SESSION)), bytes) : saved(bytes);
+    const path =
+      client === "codex" ? write(join(tempDir(), nameOf(JSON.parse(sound[0]).payload.id)), bytes) : saved(bytes);
     const setting = withClaude(version);
     const reports = [await check(path, setting)];
     const repairAndCheck = async (optIn) => {
