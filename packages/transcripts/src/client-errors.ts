@@ -12,7 +12,10 @@ const WORDINGS: [RegExp, Code][] = [
   [/tool.reference.*not (?:found|available|defined)/, "tool_reference_gone"],
   [/duplicate item found/, "duplicate_item"],
   [/did not contain valid utf-8/, "bad_line"],
-  [/(?:tool_use ids?|call ids?) must be unique|duplicate (?:tool_use|tool call|call_id)/, "duplicate_call_id"],
+  [
+    /(?:tool_use|call) ids? (?:must be unique|repeat|(?:are|is) not unique)|duplicate (?:tool_use|tool call|call_id)/,
+    "duplicate_call_id",
+  ],
   [
     /unexpected tool_use_id|must have a corresponding tool_use|no tool call found|result has no (?:tool )?call/,
     "orphan_result",

@@ -34,7 +34,7 @@ const ON_REQUEST = {
   "claude/damaged/server-pair-split": "server_pair_split@4*",
 };
 const REPORTED = {
-  "claude/damaged/duplicate-call-id": "duplicate_call_id@4 stuck_on_error@6*",
+  "claude/damaged/duplicate-call-id": "duplicate_call_id@4*",
   "claude/damaged/stale-preserved-ids": "",
   "claude/damaged/bad-tool-name": "bad_tool_name@2*",
   "codex/damaged/no-header": "no_header@1*",

@@ -57,7 +57,7 @@ function resultsFirst(node: Node, { surgery, report }: Content): void {
 export function goneReferences({ resumed, rejection, rejectedFor, surgery, report }: Content): void {
   const code = "tool_reference_gone";
   if (rejectedFor !== code) return;
-  const words = rejection?.error?.match(/[\w.:-]*\w/g) ?? [];
+  const words: string[] = rejection?.error?.match(/[\w.:-]*\w/g) ?? [];
   // The error names only the first, and an MCP server goes with all its tools.
   const servers = words.flatMap((word) => /^mcp__.+?__/.exec(word)?.[0] ?? []);
   const isGone = (name: string) => words.includes(name) || servers.some((server) => name.startsWith(server));

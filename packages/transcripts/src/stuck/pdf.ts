@@ -1,8 +1,10 @@
 import type { Worker } from "node:worker_threads";
 import { startThread } from "@ledger/jsonl";
-import type { Media } from "./media.js";
 
-export type PdfFacts = Pick<Media, "pages" | "fault">;
+export interface PdfFacts {
+  pages?: number;
+  fault?: string;
+}
 
 const TIME_LIMIT_MS = 20_000;
 const MEMORY_LIMIT_MB = 512;
