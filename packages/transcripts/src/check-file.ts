@@ -96,7 +96,9 @@ export async function examine(
   }
   const client = resumingVersion(setting.installations, format ?? DEFAULT_FORMAT, inspector?.version);
   const bases = await readBases(path, reading, setting, control);
-  const outcome = inspector?.finish({ optIn, damage: reading.damage, size, clientVersion: client.version }) ?? NOTHING;
+  const ending = { path: realPlaceOf(path), isUnended: !reading.endsInNewline };
+  const outcome =
+    inspector?.finish({ optIn, damage: reading.damage, size, clientVersion: client.version, ...ending }) ?? NOTHING;
   // A record that could not be read may be the very parent or result that seems to be missing.
   const isBlind = blindSpot?.message.includes("over the limit");
   // A first reading only tells whether a second is needed.
@@ -119,10 +121,10 @@ export async function examine(
     .map(inheritedIssue)
     .sort((a, b) => a.line - b.line);
   if (blindSpot) issues.push({ code: "transcript_unchecked", ...blindSpot });
-  if (!reading.endsInNewline && reading.damage.length === 0)
+  if (!reading.endsInNewline && reading.damage.length === 0 && !issues.some(({ code }) => code === "no_final_newline"))
     issues.push({ code: "no_final_newline", message: "the file does not end in a line break" });
 
-  const expiry = expiryOf(path, setting);
+  const expiry = expiryOf(path, setting, inspector?.lastTimestamp);
   if (expiry && expiry.time - setting.now < WARNING_DAYS * DAY_MS) {
     const { time, by, reason } = expiry;
     const when = time < setting.now ? "at its next start" : `from ${new Date(time).toISOString().slice(0, 10)}`;
@@ -155,15 +157,21 @@ export async function examine(
 }
 
 /** The folder that a file is in decides who deletes it, whatever it holds. */
-function expiryOf(path: string, setting: FileSetting) {
+function expiryOf(path: string, setting: FileSetting, lastTimestamp: unknown) {
   const format = FORMATS.find((each) => each.retention && foldersOf(each, setting).some((top) => isWithin(top, path)));
   if (!format?.retention) return undefined;
   const { agent, title, retention } = format;
   const days = setting.retentionDays?.get(agent) ?? retention.days(homeOf(format, setting), startFolderIn(path));
-  return { time: fs.statSync(path).mtimeMs + days * DAY_MS, by: title, reason: `${retention.setting} is ${days}` };
+  const since = retention.lastUsed?.(path, lastTimestamp) ?? fs.statSync(path).mtimeMs;
+  if (Number.isNaN(since)) return undefined;
+  return { time: since + days * DAY_MS, by: title, reason: `${retention.setting} is ${days}` };
 }
 
-function whyUnrepairable({ compression, format, blindSpot }: Reading, { obstacle }: Outcome): string | undefined {
+function whyUnrepairable(
+  { compression, format, isDocument, blindSpot }: Reading,
+  { obstacle }: Outcome,
+): string | undefined {
+  if (isDocument) return "the session is one JSON document, so harn never changes it";
   if (compression && compression !== format?.compression)
     return "its client does not read a file that is compressed like this, so harn never changes it";
   if (blindSpot) return "harn never changes a file that it cannot read whole";

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
 import { orNothing, parseJson, peek } from "@ledger/jsonl";
 import {
@@ -40,7 +40,8 @@ function filesBelow(folder: string, name = TRANSCRIPT_NAME): string[] {
     if (FORMATS.some((format) => format.isOther(entry))) return [];
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return NOT_SEARCHED.test(entry.name) ? [] : filesBelow(path, name);
-    return name.test(entry.name) ? path : [];
+    const isDocument = name === TRANSCRIPT_NAME && FORMATS.some(({ document }) => document?.name.test(entry.name));
+    return isDocument || name.test(entry.name) ? path : [];
   });
 }
 
@@ -83,7 +84,9 @@ export class SessionIndex {
   withId(prefix: string): string[] {
     const wanted = prefix.toLowerCase();
     const fits = (id: string) => id.toLowerCase().startsWith(wanted);
-    return this.files.filter(({ format, names }) => format.idsIn(names).some(fits)).map(({ path }) => path);
+    return this.files
+      .filter(({ format, names, path }) => format.idsIn(names, path, wanted).some(fits))
+      .map(({ path }) => path);
   }
 
   /** Those that were started in the project, in a folder below it or in one of its worktrees. */
@@ -102,7 +105,7 @@ export class SessionIndex {
   /** The compressed files that do not say, in a form that can be read here, which project they belong to. */
   get compressed(): string[] {
     const isUnplaced = ({ path, origin = originOf(path) }: SessionFile) => origin.cwd === undefined;
-    return this.files.filter((file) => !file.path.endsWith(".jsonl") && isUnplaced(file)).map(({ path }) => path);
+    return this.files.filter((file) => !/\.jsonl?$/.test(file.path) && isUnplaced(file)).map(({ path }) => path);
   }
 
   private get files(): SessionFile[] {
@@ -114,7 +117,7 @@ export class SessionIndex {
           names: path.slice(folder.length + 1).split("/"),
         })),
       ),
-    );
+    ).filter(({ format, names, path }) => !format.holds || format.holds(names) || !/\.json/.test(basename(path)));
     return this.listed;
   }
 }
@@ -125,6 +128,8 @@ function originOf(path: string) {
 }
 
 export function startFolderIn(path: string): string | undefined {
+  const origin = FORMATS.map((format) => format.originOf?.(path)).find(Boolean);
+  if (origin) return origin.cwd && realPlaceOf(origin.cwd);
   return peek(path, (fd) => {
     const unpacked = path.endsWith(".jsonl") ? undefined : unpackedHeadOf(fd, HEAD_BYTES);
     if (unpacked) return folderIn(unpacked);

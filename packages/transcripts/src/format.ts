@@ -1,5 +1,6 @@
 import type { Dirent } from "node:fs";
 import type { JsonObject } from "@ledger/findings";
+import type { Context } from "@ledger/project";
 import type { Inspector } from "./inspector.js";
 import type { MessageFormat } from "./messages/model.js";
 import type { ContentFormat } from "./stuck/content.js";
@@ -11,14 +12,22 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   home: { variable: string; byDefault: string };
   /** Within its home. */
   folders: string[];
+  /** Further folders that its settings name. */
+  chosenFolders?(home: string, context: Context): string[];
+  /** Whether a file in those folders is a session. By default, all are. */
+  holds?(names: string[]): boolean;
   /** A file or folder that it keeps near its transcripts, and that holds none. */
   isOther(entry: Dirent): boolean;
   /** Those that may start with the id of the file's session. */
-  idsIn(names: string[]): string[];
+  idsIn(names: string[], path: string, wanted: string): string[];
+  /** For a file in its own folders, if the folder that the session started in is not written in it. */
+  originOf?(path: string): { cwd: string | undefined } | undefined;
   /** Whether a file's place makes it this project's, though the `cwd` in it does not. */
   filedUnder?(root: string): (names: string[], cwd: string | undefined) => boolean;
   /** No two formats own one record. */
   owns(record: JsonObject): boolean;
+  /** Earlier releases wrote a session as one JSON document, which is known by its file's name or by its start. */
+  document?: { name: RegExp; start: RegExp };
   inspector(): Inspector;
   /** The texts that show a compaction or a cleared history, even in a damaged line. */
   freshStartMarkers?: string[];
@@ -36,7 +45,12 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   /** Its own sign that one of these sessions is open. */
   liveWriter?(home: string, ids: string[]): string | undefined;
   /** After how many days without a change it deletes a transcript. */
-  retention?: { setting: string; days(home: string, root: string | undefined): number };
+  retention?: {
+    setting: string;
+    days(home: string, root: string | undefined): number;
+    /** From when it counts, or NaN if it spares the file. By default, from the file's modification time. */
+    lastUsed?(path: string, lastTimestamp: unknown): number;
+  };
   /** For finding the images, PDFs and long texts that a session is stuck on. */
   content?: ContentFormat;
   subagentTools: string[];

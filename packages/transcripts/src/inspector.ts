@@ -33,6 +33,10 @@ export interface Circumstances {
   optIn: readonly string[];
   damage: readonly DamagedLine[];
   size: number;
+  /** For a repair that takes something from the file's name. */
+  path?: string;
+  /** The last line has no line break. */
+  isUnended?: boolean;
   /** Of the client that will resume the file. */
   clientVersion: string;
 }

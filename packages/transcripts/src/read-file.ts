@@ -11,6 +11,7 @@ import {
   sizeOf,
 } from "@ledger/jsonl";
 import { type Content, withContent } from "./compressed.js";
+import { readDocument } from "./document.js";
 import { ANY_AGENT, FORMATS, formatOf, type KnownFormat } from "./formats.js";
 import type { DamagedLine, Inspector } from "./inspector.js";
 
@@ -22,6 +23,8 @@ export interface Reading {
   blindSpot?: { line?: number; message: string };
   hasBom: boolean;
   compression: Content["compression"];
+  /** It is one JSON document, which can be checked, but not edited. */
+  isDocument?: boolean;
   endsInNewline: boolean;
   size: number;
 }
@@ -40,6 +43,8 @@ async function readOpen(file: Content, control: ScanOptions, inspector: Inspecto
   const head = readSpan(file, { start: 0, end: Math.min(16, sizeOf(file)) });
   if (/^(?:\xff\xfe|\xfe\xff|\0?\{\0")/.test(head.toString("latin1")))
     throw new HarnError("io_error", "it is saved as UTF-16; convert it to UTF-8");
+  const document = file.compression ? undefined : readDocument(file);
+  if (document) return document;
   if (/^\ufeff?[{[]\s*\n/.test(head.toString()))
     throw new HarnError("io_error", `it is one JSON document, and no transcript of ${ANY_AGENT}`);
   const reading: Reading = {

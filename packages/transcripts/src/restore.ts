@@ -139,7 +139,8 @@ async function refuseToCutOff(path: string, backup: string, appended: number): P
 
 async function linksIn(path: string): Promise<JsonObject[]> {
   const links: JsonObject[] = [];
-  const row = ({ value: { uuid, parentUuid } }: { value: JsonObject }) => links.push({ uuid, parentUuid });
+  const row = ({ value }: { value: JsonObject }) =>
+    links.push({ uuid: value.uuid ?? value.id, parentUuid: value.parentUuid ?? value.parentId });
   await withContent(path, (file) =>
     scanRows(file, { row, damage: ({ records }) => records.forEach(row) }, { isRecord }),
   );

@@ -37,6 +37,8 @@ export interface ContentFormat {
   /** What the model is sent of a record. */
   piecesOf(row: Row): (Attachment | Text)[];
   textBlock(text: string): JsonObject;
+  /** The edits for an attachment in whose place no text block may stand. */
+  replace?(path: JsonPath, text: string): Fix[] | undefined;
   /** Those that its API documents. An error's own figures come first. */
   limits?: MediaLimits;
 }
@@ -47,8 +49,12 @@ export interface Rejection {
   text: string;
   /** The connection broke, which may pass. Only large attachments are then looked at. */
   isReset?: boolean;
+  /** The client stored no error, so only an attachment that no API can read shows that it is stuck. */
+  isSuspected?: boolean;
   /** Where each record of the live history starts in the file, oldest first. */
   live: readonly number[];
+  /** Whether a piece of one of those is sent. By default, all are. */
+  sends?(start: number, path: JsonPath): boolean;
   /** How many of those the API accepted in the latest request that it answered. */
   accepted: number;
   /** The part of the live history that is in other files, and comes first. */

@@ -56,11 +56,13 @@ export async function diagnose(rejection: Rejection, { problems: own }: Outcome,
   const isSurveyed = format && (!known || IN_CONTENT.test(named ?? ""));
   const parts = isSurveyed ? withoutEdited(await survey(path, format, rejection), own) : [];
   const shown = isReset ? heavyMedia(parts) : causesIn(parts, text, named, format);
-  const causes = shown.length > 0 ? shown : blamed(parts, rejection);
+  const found = shown.length > 0 ? shown : blamed(parts, rejection);
+  const causes = found.filter(({ part }) => !rejection.isSuspected || (isMedia(part) && part.fault));
 
   const isOutgrown = (code: Code | undefined) => code !== undefined && rejection.isOutgrown?.(code) === true;
   const codes = [...causes.map(({ code }) => code), ...(known ? [known.code] : [])];
-  const isPassing = isReset || (codes.length > 0 ? codes.every(isOutgrown) : isOutgrown(named));
+  const isPassing =
+    isReset || (codes.length > 0 ? codes.every(isOutgrown) : rejection.isSuspected || isOutgrown(named));
   const issues = causes.map(({ code, part, why }): Issue => {
     const severity = isOutgrown(code) ? "note" : isReset ? "warn" : undefined;
     return { code, line: part.row.line, path: part.row.path, message: `${describe(part)} ${why}`, severity };
@@ -147,7 +149,8 @@ function fixFor({ code, part, why }: Cause, { keepsLength }: Rejection, { path, 
   const place = part.bytes > 0 ? ` It is saved as ${join(dirname(path), savedNameOf(path, part))}` : "";
   const full = `[harn set aside ${describe(part)}, which ${why}.${place}]`;
   const fits = !keepsLength || Buffer.byteLength(JSON.stringify(full)) <= part.bytes;
-  return [{ op: "set", path: part.path, value: format?.textBlock(fits ? full : "[removed]") ?? null }];
+  const text = fits ? full : "[removed]";
+  return format?.replace?.(part.path, text) ?? [{ op: "set", path: part.path, value: format?.textBlock(text) ?? null }];
 }
 
 function savedNameOf(path: string, { digest, type = "/bin" }: MediaPart): string {

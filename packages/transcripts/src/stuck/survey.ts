@@ -49,7 +49,7 @@ export async function survey(path: string, format: ContentFormat, rejection: Rej
 function surveyFile(
   path: string,
   format: ContentFormat,
-  { live, accepted }: Pick<Rejection, "live" | "accepted">,
+  { live, accepted, sends }: Pick<Rejection, "live" | "accepted" | "sends">,
 ): Promise<Part[]> {
   return withContent(path, async (file) => {
     const pdfs = new PdfReader();
@@ -60,6 +60,7 @@ function surveyFile(
         const row = rows.get(start);
         if (!row) continue;
         for (const piece of format.piecesOf(readRow(file, row))) {
+          if (sends?.(start, piece.path) === false) continue;
           const place = { row, path: piece.path, isAccepted: at < accepted };
           parts.push("text" in piece ? textPart(piece, place) : await mediaPart(piece, place, pdfs));
         }
