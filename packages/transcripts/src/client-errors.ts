@@ -1,11 +1,13 @@
 // What an error that a client showed or stored is about. The wordings are from users' reports, and change between versions.
 import { CODEX_WORDINGS } from "./codex/wordings.js";
 import type { Code } from "./defects.js";
+import { GEMINI_WORDINGS } from "./gemini/wordings.js";
 
 /** The first that fits. */
 const WORDINGS: [RegExp, Code][] = [
   [/request.too.large|prompt is too long/, "request_too_large"],
   ...CODEX_WORDINGS,
+  ...GEMINI_WORDINGS,
   [/server_tool_use\.(?:id|name)|tool_result.? blocks can only be in .?user/, "foreign_server_call"],
   [/server[_ ](?:tool|result)|srvtoolu_|web_search_tool_result/, "server_pair_split"],
   [/tool_use[._]id.*(?:match pattern|at most \d+ char)/, "bad_tool_id"],

@@ -1,5 +1,7 @@
 import type { DefectTable } from "@ledger/findings";
 import { CODEX_DEFECTS } from "./codex/defects.js";
+import { GEMINI_DEFECTS } from "./gemini/defects.js";
+import { PI_DEFECTS } from "./pi/defects.js";
 
 const SET_ASIDE =
   "The repair keeps every whole record, and moves the rest to a rejected file beside the transcript. In a paginated Codex rollout, spaces take its place.";
@@ -202,6 +204,16 @@ export const TRANSCRIPT_DEFECTS = {
     meaning: "The last record is whole but has no line ending, so a later append would be glued onto it.",
     remedy: "Any repair of the file adds one.",
   },
+  header_lost: {
+    severity: "alert",
+    fix: "safe",
+    meaning:
+      "A session of Gemini CLI or Pi has no header. Gemini CLI deletes such a file at its next start in that project, and Pi empties it when it is told to open it.",
+    remedy:
+      "The repair writes a header from the file's name and what is left in it. Make it before you start the client.",
+  },
+  ...PI_DEFECTS,
+  ...GEMINI_DEFECTS,
   transcript_unchecked: {
     severity: "note",
     fix: "none",

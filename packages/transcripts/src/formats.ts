@@ -2,18 +2,23 @@ import type { JsonObject } from "@ledger/findings";
 import { claude } from "./claude/format.js";
 import { codex } from "./codex/format.js";
 import type { TranscriptFormat } from "./format.js";
+import { gemini } from "./gemini/format.js";
+import { readGemini } from "./gemini/messages.js";
 import type { MessageFormat } from "./messages/model.js";
-import { readCompact, readCursor, readGemini, readOpenCode, readPi } from "./messages/others.js";
+import { readCompact, readCursor, readOpenCode } from "./messages/others.js";
+import { pi } from "./pi/format.js";
 
 // These two are public. Derived from the list, they would bring all of `TranscriptFormat` into the API.
-export type Agent = "claude-code" | "codex";
+export type Agent = "claude-code" | "codex" | "pi" | "gemini";
 export type Format = "claude" | "codex" | "pi" | "gemini" | "opencode" | "cursor" | "compact";
 export type KnownFormat = TranscriptFormat<Agent, Format>;
 
-export const FORMATS: readonly KnownFormat[] = [claude, codex];
+export const FORMATS: readonly KnownFormat[] = [claude, codex, pi, gemini];
 /** For a file that nothing places. */
 export const DEFAULT_FORMAT: KnownFormat = claude;
-export const ANY_AGENT = FORMATS.map(({ title }) => title).join(" or ");
+export const ANY_AGENT = FORMATS.map(({ title }) => title)
+  .join(", ")
+  .replace(/, (?!.*, )/, " or ");
 
 const hasMessages = (record: JsonObject) => Array.isArray(record.messages);
 
@@ -22,7 +27,6 @@ export const MESSAGE_FORMATS: readonly MessageFormat<Format>[] = [
   { name: "opencode", opens: (first) => hasMessages(first) && !!first.info, reader: () => readOpenCode, isWhole: true },
   { name: "gemini", opens: hasMessages, reader: () => readGemini, isWhole: true },
   ...FORMATS.map(({ messages }) => messages),
-  { name: "pi", opens: ({ type }) => type === "session", reader: () => readPi },
   { name: "compact", opens: (first) => "v" in first && "agent" in first, reader: () => readCompact },
   { name: "cursor", opens: (first) => "role" in first, reader: () => readCursor },
 ];

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { type Context, expandHome, firstSet } from "@ledger/project";
+import { type Context, expandHome, firstSet, isWithin } from "@ledger/project";
 import { type Agent, FORMATS, type KnownFormat } from "./formats.js";
 
 export function homeOf({ home }: KnownFormat, context: Context): string {
@@ -7,7 +7,10 @@ export function homeOf({ home }: KnownFormat, context: Context): string {
 }
 
 export function foldersOf(format: KnownFormat, context: Context): string[] {
-  return format.folders.map((name) => join(homeOf(format, context), name));
+  const home = homeOf(format, context);
+  const own = format.folders.map((name) => join(home, name));
+  const chosen = format.chosenFolders?.(home, context).filter((folder) => !own.some((top) => isWithin(top, folder)));
+  return [...new Set([...own, ...(chosen ?? [])])];
 }
 
 export function retentionDays(context: Context, repoRoot: string | undefined): Map<Agent, number | undefined> {

@@ -1,36 +1,8 @@
-// Pi, Gemini CLI, OpenCode, Cursor, and Entire's compact form.
-import { fieldsOf, stringOf } from "@ledger/findings";
+// OpenCode, Cursor, and Entire's compact form.
+import { fieldsOf } from "@ledger/findings";
 import { isTyped, replyDrafts } from "../claude/messages.js";
-import type { Draft, RecordReader } from "./model.js";
-import { callDraft, objectsIn, resultDraft, textOf } from "./tools.js";
-
-function reply(text: string, time: unknown, id: unknown): Draft[] {
-  return text.trim() === "" ? [] : [{ kind: "reply", id, time, text }];
-}
-
-export const readPi: RecordReader = ({ type, id, timestamp: time, message, cwd }, header) => {
-  if (type === "session") header.cwd ??= stringOf(cwd);
-  const { role, content, toolCallId, isError } = fieldsOf(type === "message" && message);
-  if (role === "user") return [{ kind: "prompt", id, time, text: textOf(content) }];
-  if (role === "toolResult") return [resultDraft(toolCallId, isError === true, time, id)];
-  if (role !== "assistant") return [];
-  return objectsIn(content).flatMap((block) =>
-    block.type === "toolCall"
-      ? callDraft(block.name, block.arguments, block.id, time, id)
-      : reply(textOf([block]), time, id),
-  );
-};
-
-export const readGemini: RecordReader = ({ id, timestamp: time, type, content, displayContent, toolCalls }) => {
-  const text = textOf(displayContent ?? content);
-  if (type === "user") return [{ kind: "prompt", id, time, text }];
-  if (type !== "gemini") return [];
-  const calls = objectsIn(toolCalls).flatMap((call) => [
-    callDraft(call.name, call.args, call.id, time, id),
-    resultDraft(call.id, call.status === "error" || call.status === "cancelled", call.timestamp ?? time, id),
-  ]);
-  return [...reply(text, time, id), ...calls];
-};
+import type { RecordReader } from "./model.js";
+import { callDraft, objectsIn, replyDraft, resultDraft, textOf } from "./tools.js";
 
 export const readOpenCode: RecordReader = ({ info, parts: given }) => {
   const { id, role, time: times } = fieldsOf(info);
@@ -39,7 +11,7 @@ export const readOpenCode: RecordReader = ({ info, parts: given }) => {
   const texts = parts.filter(({ type }) => type === "text");
   if (role === "user") return texts.length > 0 ? [{ kind: "prompt", id, time, text: textOf(texts) }] : [];
   return parts.flatMap((part) => {
-    if (part.type !== "tool") return part.type === "text" ? reply(textOf([part]), time, id) : [];
+    if (part.type !== "tool") return part.type === "text" ? replyDraft(textOf([part]), time, id) : [];
     const { status, input, time: span } = fieldsOf(part.state);
     const { start = time, end } = fieldsOf(span);
     const call = callDraft(part.tool, input, part.callID, start, id);

@@ -60,6 +60,11 @@ export function callDraft(name: unknown, given: unknown, callId: unknown, time: 
   };
 }
 
+/** None for a blank text. */
+export function replyDraft(text: string, time: unknown, id: unknown): Draft[] {
+  return text.trim() === "" ? [] : [{ kind: "reply", id, time, text }];
+}
+
 export function resultDraft(callId: unknown, failed: boolean, time: unknown, id: unknown = callId): Draft {
   return { kind: "result", id, time, callId: stringOf(callId), failed };
 }

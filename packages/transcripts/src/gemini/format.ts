@@ -1,0 +1,90 @@
+import fs from "node:fs";
+import { basename, join } from "node:path";
+import { fieldsOf, type JsonObject } from "@ledger/findings";
+import { peek } from "@ledger/jsonl";
+import type { TranscriptFormat } from "../format.js";
+import { settingsIn } from "../settings.js";
+import { geminiContent } from "./content.js";
+import { GeminiInspector } from "./inspector.js";
+import { geminiReader } from "./messages.js";
+import { hashOfProject, projectFolderOf, rootOf } from "./project.js";
+
+const TYPES = /^(?:user|gemini|info|warning|error)$/;
+const DEFAULT_RETENTION_DAYS = 30;
+const DAYS: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
+const HEAD_BYTES = 256;
+
+export const gemini: TranscriptFormat<"gemini", "gemini"> = {
+  agent: "gemini",
+  title: "Gemini CLI",
+  home: { variable: "GEMINI_CLI_HOME", byDefault: "~" },
+  folders: [".gemini/tmp"],
+  holds: (names) => names[1] === "chats",
+  isOther: () => false,
+  idsIn,
+  originOf(path) {
+    const folder = projectFolderOf(path);
+    return folder === undefined ? undefined : { cwd: rootOf(folder) };
+  },
+  // Earlier releases named the folder after the project's hash, and left no other trace of it.
+  filedUnder(root) {
+    let hash: string | undefined;
+    return ([folder]) => {
+      hash ??= hashOfProject(root);
+      return folder === hash;
+    };
+  },
+  owns(record) {
+    if ("$set" in record || "$patch" in record || "$rewindTo" in record || isHeader(record)) return true;
+    const { id, type, timestamp } = record;
+    const isMessage = typeof id === "string" && typeof timestamp === "string" && "content" in record;
+    return isMessage && TYPES.test(String(type)) && !("uuid" in record || "parentId" in record || "payload" in record);
+  },
+  document: {
+    name: /^session-\d{4}-[\w-]+\.json$/,
+    start: /^\ufeff?\{\s*\n\s*"sessionId":\s*"[^"]*",\s*"projectHash"/,
+  },
+  inspector: () => new GeminiInspector(),
+  refusesBom: true,
+  refusesWhole: true,
+  client: {
+    command: "gemini",
+    resume: "gemini --resume",
+    npmPackage: "@google/gemini-cli",
+    releaseInPath: /\/Cellar\/gemini-cli\/(\d+\.\d+\.\d+)/,
+    latestTested: "0.72.0",
+  },
+  retention: {
+    setting: "the age in days that general.sessionRetention allows",
+    days: retentionDays,
+    // It has copied a folder that is named after a hash, and cleans only the copy.
+    lastUsed: (path, lastTimestamp) => (rootOf(projectFolderOf(path)) ? Date.parse(String(lastTimestamp)) : Number.NaN),
+  },
+  content: geminiContent,
+  subagentTools: [],
+  messages: { name: "gemini", opens: isHeader, reader: geminiReader },
+};
+
+function isHeader(record: JsonObject): boolean {
+  return typeof record.sessionId === "string" && ("projectHash" in record || "startTime" in record) && !record.type;
+}
+
+/** A file's name has only the start of the id. */
+function idsIn(_: string[], path: string, wanted: string): string[] {
+  const start = /([\w]+)\.jsonl?$/.exec(basename(path))?.[1] ?? "";
+  if (!wanted.startsWith(start)) return [start];
+  const head = Buffer.alloc(HEAD_BYTES);
+  peek(path, (fd) => fs.readSync(fd, head, 0, HEAD_BYTES, 0));
+  // Without its header, nothing speaks against the id.
+  return [/"sessionId":\s*"([^"]+)"/.exec(head.toString())?.[1] ?? wanted];
+}
+
+function retentionDays(home: string, root: string | undefined): number {
+  const [own, user] = [root, home].map((folder) =>
+    fieldsOf(fieldsOf(folder && settingsIn(join(folder, ".gemini/settings.json")).general).sessionRetention),
+  );
+  const { enabled, maxAge } = { ...user, ...own };
+  const [, count, unit = ""] = /^(\d+)([hdwm])$/.exec(String(maxAge)) ?? [];
+  if (enabled === false) return Number.POSITIVE_INFINITY;
+  return count ? Number(count) * (DAYS[unit] ?? 1) : DEFAULT_RETENTION_DAYS;
+}

@@ -1,0 +1,15 @@
+// Which project a folder of sessions belongs to.
+import { join } from "node:path";
+import { readIfReadable } from "@ledger/jsonl";
+
+export function projectFolderOf(path: string): string | undefined {
+  return /^(.*\/\.gemini\/tmp\/[^/]+)\/chats\//.exec(path)?.[1];
+}
+
+export function rootOf(folder: string | undefined): string | undefined {
+  return (folder && readIfReadable(join(folder, ".project_root"))?.trim()) || undefined;
+}
+
+export function hashOfProject(root: string): string {
+  return process.getBuiltinModule("node:crypto").hash("sha256", root, "hex");
+}

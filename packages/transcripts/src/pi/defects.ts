@@ -1,0 +1,10 @@
+import type { DefectTable } from "@ledger/findings";
+
+export const PI_DEFECTS = {
+  entry_malformed: {
+    severity: "alert",
+    fix: "safe",
+    meaning: "A message of a Pi session lacks its content, and Pi stops with an error when it reads that.",
+    remedy: "The repair turns it into an entry that Pi keeps and does not send.",
+  },
+} as const satisfies DefectTable;
