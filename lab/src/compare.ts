@@ -13,6 +13,8 @@ export interface Harm {
   damage?: Damage[];
   /** The client first gets one more prompt, so that the file ends on its turn or on the API's error. */
   isTriedFirst?: boolean;
+  /** That prompt is typed into its interactive screen. */
+  isOnScreen?: boolean;
   /** It makes no fixture, since its cause would not survive the scrubbing. */
   isUnrecorded?: boolean;
   /** Claude Code's own, for this case alone. */
@@ -44,13 +46,14 @@ export class Bench {
     return new Bench(client, session, new Truth(session, sent));
   }
 
-  compare({ damage = [], isTriedFirst, isUnrecorded, settings }: Harm): Promise<Comparison> {
+  compare({ damage = [], isTriedFirst, isOnScreen, isUnrecorded, settings }: Harm): Promise<Comparison> {
     const { client, session, truth } = this;
     return client.sandbox.tentatively(async () => {
       fs.writeFileSync(session.path, bytesOf(damage.reduce((lines, harm) => harm(lines), session.lines)));
       if (settings)
         client.sandbox.write(`${client.sandbox.env.CLAUDE_CONFIG_DIR}/settings.json`, JSON.stringify(settings));
-      if (isTriedFirst) await client.ask(client.model.prompt(), { resume: session.id });
+      if (isOnScreen) await client.askOnScreen?.(client.model.prompt(), session.id);
+      else if (isTriedFirst) await client.ask(client.model.prompt(), { resume: session.id });
       const text = fs.readFileSync(session.path, "utf8");
       const disagreements: string[] = [];
       const first = await this.observe(text, "", disagreements);

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 
-export type ClientName = "claude-code" | "codex";
+export type ClientName = "claude-code" | "codex" | "pi" | "gemini";
 
 export interface Installed {
   name: ClientName;
@@ -11,9 +11,20 @@ export interface Installed {
   command: [string, ...string[]];
 }
 
-export const PINNED: Record<ClientName, string> = { "claude-code": "2.1.358", codex: "0.177.3" };
+export const PINNED: Record<ClientName, string> = {
+  "claude-code": "2.1.358",
+  codex: "0.177.3",
+  pi: "0.73.1",
+  gemini: "0.72.0",
+};
 
-const PACKAGES: Record<ClientName, string> = { "claude-code": "@anthropic-ai/claude-code", codex: "@openai/codex" };
+const PACKAGES: Record<ClientName, string> = {
+  "claude-code": "@anthropic-ai/claude-code",
+  codex: "@openai/codex",
+  pi: "@mariozechner/pi-coding-agent",
+  gemini: "@google/gemini-cli",
+};
+const SCRIPTS = { codex: "bin/codex.js", pi: "dist/cli.js", gemini: "bundle/gemini.js" };
 const FOLDER = process.env.HARN_LAB_CLIENTS ?? join(import.meta.dirname, "../.clients");
 
 /** A tag such as `latest` becomes the release that it stands for. */
@@ -36,7 +47,7 @@ export function install(name: ClientName, version: string): Installed {
     fs.renameSync(partial, folder);
   }
   const main = join(folder, "node_modules", PACKAGES[name]);
-  if (name === "codex") return { name, version, command: [process.execPath, join(main, "bin/codex.js")] };
+  if (name !== "claude-code") return { name, version, command: [process.execPath, join(main, SCRIPTS[name])] };
   // Early releases are a script, and later ones a native program in a package for each platform.
   const script = join(main, "cli.js");
   const native = join(`${main}-${process.platform}-${process.arch}`, "claude");

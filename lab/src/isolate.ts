@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 const INSIDE = "HARN_LAB_ISOLATED";
 /** Settings for the whole machine, which no variable turns off, are covered with an empty folder. */
 const PREPARE = `ip link set lo up || exit
-for folder in /etc/claude-code /etc/codex; do [ ! -d $folder ] || mount -t tmpfs none $folder || exit; done
+for folder in /etc/claude-code /etc/codex /etc/gemini-cli; do [ ! -d $folder ] || mount -t tmpfs none $folder || exit; done
 exec "$@"`;
 const UNSHARE = ["--map-root-user", "--net", "--mount", "sh", "-c", PREPARE, "sh"];
 

@@ -11,7 +11,7 @@ const USAGE = `Usage: pnpm lab [options] [WORDS…]
 Runs the real clients on damaged sessions and on harn's hooks, and compares what they do with what harn says.
 WORDS choose the scenarios whose names hold them all.
 
-  --client NAME                    only claude-code, or only codex
+  --client NAME                    only claude-code, codex, pi or gemini
   --client-version [NAME@]VERSION  another release, or a tag such as latest; may be repeated
   --random COUNT                   this many random cases in place of the fixed ones
   --seed NUMBER                    for the random cases (default: 1)
@@ -21,6 +21,7 @@ WORDS choose the scenarios whose names hold them all.
 Exit codes: 0 all agree, 1 a disagreement, 2 the lab could not run.`;
 
 const NAMES = Object.keys(PINNED) as ClientName[];
+const WITH_RANDOM_CASES: ClientName[] = ["claude-code", "codex"];
 
 function fail(message: string): never {
   console.error(message);
@@ -50,18 +51,18 @@ function readArguments() {
 function nameOf(word: string): ClientName {
   return (
     NAMES.find((name) => word !== "" && name.startsWith(word)) ??
-    fail(`The clients are ${NAMES.join(" and ")}, not "${word}".`)
+    fail(`The clients are ${NAMES.join(", ")}, not "${word}".`)
   );
 }
 
-/** A bare version is Codex's if it starts with 0, and a bare tag is every client's. */
+/** Without `--client`, a bare version is Codex's if it starts with 0, and a bare tag is every client's. */
 function releasesFor(client: string | undefined, versions: string[] | undefined): [ClientName, string][] {
-  const names = client === undefined ? NAMES : [nameOf(client)];
+  const names = client === undefined ? (values.random ? WITH_RANDOM_CASES : NAMES) : [nameOf(client)];
   if (!versions) return names.map((name) => [name, PINNED[name]]);
   return versions.flatMap((given): [ClientName, string][] => {
     const [version = "", name] = given.split("@").reverse();
     if (name) return [[nameOf(name), version]];
-    return /^\d/.test(version)
+    return /^\d/.test(version) && client === undefined
       ? [[version.startsWith("0") ? "codex" : "claude-code", version]]
       : names.map((each) => [each, version]);
   });
@@ -99,7 +100,10 @@ if (![count, seed].every(Number.isSafeInteger) || count < 1) fail("--random and 
 if (values.random && words.length > 0) fail("Words choose among the fixed scenarios, so they do not go with --random.");
 if (values.record && (values.random || words.length > 0)) fail("--record needs all of the fixed scenarios.");
 
-const clients = releasesFor(values.client, values["client-version"]).map(([name, version]) => {
+const releases = releasesFor(values.client, values["client-version"]);
+if (values.random && releases.some(([name]) => !WITH_RANDOM_CASES.includes(name)))
+  fail(`There are random cases only for ${WITH_RANDOM_CASES.join(" and ")}.`);
+const clients = releases.map(([name, version]) => {
   try {
     return install(name, exactVersion(name, version));
   } catch {

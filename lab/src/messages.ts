@@ -21,7 +21,27 @@ function keyOfBlock(block: JsonObject): string | undefined {
   return COMMAND.exec(String(text))?.[1] ?? markIn(text);
 }
 
+/** Gemini's. It sends no thoughts again. */
+function keysOfParts(content: unknown): string[] {
+  const parts = typeof content === "string" ? [{ text: content }] : itemsOf(content).map(fieldsOf);
+  return parts.flatMap(({ text, thought, functionCall, functionResponse }: JsonObject) => {
+    if (functionCall) return `call ${markIn(fieldsOf(functionCall).id)}`;
+    if (functionResponse) return `result ${markIn(fieldsOf(functionResponse).id)}`;
+    return (!thought && markIn(text)) || [];
+  });
+}
+
+/** Pi's. */
+function keysOfEntry({ message, summary, content }: JsonObject): string[] {
+  const { role, toolCallId, content: blocks } = fieldsOf(message);
+  if (role === "toolResult") return [`result ${markIn(toolCallId)}`];
+  if (!message) return [markIn(summary ?? content) ?? []].flat();
+  const inApiWords = (block: JsonObject) => (block.type === "toolCall" ? { ...block, type: "tool_use" } : block);
+  return keysOfItem({ content: itemsOf(blocks).map(fieldsOf).map(inApiWords) });
+}
+
 function keysOfItem(item: JsonObject): string[] {
+  if (item.parts) return keysOfParts(item.parts);
   const { type, role, call_id: call, content } = item;
   if (role === "system" || role === "developer" || item.output === "aborted") return [];
   if (type === "function_call" || type === "function_call_output")
@@ -39,11 +59,17 @@ export function keysInRequest(history: unknown[]): string[] {
 
 /** Of the model's history, or with `isShown` of what Codex keeps apart to show the user. */
 export function keysInLine(line: string, isShown = false): string[] {
-  const { type, message, payload: given, isMeta } = fieldsOf(JSON.parse(line));
+  const record = fieldsOf(JSON.parse(line));
+  const { type, message, payload: given, isMeta } = record;
   const payload = fieldsOf(given);
   if (isShown) {
     const isMessage = /^(?:user|agent)_?message$/i.test(String(fieldsOf(payload.item).type ?? payload.type));
     return type === "event_msg" && isMessage ? [markIn(payload.message ?? fieldsOf(payload.item).content) ?? ""] : [];
+  }
+  if ("parentId" in record) return keysOfEntry(record);
+  if (record.id && (type === "user" || type === "gemini")) {
+    const calls = itemsOf(record.toolCalls).map((call) => ({ functionCall: call }));
+    return [...keysOfParts(record.content), ...keysOfParts(calls)];
   }
   if (type === "compacted") return keysInRequest(itemsOf(payload.replacement_history));
   if (type === "response_item") return keysOfItem(payload);

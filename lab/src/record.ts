@@ -5,7 +5,9 @@ import { isJsonObject, type JsonValue } from "@ledger/findings";
 import type { Installed } from "./install.js";
 import type { Row } from "./run.js";
 
-const FIXTURES = join(import.meta.dirname, "../../packages/transcripts/test/fixtures/clients");
+const FIXTURES = join(import.meta.dirname, "../../packages/transcripts/test/fixtures");
+/** A replay of these needs the file's own name too. */
+const NAMED = ["pi", "gemini"];
 /** Whole lines and members that hold a vendor's prompts, tools or settings, or facts about the machine. */
 const PRIVATE_LINE =
   /^\{"type":"(?:api-request-(?:shape|blob|route)|cost-state|atis-latch|tools-used|queue-operation)"/;
@@ -16,43 +18,57 @@ const KEPT_MEMBERS = new Set(
    tailUuid uuids requestRef base ordinal payload cli_version history_mode call_id output encrypted_content item
    replacement_history session_id turn_attribution turn_id root_turn_id`.split(/\s+/),
 );
+/** Pi's and Gemini CLI's. */
+const KEPT_BY_NAMED = new Set(
+  `parentId summary firstKeptEntryId customType toolCallId toolName arguments command thinkingSignature api stopReason
+   errorMessage mimeType projectHash startTime lastUpdated kind $set $patch $rewindTo updates removeIds orderIds
+   toolCalls args result status thought functionCall functionResponse response parts inlineData`.split(/\s+/),
+);
+/** The mocks' own errors, as those two store them. */
+const MOCK_ERROR = /^(?:400 \{"type":"error"|\[API Error: )/;
 /** Of a text, only what the lab wrote stays, and the opening that tells harn what kind of text it is. */
 const OPENING = /^(?:<[\w-]+>|# AGENTS\.md instructions|API Error: \d+.{0,160})/;
+const FILLER = /^(?:\[The previous response|Got it\. Thanks|echo\ud83d|echo)/;
 const WORD = /^[\w.:<>=+-]*$/;
 
-function scrub(value: JsonValue | undefined, key: string): JsonValue | undefined {
+function scrub(value: JsonValue | undefined, key: string, isNamed: boolean): JsonValue | undefined {
   if (key === "cwd") return "/demo/app";
-  if (Array.isArray(value)) return value.map((item) => scrub(item, key) ?? null);
+  if (Array.isArray(value)) return value.map((item) => scrub(item, key, isNamed) ?? null);
   if (isJsonObject(value)) {
     const members = Object.entries(value).filter(([name]) =>
-      key === "attachment" ? name === "type" : KEPT_MEMBERS.has(name),
+      key === "attachment" ? name === "type" : KEPT_MEMBERS.has(name) || (isNamed && KEPT_BY_NAMED.has(name)),
     );
-    return Object.fromEntries(members.map(([name, member]) => [name, scrub(member, name)]));
+    return Object.fromEntries(members.map(([name, member]) => [name, scrub(member, name, isNamed)]));
   }
   if (typeof value !== "string" || WORD.test(value)) return value;
+  if (isNamed && (key === "data" || key === "mimeType" || MOCK_ERROR.test(value))) return value;
+  if (isNamed && FILLER.test(value)) return FILLER.exec(value)?.[0];
   return OPENING.exec(value)?.[0] ?? /(?:Reply )?(?:prompt|mark)-\d{4}/.exec(value)?.[0] ?? "removed";
 }
 
-function scrubLine(line: string): string {
+function scrubLine(line: string, isNamed: boolean): string {
   try {
-    return JSON.stringify(scrub(JSON.parse(line), ""));
+    return JSON.stringify(scrub(JSON.parse(line), "", isNamed));
   } catch {
-    return line.slice(0, 10);
+    // What a client glued to a torn line is part of the damage.
+    const at = isNamed ? line.search(/(?<!^)\{"(?:type":"\w+","id"|\$set"|id":"[^"]+","timestamp")/) : -1;
+    return at < 0 ? line.slice(0, 10) : scrubLine(line.slice(0, at), isNamed) + scrubLine(line.slice(at), isNamed);
   }
 }
 
 export function record(installed: Installed, rows: Row[]): void {
-  const folder = join(FIXTURES, `${installed.name}-${installed.version}`);
+  const isNamed = NAMED.includes(installed.name);
+  const folder = join(FIXTURES, isNamed ? "agents" : "clients", `${installed.name}-${installed.version}`);
   fs.rmSync(folder, { recursive: true, force: true });
   fs.mkdirSync(folder, { recursive: true });
   const files = new Map<string[], string>();
-  const seen = rows.flatMap(({ name, source, steps }) => {
+  const seen = rows.flatMap(({ name, source, steps, fileName }) => {
     if (!source) return [];
     const file = files.get(source.lines) ?? `${files.size + 1}.jsonl`;
     files.set(source.lines, file);
-    const lines = source.lines.filter((line) => !PRIVATE_LINE.test(line)).map(scrubLine);
+    const lines = source.lines.filter((line) => !PRIVATE_LINE.test(line)).map((line) => scrubLine(line, isNamed));
     fs.writeFileSync(join(folder, file), `${lines.join("\n")}\n`);
-    return JSON.stringify({ name, file, isDamaged: source.isDamaged, steps });
+    return JSON.stringify({ name, file, fileName: isNamed ? fileName : undefined, isDamaged: source.isDamaged, steps });
   });
   fs.writeFileSync(join(folder, "seen.json"), `[\n${seen.join(",\n")}\n]\n`);
 }

@@ -1,6 +1,6 @@
 // Spreads the cases over sandboxes, two at a time.
 import fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { REPORT_TRIALS } from "./claude-reports.js";
 import { withClient } from "./clients/index.js";
@@ -17,6 +17,8 @@ import type { Result } from "./trial.js";
 export interface Row extends Result, Partial<Omit<Comparison, keyof Result>> {
   installed: Installed;
   name: string;
+  /** Of the session, as the client named it. */
+  fileName?: string;
 }
 
 const CASES_PER_SESSION = 10;
@@ -35,12 +37,14 @@ export async function runFixed(installed: Installed, isWanted: (name: string) =>
   const scenarios = SCENARIOS[installed.name].filter(({ name }) => isWanted(name));
   const sessionOf = ({ script, pace }: Scenario) => JSON.stringify([script, pace]);
   const results = new Map<string, Result | undefined>();
+  const fileNames = new Map<string, string>();
   const sessions = [...new Set(scenarios.map(sessionOf))].map((session) => {
     const group = scenarios.filter((scenario) => sessionOf(scenario) === session);
     const { script, pace = "slow" } = group[0] as Scenario;
     return limit(() =>
       withClient(installed, async (client) => {
         const bench = await Bench.for(client, await writeSession(client, script), pace);
+        for (const { name } of group) fileNames.set(name, basename(bench.session.path));
         // An old release may write no line of the kind that a scenario damages.
         for (const scenario of group)
           results.set(
@@ -61,7 +65,7 @@ export async function runFixed(installed: Installed, isWanted: (name: string) =>
   await Promise.all([...sessions, ...hooks]);
   return [...scenarios, ...trials].flatMap(({ name }) => {
     const result = results.get(name);
-    return result ? { installed, name, ...result } : [];
+    return result ? { installed, name, fileName: fileNames.get(name) ?? "", ...result } : [];
   });
 }
 

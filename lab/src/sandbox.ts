@@ -15,6 +15,7 @@ export interface Ran {
 export interface RunOptions {
   cwd?: string | undefined;
   env?: Record<string, string> | undefined;
+  timeLimitMs?: number | undefined;
 }
 
 export const APP = join(import.meta.dirname, "../../apps/harn");
@@ -57,10 +58,13 @@ export class Sandbox {
     return execFileSync("git", args, { cwd: this.project, env: this.env, encoding: "utf8", stdio: "pipe" });
   }
 
-  start([program = "", ...args]: string[], { cwd, env }: RunOptions = {}): ChildProcessWithoutNullStreams {
+  start(
+    [program = "", ...args]: string[],
+    { cwd, env, timeLimitMs = TIME_LIMIT_MS }: RunOptions = {},
+  ): ChildProcessWithoutNullStreams {
     const child = spawn(program, args, { cwd: cwd ?? this.project, env: { ...this.env, ...env }, detached: true });
     // The whole group, since a client's launcher leaves the real program running.
-    const timer = setTimeout(() => child.pid && process.kill(-child.pid, "SIGKILL"), TIME_LIMIT_MS);
+    const timer = setTimeout(() => child.pid && process.kill(-child.pid, "SIGKILL"), timeLimitMs);
     child.on("exit", () => clearTimeout(timer)).stdin.on("error", () => {});
     return child;
   }

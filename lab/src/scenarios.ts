@@ -21,7 +21,9 @@ import {
   zero,
   zerosBefore,
 } from "./damage.js";
+import { GEMINI } from "./gemini/scenarios.js";
 import type { ClientName } from "./install.js";
+import { PI } from "./pi/scenarios.js";
 import type { Script } from "./script.js";
 
 export interface Scenario extends Harm {
@@ -134,4 +136,9 @@ const CLAUDE_CODE: Scenario[] = [
   ...CLAUDE_CODE_STUCK,
 ];
 
-export const SCENARIOS: Record<ClientName, Scenario[]> = { "claude-code": CLAUDE_CODE, codex: CODEX };
+export const SCENARIOS: Record<ClientName, Scenario[]> = {
+  "claude-code": CLAUDE_CODE,
+  codex: CODEX,
+  pi: PI,
+  gemini: GEMINI,
+};

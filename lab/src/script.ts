@@ -34,7 +34,7 @@ function responsesFor(turn: Turn, { model, installed }: Client): Part[][] {
   if (turn === "parallel calls") return [[TEXT, SHELL, SHELL, SHELL]];
   if (turn === "search") return [[SEARCH, TEXT]];
   if (turn !== "subagent") return [];
-  if (installed.name === "codex") throw new Error("the lab cannot make Codex start a subagent");
+  if (installed.name !== "claude-code") throw new Error("the lab can make only Claude Code start a subagent");
   // Every release knows the tool by its first name.
   const input = { description: "Look", subagent_type: "general-purpose", run_in_background: false };
   return [[{ kind: "tool", name: "Task", input: { ...input, prompt: model.prompt([SHELL]) } }]];
@@ -73,7 +73,7 @@ export async function writeSession(client: Client, { turns, terminals = "", isLe
 
 /** A client writes in batches, which would put the turns of two terminals in another order on each run. */
 async function untilWritten(path: string, prompt: string): Promise<void> {
-  const isAnswered = () => fs.readFileSync(path, "utf8").split(`"content":"${prompt}"`).at(-1)?.includes("Reply mark-");
+  const isAnswered = () => fs.readFileSync(path, "utf8").split(`":"${prompt}"`).at(-1)?.includes("Reply mark-");
   for (let tries = 0; tries < 100 && !(fs.readFileSync(path, "utf8").includes(prompt) && isAnswered()); tries++)
     await new Promise((resolve) => setTimeout(resolve, 30));
 }

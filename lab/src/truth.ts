@@ -30,6 +30,7 @@ export class Truth {
   /** The messages that are in the file, and that the user would miss. */
   lostBy({ sent }: Resume, text: string): string[] {
     const present = this.presentIn(text);
+    for (const key of this.rewoundIn(text)) present.delete(key);
     const own = this.threadOf(sent) ?? this.threadOf(this.baseline) ?? [];
     const other = this.threads.find((thread) => thread !== own)?.filter((key) => present.has(key)) ?? [];
     const newest = this.all.findLast((key) => present.has(key));
@@ -62,6 +63,14 @@ export class Truth {
       some.findLastIndex((line) => /"compact_boundary"|"type":"compacted"/.test(line));
     if (text.endsWith("\n") || lastCompactionIn(lines) === lastCompactionIn(this.session.lines)) return this.baseline;
     return lines.slice(Math.max(0, lastCompactionIn(lines))).flatMap((line) => keysInLine(line));
+  }
+
+  /** What Gemini CLI was told to take back: all from the line with that id on. */
+  private rewoundIn(text: string): string[] {
+    const { lines } = this.session;
+    const ids = [...text.matchAll(/"\$rewindTo":("[^"]+")/g)].map(([, id]) => `{"id":${id}`);
+    const at = lines.findIndex((line) => ids.some((id) => line.startsWith(id)));
+    return at < 0 ? [] : lines.slice(at).flatMap((line) => keysInLine(line));
   }
 
   private threadOf(sent: string[]): string[] | undefined {

@@ -18,7 +18,7 @@ export interface Exchange {
 }
 
 export interface Api {
-  path: string;
+  path: string | RegExp;
   historyOf(request: JsonObject): unknown[];
   refusalOf(history: unknown[]): string | undefined;
   /** By default 400. */
@@ -26,6 +26,8 @@ export interface Api {
   errorBody(message: string): JsonObject;
   /** `mark` gives a word that no other block has, by which the block is known when it comes back. */
   events(parts: Part[], mark: () => string, request: JsonObject): JsonObject[];
+  /** By default, named events. */
+  bodyOf?(events: JsonObject[], url: string): string;
 }
 
 const PROMPT = /prompt-\d{4}/g;
@@ -40,7 +42,9 @@ export class MockModel {
   constructor(api: Api) {
     this.server = createServer(async (request, response) => {
       const body = await text(request);
-      if (request.method !== "POST" || request.url?.split("?")[0] !== api.path) return response.writeHead(404).end();
+      const [path = ""] = request.url?.split("?") ?? [];
+      const isServed = typeof api.path === "string" ? path === api.path : api.path.test(path);
+      if (request.method !== "POST" || !isServed) return response.writeHead(404).end();
       const fields = fieldsOf(JSON.parse(body));
       const history = api.historyOf(fields);
       const refusal = api.refusalOf(history);
@@ -55,6 +59,7 @@ export class MockModel {
           .end(JSON.stringify(api.errorBody(refusal)));
       const parts = this.plans.get(prompt)?.shift() ?? [{ kind: "text" }];
       const events = api.events(parts, () => `mark-${this.number()}`, fields);
+      if (api.bodyOf) return response.end(api.bodyOf(events, request.url ?? ""));
       return response
         .writeHead(200, { "content-type": "text/event-stream" })
         .end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
