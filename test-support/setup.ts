@@ -18,7 +18,7 @@ for (const name of ["HOME", "SO_VAULT_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "
 // harn judges by the client that is on PATH, so a folder that holds one is replaced by links to all else in it.
 process.env.PATH = process.env.PATH.split(delimiter)
   .map((folder) => {
-    const agents = ["claude", "codex", "cursor", "cursor-agent", "gemini"];
+    const agents = ["claude", "codex", "cursor", "cursor-agent", "gemini", "pi"];
     if (!agents.some((name) => fs.existsSync(join(folder, name)))) return folder;
     const links = fs.mkdtempSync(join(scratch, "bin-"));
     for (const name of fs.readdirSync(folder))

@@ -1,0 +1,50 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import {
+  asks,
+  entry,
+  GEMINI_HEADER,
+  GEMINI_NAME,
+  model,
+  PI_NAME,
+  PI_START,
+  piHeader,
+  savedAs,
+  says,
+  user,
+} from "../../../packages/transcripts/test/agents.js";
+import { read, tempDir, write } from "../../../test-support/files.js";
+
+const HARN = join(import.meta.dirname, "../bin/harn.cjs");
+
+test("doctor finds a project's damaged sessions of both agents, repair mends them, and undo takes that back", () => {
+  const [HOME, project] = [tempDir(), tempDir()];
+  const harn = (...args) => {
+    const options = { cwd: project, env: { ...process.env, HOME }, encoding: "utf8" };
+    const { status, stdout } = spawnSync(process.execPath, [HARN, ...args, "--repo-root", project, "--json"], options);
+    return { status, ...JSON.parse(stdout) };
+  };
+  const faults = () =>
+    harn("doctor")
+      .stores.filter(({ kind }) => kind === "transcripts")
+      .flatMap(({ findings }) => findings.flatMap(({ code, severity }) => (severity === "note" ? [] : code)))
+      .sort();
+  const broken = [piHeader(project), PI_START[1], entry(1, asks("one")), entry(3, says("three"))];
+  write(join(HOME, ".gemini/tmp/app/.project_root"), project);
+  const paths = [
+    savedAs(PI_NAME, broken, join(HOME, ".pi/agent/sessions/--app--")),
+    savedAs(
+      GEMINI_NAME,
+      [GEMINI_HEADER, user("p1"), model("r1"), { $rewindTo: "gone" }],
+      join(HOME, ".gemini/tmp/app/chats"),
+    ),
+  ];
+  const before = paths.map((path) => read(path));
+
+  expect(faults()).toEqual(["chain_break", "rewind_lost"]);
+  expect(harn("repair", "--apply")).toMatchObject({ status: 0, steps: [{ status: "applied" }, { status: "applied" }] });
+  expect(faults()).toEqual([]);
+  expect(harn("undo", "--apply").status).toBe(0);
+  expect(paths.map((path) => read(path))).toEqual(before);
+});
