@@ -65,7 +65,7 @@ export const TRANSCRIPT_DEFECTS = {
     severity: "alert",
     fix: "safe",
     meaning:
-      "A tool result answers a call that is not in the file. Early releases of Claude Code send it, and the API rejects that.",
+      "A tool result answers a call that is not in the file. Pi, Gemini CLI and early releases of Claude Code send it, and the API rejects that.",
     remedy: "The repair takes the result out; the backup keeps it. Codex drops it by itself.",
   },
   duplicate_call_id: {
@@ -148,7 +148,7 @@ export const TRANSCRIPT_DEFECTS = {
     fix: "opt-in",
     meaning: "The session is stuck on an error about its thinking blocks. Their signatures cannot be checked offline.",
     remedy:
-      "On request, the repair drops the thinking blocks that another provider wrote, or all if there are none; the backup keeps them.",
+      "On request, the repair drops the thinking blocks that another provider wrote, or all if there are none. For Pi it drops only their signatures. The backup keeps them.",
   },
   bad_tool_name: {
     severity: "warn",
@@ -195,8 +195,9 @@ export const TRANSCRIPT_DEFECTS = {
   expires_soon: {
     severity: "note",
     fix: "none",
-    meaning: "Claude Code will delete this transcript within a week, because of its age.",
-    remedy: "Raise cleanupPeriodDays in Claude Code's settings.json, or copy the file elsewhere.",
+    meaning: "Claude Code or Gemini CLI will delete this transcript within a week, because of its age.",
+    remedy:
+      "Raise Claude Code's cleanupPeriodDays or Gemini CLI's general.sessionRetention, or copy the file elsewhere.",
   },
   no_final_newline: {
     severity: "note",

@@ -21,6 +21,10 @@ export const SELECTION_OPTIONS = {
 type Selecting = Invocation<typeof SELECTION_OPTIONS>;
 
 const EXPIRING_SHOWN = 10;
+const DELETERS: [TranscriptReport["agent"], title: string, setting: string][] = [
+  ["claude-code", "Claude Code", "cleanupPeriodDays"],
+  ["gemini", "Gemini CLI", "general.sessionRetention"],
+];
 
 export function selectionOf(invocation: Selecting): TranscriptOptions {
   const { host, flags, args } = invocation;
@@ -107,10 +111,11 @@ function printExpiring(terminal: Terminal, files: TranscriptReport[]): void {
   const expiring = files.filter(({ findings }) => findings.some(({ code }) => code === "expires_soon"));
   if (expiring.length === 0) return;
   expiring.sort((a, b) => String(a.expires_at).localeCompare(String(b.expires_at)));
-  terminal.line(
-    ["warn", `Claude Code will delete ${plural(expiring.length, "transcript")} within a week.`],
-    " Raise cleanupPeriodDays in its settings to keep them.",
-  );
+  for (const [agent, title, setting] of DELETERS) {
+    const { length } = expiring.filter((file) => (file.agent ?? "claude-code") === agent);
+    const warning = `${title} will delete ${plural(length, "transcript")} within a week.`;
+    if (length > 0) terminal.line(["warn", warning], ` Raise ${setting} in its settings to keep them.`);
+  }
   terminal.table(
     expiring.slice(0, EXPIRING_SHOWN).map(({ expires_at, path }) => [expires_at?.slice(0, 10) ?? "", path]),
   );
