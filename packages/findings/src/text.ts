@@ -17,6 +17,12 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function sizeInWords(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  if (power === 0) return plural(bytes, "byte");
+  return `${(bytes / 1024 ** power).toFixed(power > 1 ? 1 : 0)} ${"KMG"[power - 1]}iB`;
+}
+
 /** The start of a list, as in "a, b, c and 4 more". */
 export function firstFew(items: readonly (string | number)[], shown = 3): string {
   return `${items.slice(0, shown).join(", ")}${items.length > shown ? ` and ${items.length - shown} more` : ""}`;

@@ -1,5 +1,6 @@
 export { ancestorsOf, type Context, expandHome, firstSet, isWithin, realPathOf, realPlaceOf } from "./context.js";
 export { type GitResult, gitEnvironment, runGit } from "./git.js";
+export { harnHome } from "./harn-home.js";
 export {
   isAbsent,
   metricsFolder,

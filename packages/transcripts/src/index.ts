@@ -7,6 +7,7 @@ export { TRANSCRIPT_DEFECTS } from "./defects.js";
 export { sessionsEndedOn } from "./ended-on.js";
 export { SessionIndex } from "./find.js";
 export type { Format } from "./formats.js";
+export { type Keeping, type KeptSession, keepTranscripts } from "./keep/keep.js";
 export type { FileEdit, Header, Message, ToolCall } from "./messages/model.js";
 export { Transcript } from "./messages/reader.js";
 export { type FileRepair, repairTranscripts, type TranscriptRepair } from "./repair.js";

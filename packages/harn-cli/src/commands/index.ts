@@ -29,6 +29,7 @@ import { sessionsMirror } from "./sessions-mirror.js";
 import { sessionsRepair } from "./sessions-repair.js";
 import { sessionsRestore } from "./sessions-restore.js";
 import { transcriptsCheck } from "./transcripts-check.js";
+import { transcriptsKeep } from "./transcripts-keep.js";
 import { transcriptsRepair, transcriptsRestore } from "./transcripts-repair.js";
 import { undo } from "./undo.js";
 
@@ -67,5 +68,6 @@ export const COMMANDS: readonly Command[] = [
   transcriptsCheck,
   transcriptsRepair,
   transcriptsRestore,
+  transcriptsKeep,
   completion,
 ];

@@ -9,12 +9,22 @@ export interface Fingerprint {
 
 export class Fingerprinter {
   // Loaded on first use: node:crypto is a tenth of the run time of a small check.
-  private readonly hash: Hash = process.getBuiltinModule("node:crypto").createHash("sha256");
+  private hash: Hash = process.getBuiltinModule("node:crypto").createHash("sha256");
   private length = 0;
 
   add(bytes: Buffer): void {
     this.hash.update(bytes);
     this.length += bytes.length;
+  }
+
+  /** Adds a file's bytes from those that it has seen up to `end`. */
+  read(file: OpenFile, end: number, control?: ReadControl): Promise<void> {
+    return forEachChunk(file, { start: this.length, end }, (chunk) => this.add(chunk), control);
+  }
+
+  /** One that goes on from the same bytes. */
+  clone(): Fingerprinter {
+    return Object.assign(new Fingerprinter(), { hash: this.hash.copy(), length: this.length });
   }
 
   finish(): Fingerprint {
@@ -24,7 +34,7 @@ export class Fingerprinter {
 
 export async function fingerprintOf(file: OpenFile, length: number, control?: ReadControl): Promise<Fingerprint> {
   const fingerprinter = new Fingerprinter();
-  await forEachChunk(file, { start: 0, end: length }, (chunk) => fingerprinter.add(chunk), control);
+  await fingerprinter.read(file, length, control);
   return fingerprinter.finish();
 }
 

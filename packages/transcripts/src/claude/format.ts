@@ -5,6 +5,7 @@ import type { TranscriptFormat } from "../format.js";
 import { settingsIn } from "../settings.js";
 import { claudeContent } from "./content.js";
 import { ClaudeInspector } from "./inspector.js";
+import { claudeLayout } from "./layout.js";
 import { readClaude } from "./messages.js";
 import { recordIn } from "./parse.js";
 
@@ -23,6 +24,7 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
   isOther: (entry) => (entry.isDirectory() ? entry.name === "tool-results" : NOT_A_TRANSCRIPT.test(entry.name)),
   idsIn: (names) => names.slice(1),
   filedUnder,
+  layout: claudeLayout,
   owns(record) {
     if (typeof record.type !== "string" || "payload" in record) return false;
     return ("uuid" in record && ("parentUuid" in record || "sessionId" in record)) || NOTES.test(record.type);

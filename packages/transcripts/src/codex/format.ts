@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import type { TranscriptFormat } from "../format.js";
 import { codexContent } from "./content.js";
 import { CodexInspector } from "./inspector.js";
+import { codexLayout } from "./layout.js";
 import { codexReader } from "./messages.js";
 
 export const codex: TranscriptFormat<"codex", "codex"> = {
@@ -12,6 +13,7 @@ export const codex: TranscriptFormat<"codex", "codex"> = {
   folders: ["sessions", "archived_sessions"],
   isOther: (entry) => !entry.isDirectory() && /^(?:history|session_index)\.jsonl$/.test(entry.name),
   idsIn: (names) => names.slice(-1).map((name) => name.replace(/^rollout-[\d-]+T\d\d-\d\d-\d\d-/, "")),
+  layout: codexLayout,
   owns: (record) => typeof record.type === "string" && "payload" in record,
   inspector: () => new CodexInspector(),
   refusesBom: true,

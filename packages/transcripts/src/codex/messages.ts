@@ -11,13 +11,13 @@ function ageOf(id: unknown): string {
 }
 
 export function codexReader(): RecordReader {
-  let hasHeader = false;
+  let [hasHeader, isPaginated] = [false, false];
   /** In a fork, set until its copy of the parent's history is over. */
   let forkedAt: string | undefined;
   return ({ type, payload: given, timestamp }, header) => {
     const payload = fieldsOf(given);
     if (type === "session_meta" && !hasHeader) {
-      hasHeader = true;
+      [hasHeader, isPaginated] = [true, payload.history_mode === "paginated"];
       header.startedAt = timeOf(payload.timestamp ?? timestamp);
       header.cwd = stringOf(payload.cwd);
       header.isReview = fieldsOf(payload.source).subagent === "review";
@@ -26,6 +26,9 @@ export function codexReader(): RecordReader {
     if (forkedAt !== undefined && payload.type === "task_started" && ageOf(payload.turn_id) >= forkedAt)
       forkedAt = undefined;
     if (forkedAt !== undefined) return [];
+    // A paginated rollout has this in place of the `user_message` event.
+    const shown = fieldsOf(isPaginated && payload.type === "item_completed" && payload.item);
+    if (shown.type === "UserMessage") return [{ kind: "prompt", time: timestamp, text: textOf(shown.content) }];
     if (type === "event_msg") return eventDrafts(payload, timestamp);
     return type === "response_item" ? itemDrafts(payload, timestamp) : [];
   };

@@ -1,18 +1,17 @@
-import fs from "node:fs";
 import { basename, join } from "node:path";
 import { fieldsOf, type JsonObject } from "@ledger/findings";
-import { peek } from "@ledger/jsonl";
 import type { TranscriptFormat } from "../format.js";
+import { sessionIdIn } from "../sessions/ends.js";
 import { settingsIn } from "../settings.js";
 import { geminiContent } from "./content.js";
 import { GeminiInspector } from "./inspector.js";
+import { geminiLayout } from "./layout.js";
 import { geminiReader } from "./messages.js";
 import { hashOfProject, projectFolderOf, rootOf } from "./project.js";
 
 const TYPES = /^(?:user|gemini|info|warning|error)$/;
 const DEFAULT_RETENTION_DAYS = 30;
 const DAYS: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
-const HEAD_BYTES = 256;
 
 export const gemini: TranscriptFormat<"gemini", "gemini"> = {
   agent: "gemini",
@@ -34,6 +33,7 @@ export const gemini: TranscriptFormat<"gemini", "gemini"> = {
       return folder === hash;
     };
   },
+  layout: geminiLayout,
   owns(record) {
     if ("$set" in record || "$patch" in record || "$rewindTo" in record || isHeader(record)) return true;
     const { id, type, timestamp } = record;
@@ -72,11 +72,8 @@ function isHeader(record: JsonObject): boolean {
 /** A file's name has only the start of the id. */
 function idsIn(_: string[], path: string, wanted: string): string[] {
   const start = /([\w]+)\.jsonl?$/.exec(basename(path))?.[1] ?? "";
-  if (!wanted.startsWith(start)) return [start];
-  const head = Buffer.alloc(HEAD_BYTES);
-  peek(path, (fd) => fs.readSync(fd, head, 0, HEAD_BYTES, 0));
   // Without its header, nothing speaks against the id.
-  return [/"sessionId":\s*"([^"]+)"/.exec(head.toString())?.[1] ?? wanted];
+  return [wanted.startsWith(start) ? (sessionIdIn(path) ?? wanted) : start];
 }
 
 function retentionDays(home: string, root: string | undefined): number {

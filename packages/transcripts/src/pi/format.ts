@@ -5,6 +5,7 @@ import type { TranscriptFormat } from "../format.js";
 import { settingsIn } from "../settings.js";
 import { piContent } from "./content.js";
 import { PiInspector } from "./inspector.js";
+import { piLayout } from "./layout.js";
 import { readPi } from "./messages.js";
 
 /** In version 1 these have no links to know them by. */
@@ -24,6 +25,7 @@ export const pi: TranscriptFormat<"pi", "pi"> = {
     // A folder's name can stand for several paths, so it counts unless the file names another of them.
     return ([folder], cwd) => folder === name && (cwd === undefined || folderNameOf(cwd) !== name);
   },
+  layout: piLayout,
   owns(record) {
     const { type, timestamp, id, message } = record;
     if (typeof type !== "string" || typeof timestamp !== "string" || "uuid" in record || "payload" in record)

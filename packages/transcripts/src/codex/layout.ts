@@ -1,0 +1,21 @@
+import { fieldsOf, stringOf } from "@ledger/findings";
+import type { SessionLayout } from "../sessions/layout.js";
+import { linkIn } from "./rollout.js";
+
+const ROLLOUT = /^(?:rollout-[\d-]+T\d\d-\d\d-\d\d-)?([^_.]+).*\.jsonl(?:\.zst)?$/;
+
+export const codexLayout: SessionLayout = {
+  ownerOf(names) {
+    const id = ROLLOUT.exec(names.at(-1) ?? "")?.[1];
+    return id === undefined ? undefined : { id, depth: names.length - 1, isMain: true };
+  },
+  kinOf(header) {
+    const { parent_thread_id: parent, source } = fieldsOf(header.payload);
+    const spawn = fieldsOf(fieldsOf(fieldsOf(source).subagent).thread_spawn);
+    const link = linkIn(header);
+    return {
+      parent: stringOf(parent ?? spawn.parent_thread_id),
+      base: link && { id: link.threadId, bytes: link.bytes },
+    };
+  },
+};

@@ -1,0 +1,174 @@
+// Copies are on disk before the manifest names them, and only what it names counts. So a keep can die at any moment.
+import fs from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { explainSystemError, HarnError } from "@ledger/findings";
+import { Fingerprinter, type ReadControl, readSpan, syncFolderOf, withLock } from "@ledger/jsonl";
+import { isWithin } from "@ledger/project";
+import { describe } from "../sessions/describe.js";
+import { pathOf, type Session, type SessionFile } from "../sessions/find.js";
+import { adoptCopies, removeLeftovers } from "./leftovers.js";
+import { type Copy, MANIFEST, type Manifest, pathOfCopy, readManifest, writeManifest } from "./manifest.js";
+import { isIntact, MEMBER_BYTES, packedStartOf, packMore, packNew } from "./pack.js";
+import { type Source, stampOf, withSource } from "./source.js";
+
+export interface Job {
+  session: Session;
+  /** Its agent's. */
+  home: string;
+  /** Its folder in the keep. */
+  folder: string;
+}
+
+export interface Change {
+  /** New bytes of content, and of the keep. */
+  bytes: number;
+  packedBytes: number;
+  /** The files that shrank or were rewritten. */
+  newVersions: number;
+}
+
+export interface Control {
+  signal?: AbortSignal | undefined;
+  /** Read each copy, and make a damaged one again. */
+  verify?: boolean | undefined;
+  onBytes?: (count: number) => void;
+}
+
+/** Another keep may be busy with gigabytes of this session. */
+const LOCK_TIMEOUT_MS = 10 * 60_000;
+
+export function withSessionLock<T>(
+  folder: string,
+  signal: AbortSignal | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
+  return withLock(join(folder, MANIFEST), { lockTimeoutMs: LOCK_TIMEOUT_MS, ...(signal && { signal }) }, work);
+}
+
+/** The copy that holds just this file, as far as sizes and times tell. */
+export function currentCopyOf(stats: fs.Stats, name: string, folder: string, copies: Copy[]): Copy | undefined {
+  const stamp = stampOf(stats);
+  const sizeOf = (copy: Copy) => fs.statSync(pathOfCopy(folder, copy), { throwIfNoEntry: false })?.size;
+  return copies.find(
+    (copy) => copy.stamps.includes(stamp) && name.startsWith(copy.name) && sizeOf(copy) === copy.packed.length,
+  );
+}
+
+export async function keepSession(job: Job, control: Control): Promise<Change> {
+  const { folder } = job;
+  try {
+    if (fs.mkdirSync(folder, { recursive: true, mode: 0o700 })) syncFolderOf(folder);
+    return await withSessionLock(folder, control.signal, () => keepUnderLock(job, control));
+  } catch (error) {
+    throw explainSystemError(error, `write to ${folder}`);
+  }
+}
+
+async function keepUnderLock({ session, home, folder }: Job, control: Control): Promise<Change> {
+  const found = readManifest(folder);
+  if (found === "newer") throw new HarnError("bad_target", `${folder} was written by a newer harn`);
+  removeLeftovers(folder);
+  const known = typeof found === "string" ? undefined : found;
+  const copies = known?.copies ?? [];
+  const placeOf = (file: SessionFile) => (isWithin(home, file.folder) ? relative(home, file.folder) : file.folder);
+  await adoptCopies(folder, copies, (name) => {
+    const like = session.files.find((file) => file.name.startsWith(name)) ?? (session.files[0] as SessionFile);
+    return { folder: placeOf(like), isMain: like.isMain && like.name.startsWith(name) };
+  });
+
+  const change = { bytes: 0, packedBytes: 0, newVersions: 0 };
+  const seen = new Set<string>();
+  let failure: unknown;
+  for (const file of session.files) {
+    try {
+      // Before the read, so that whatever is written during it is noticed next time.
+      const stats = fs.statSync(pathOf(file), { throwIfNoEntry: false });
+      if (!stats) continue;
+      let copy = currentCopyOf(stats, file.name, folder, copies);
+      if (!copy || (control.verify && !(await isIntact(folder, copy))))
+        copy = await withSource(pathOf(file), file.name, (source) => keepFile(source, folder, copies, change, control));
+      seen.add(stampOf(stats));
+      const stamps = [...new Set([...copy.stamps, stampOf(stats)])];
+      Object.assign(copy, {
+        folder: placeOf(file),
+        isMain: file.isMain,
+        modifiedAt: stats.mtime.toISOString(),
+        stamps,
+      });
+    } catch (error) {
+      // One file that cannot be read must not cost the others.
+      failure ??= error;
+    }
+  }
+  for (const copy of copies) copy.stamps = copy.stamps.filter((stamp) => seen.has(stamp));
+  // A file that was emptied must not take the title with it.
+  const described = Object.entries(describe(session)).filter(([, value]) => value !== undefined);
+  const identity = { version: 1 as const, agent: session.format.agent, id: session.id };
+  const manifest: Manifest = { ...identity, ...known, ...Object.fromEntries(described), home, copies };
+  if (copies.length > 0) writeManifest(folder, manifest);
+  if (failure) throw failure;
+  return change;
+}
+
+async function keepFile(
+  source: Source,
+  folder: string,
+  copies: Copy[],
+  change: Change,
+  control: Control,
+): Promise<Copy> {
+  const { name, length } = source;
+  const reading: ReadControl = control.signal ? { signal: control.signal } : {};
+  const own = copies.filter((copy) => copy.name === name);
+  const starts = await copiesAtStartOf(source, own, reading);
+  function* chunksFrom(hash: Fingerprinter) {
+    for (let start = hash.clone().finish().length; start < length; start += MEMBER_BYTES) {
+      control.signal?.throwIfAborted();
+      const chunk = readSpan(source, { start, end: Math.min(length, start + MEMBER_BYTES) });
+      hash.add(chunk);
+      change.bytes += chunk.length;
+      control.onBytes?.(chunk.length);
+      yield chunk;
+    }
+  }
+
+  for (const { copy, hash } of starts) {
+    const packedStart = await packedStartOf(folder, copy);
+    if (!packedStart) continue;
+    const packed = await packMore(folder, copy, packedStart, chunksFrom(hash));
+    change.packedBytes += packed.length - copy.packed.length;
+    return Object.assign(copy, {
+      packed,
+      content: hash.finish(),
+      stamps: copy.content.length < length ? [] : copy.stamps,
+    });
+  }
+
+  let number = Math.max(0, ...own.map((copy) => copy.number)) + 1;
+  while (fs.existsSync(pathOfCopy(folder, { name, number }))) number++;
+  const hash = new Fingerprinter();
+  const packed = await packNew(pathOfCopy(folder, { name, number }), chunksFrom(hash));
+  syncFolderOf(dirname(pathOfCopy(folder, { name, number })));
+  const copy = { name, number, folder: "", isMain: false, content: hash.finish(), packed, modifiedAt: "", stamps: [] };
+  // These are damaged, and the new copy holds all that they did.
+  for (const { copy: damaged } of starts) {
+    copies.splice(copies.indexOf(damaged), 1);
+    fs.rmSync(pathOfCopy(folder, damaged), { force: true });
+  }
+  change.packedBytes += packed.length;
+  if (own.length > starts.length) change.newVersions++;
+  copies.push(copy);
+  return copy;
+}
+
+/** The copies whose content the file starts with, longest first, each with the hash up to there. */
+export async function copiesAtStartOf(source: Source, copies: Copy[], control?: ReadControl) {
+  const hash = new Fingerprinter();
+  const starts: { copy: Copy; hash: Fingerprinter }[] = [];
+  for (const copy of copies.toSorted((a, b) => a.content.length - b.content.length)) {
+    if (copy.content.length > source.length) break;
+    await hash.read(source, copy.content.length, control);
+    if (hash.clone().finish().sha256 === copy.content.sha256) starts.unshift({ copy, hash: hash.clone() });
+  }
+  return starts;
+}

@@ -1,0 +1,13 @@
+import { lastTextIn } from "../sessions/ends.js";
+import type { SessionLayout } from "../sessions/layout.js";
+
+export const piLayout: SessionLayout = {
+  ownerOf(names) {
+    const id = names.length <= 2 ? /^\d{4}-[^_]*_([^.]+)\.jsonl$/.exec(names.at(-1) ?? "")?.[1] : undefined;
+    return id === undefined ? undefined : { id, depth: names.length - 1, isMain: true };
+  },
+  titleIn(tail) {
+    const at = tail.lastIndexOf('{"type":"session_info"');
+    return at < 0 ? undefined : lastTextIn(tail.subarray(at, tail.indexOf("\n", at) + 1), "name");
+  },
+};

@@ -1,0 +1,86 @@
+// The sessions on this machine, each with all of its files. It reads names, and hardly any content.
+import fs from "node:fs";
+import { join } from "node:path";
+import { errnoOf, explainSystemError } from "@ledger/findings";
+import type { Context } from "@ledger/project";
+import { FORMATS, type KnownFormat } from "../formats.js";
+import { foldersOf, homeOf } from "../homes.js";
+
+export interface SessionFile {
+  /** The session's folder, or the agent's home for a file in one of its side folders. */
+  folder: string;
+  /** The rest of its path, which stays the same when its project moves. */
+  name: string;
+  isMain: boolean;
+}
+
+export interface Session {
+  format: KnownFormat;
+  id: string;
+  /** Main files first. There are several where a session was copied, or goes on in a second file. */
+  files: SessionFile[];
+}
+
+export interface Sessions {
+  sessions: Session[];
+  /** The folders that could not be listed, in words. */
+  unchecked: string[];
+}
+
+/** What a repair or a revival leaves beside a file. */
+const OURS = /\.(?:(?:bak|receipt|rejected|held|failed)-\d{8}T[\dZ-]+|(?:harn-tmp|lock)-[\w-]+|saved-\w+\.\w+)$/;
+
+export const pathOf = ({ folder, name }: Pick<SessionFile, "folder" | "name">): string => join(folder, name);
+
+export function findSessions(context: Context, formats = FORMATS): Sessions {
+  const unchecked: string[] = [];
+  const sessions = formats.flatMap((format) => sessionsOf(format, context, unchecked));
+  return { sessions, unchecked };
+}
+
+function sessionsOf(format: KnownFormat, context: Context, unchecked: string[]): Session[] {
+  const byId = new Map<string, Session>();
+  for (const top of foldersOf(format, context))
+    for (const names of namesBelow(top, [], unchecked)) {
+      const owner = format.layout.ownerOf(names, `${top}/${names.join("/")}`);
+      if (!owner) continue;
+      const { id, depth, isMain } = owner;
+      const session = byId.get(id) ?? { format, id, files: [] };
+      byId.set(id, session);
+      session.files.push({
+        folder: [top, ...names.slice(0, depth)].join("/"),
+        name: names.slice(depth).join("/"),
+        isMain,
+      });
+    }
+  const home = homeOf(format, context);
+  for (const side of format.layout.sideFolders ?? [])
+    for (const { name: id } of entriesIn(join(home, side), unchecked)) {
+      const files = byId.get(id)?.files;
+      for (const names of files ? namesBelow(home, [side, id], unchecked) : [])
+        files?.push({ folder: home, name: names.join("/"), isMain: false });
+    }
+  for (const { files } of byId.values()) files.sort((a, b) => Number(b.isMain) - Number(a.isMain));
+  return [...byId.values()];
+}
+
+function namesBelow(top: string, names: string[], unchecked: string[]): string[][] {
+  return entriesIn([top, ...names].join("/"), unchecked).flatMap((entry) => {
+    const below = [...names, entry.name];
+    // People link a project's folder or a transcript to another disk. Deeper links may loop, or lead anywhere.
+    const isFollowed = entry.isSymbolicLink() && (names.length === 0 || entry.name.endsWith(".jsonl"));
+    const kind = isFollowed ? fs.statSync([top, ...below].join("/"), { throwIfNoEntry: false }) : entry;
+    if (kind?.isDirectory()) return namesBelow(top, below, unchecked);
+    return kind?.isFile() && !OURS.test(entry.name) ? [below] : [];
+  });
+}
+
+function entriesIn(folder: string, unchecked: string[]): fs.Dirent[] {
+  try {
+    return fs.readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (errnoOf(error) !== "ENOENT" && errnoOf(error) !== "ENOTDIR")
+      unchecked.push((explainSystemError(error, `list ${folder}`) as Error).message);
+    return [];
+  }
+}
