@@ -71,6 +71,12 @@ export function summaryOf(files: TranscriptReport[]): string {
     : [plural(files.length, "transcript"), ...(trouble.length > 0 ? trouble : ["all sound"])].join(", ");
 }
 
+export function keepCommands(findings: Finding[]): string[] {
+  return findings.some(({ code }) => code === "expires_soon")
+    ? ["harn transcripts keep --all", "harn init --user"]
+    : [];
+}
+
 /** Where the table promises a repair that this file cannot have, the finding itself has said why. */
 export function explainCommands(findings: Finding<Code>[]): string[] {
   const isManual = ({ code, severity, fix }: Finding<Code>) =>

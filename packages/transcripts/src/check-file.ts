@@ -1,16 +1,15 @@
-import fs from "node:fs";
 import { bySeverity, type Finding, HarnError } from "@ledger/findings";
 import type { ReadControl, ScanOptions } from "@ledger/jsonl";
-import { type Context, isWithin, realPlaceOf } from "@ledger/project";
+import { type Context, realPlaceOf } from "@ledger/project";
 import { type Base, inheritedIssue, readBases } from "./bases.js";
 import { type ClientVersion, type Installations, resumingVersion } from "./client-version.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
-import { startFolderIn } from "./find.js";
-import { type Agent, ANY_AGENT, DEFAULT_FORMAT, FORMATS } from "./formats.js";
-import { foldersOf, homeOf } from "./homes.js";
+import { deletionOf } from "./expiring.js";
+import { type Agent, ANY_AGENT, DEFAULT_FORMAT } from "./formats.js";
 import type { Issue, Outcome } from "./inspector.js";
 import { liveWriterOf } from "./live-writer.js";
 import { type Reading, readTranscript } from "./read-file.js";
+import type { SharedRules } from "./retention.js";
 import { diagnose } from "./stuck/diagnose.js";
 
 export interface TranscriptReport {
@@ -29,15 +28,14 @@ export interface TranscriptReport {
   forgotten?: number | undefined;
   /** The rejected request that the session ends on. */
   stuck: { line: number; message: string } | null;
-  /** When its agent's retention setting deletes it. */
+  /** The earliest time at which its agent deletes it, by any settings that harn can see. */
   expires_at: string | null;
 }
 
 /** Plain data, since it crosses to other threads. */
 export interface FileSetting extends Pick<Context, "cwd" | "env"> {
   now: number;
-  /** By default, each session has that of the project it started in. */
-  retentionDays: Map<Agent, number | undefined> | undefined;
+  retention: SharedRules;
   installations: Installations;
 }
 
@@ -48,8 +46,6 @@ const HARMLESS = { severity: "note", fix: "none" } as const;
 const BY_STRUCTURE =
   /^(?:no_final_newline|expires_soon|other_provider|chain_break|cycle|duplicate_uuid|uncertain_link|stale_\w+|unanswered_call|orphan_result)$/;
 export const BEING_WRITTEN = "the last record is still being written";
-const DAY_MS = 86_400_000;
-const WARNING_DAYS = 7;
 const FRAMING: Code[] = ["torn_tail", "glued", "nul"];
 
 /** Never throws for a file that cannot be read: that one is unchecked. */
@@ -124,12 +120,8 @@ export async function examine(
   if (!reading.endsInNewline && reading.damage.length === 0 && !issues.some(({ code }) => code === "no_final_newline"))
     issues.push({ code: "no_final_newline", message: "the file does not end in a line break" });
 
-  const expiry = expiryOf(path, setting, inspector?.lastTimestamp);
-  if (expiry && expiry.time - setting.now < WARNING_DAYS * DAY_MS) {
-    const { time, by, reason } = expiry;
-    const when = time < setting.now ? "at its next start" : `from ${new Date(time).toISOString().slice(0, 10)}`;
-    issues.push({ code: "expires_soon", message: `${by} will delete it ${when}, as ${reason}` });
-  }
+  const deletion = await deletionOf(path, setting);
+  if (deletion?.warning) issues.push({ code: "expires_soon", message: deletion.warning });
   const whyFrozen = whyUnrepairable(reading, outcome);
   const findings = issues.map((issue) => {
     const finding = findingOf(path, issue);
@@ -151,20 +143,9 @@ export async function examine(
     reachable: isBlind ? undefined : reachable,
     forgotten: isBlind || !inspector ? undefined : worst === "note" ? 0 : outcome.forgotten,
     stuck: diagnosis?.stuck ?? null,
-    expires_at: !expiry || expiry.time > 8e15 ? null : new Date(expiry.time).toISOString(),
+    expires_at: deletion?.at ?? null,
   };
   return { report, reading, outcome, diagnosis, client, bases };
-}
-
-/** The folder that a file is in decides who deletes it, whatever it holds. */
-function expiryOf(path: string, setting: FileSetting, lastTimestamp: unknown) {
-  const format = FORMATS.find((each) => each.retention && foldersOf(each, setting).some((top) => isWithin(top, path)));
-  if (!format?.retention) return undefined;
-  const { agent, title, retention } = format;
-  const days = setting.retentionDays?.get(agent) ?? retention.days(homeOf(format, setting), startFolderIn(path));
-  const since = retention.lastUsed?.(path, lastTimestamp) ?? fs.statSync(path).mtimeMs;
-  if (Number.isNaN(since)) return undefined;
-  return { time: since + days * DAY_MS, by: title, reason: `${retention.setting} is ${days}` };
 }
 
 function whyUnrepairable(

@@ -3,8 +3,8 @@ import { summaryOf } from "./advice.js";
 import type { FileSetting, TranscriptReport } from "./check-file.js";
 import { installationsOf } from "./client-version.js";
 import { findTranscripts, type Selection } from "./find.js";
-import { retentionDays } from "./homes.js";
 import { checkAll } from "./pool.js";
+import { type SharedRules, sharedRulesOf } from "./retention.js";
 
 export interface TranscriptOptions extends Selection {
   now?: Date | undefined;
@@ -26,8 +26,19 @@ export function settingFor(options: TranscriptOptions, repoRoot: string | undefi
     env: { ...options.env },
     now: (options.now ?? new Date()).getTime(),
     installations: options.index?.installations ?? installationsOf(options),
-    retentionDays: repoRoot === undefined ? undefined : retentionDays(options, repoRoot),
+    retention: rulesFor(options, repoRoot),
   };
+}
+
+/** The projects that share an index share these too, since finding them reads the settings of all. */
+const rulesByIndex = new WeakMap<object, SharedRules>();
+
+function rulesFor(options: TranscriptOptions, repoRoot: string | undefined): SharedRules {
+  const { index } = options;
+  const rules =
+    (index && rulesByIndex.get(index)) ?? sharedRulesOf(options, repoRoot === undefined ? undefined : [repoRoot]);
+  if (index) rulesByIndex.set(index, rules);
+  return rules;
 }
 
 /** Says what resume will forget or choke on. Writes nothing. */

@@ -195,9 +195,10 @@ export const TRANSCRIPT_DEFECTS = {
   expires_soon: {
     severity: "note",
     fix: "none",
-    meaning: "Claude Code or Gemini CLI will delete this transcript within a week, because of its age.",
+    meaning:
+      "Claude Code or Gemini CLI will delete this transcript within a week, because of its age, and the keep does not have all of it.",
     remedy:
-      "Raise Claude Code's cleanupPeriodDays or Gemini CLI's general.sessionRetention, or copy the file elsewhere.",
+      '"harn transcripts keep --all" copies every session to where no agent deletes it, and after "harn init --user" that happens by itself. Or raise cleanupPeriodDays in your own Claude Code settings, ~/.claude/settings.json: a higher value in a project protects nothing. In Gemini CLI the setting is general.sessionRetention.',
   },
   no_final_newline: {
     severity: "note",

@@ -6,6 +6,14 @@ import type { MessageFormat } from "./messages/model.js";
 import type { SessionLayout } from "./sessions/layout.js";
 import type { ContentFormat } from "./stuck/content.js";
 
+export interface RetentionRule {
+  days: number;
+  /** As in "cleanupPeriodDays is 30 by default". */
+  reason: string;
+  /** What changes it, as in "raise cleanupPeriodDays in …". */
+  remedy: string;
+}
+
 /** All that is known of one agent's transcripts. `names` is a file's path below one of `folders`, split at each slash. */
 export interface TranscriptFormat<Agent extends string, Messages extends string> {
   agent: Agent;
@@ -46,12 +54,14 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   sessionVariable?: string;
   /** Its own sign that one of these sessions is open. */
   liveWriter?(home: string, ids: string[]): string | undefined;
-  /** After how many days without a change it deletes a transcript. */
+  /** It deletes a transcript that has not changed for some time. */
   retention?: {
-    setting: string;
-    days(home: string, root: string | undefined): number;
+    /** For a session that is started in `root`. */
+    ruleIn(home: string, root: string | undefined): RetentionRule;
+    /** The projects that it has run in, if a session in any of them deletes the transcripts of all. */
+    projectsOf?(home: string, context: Context, startFolderIn: (path: string) => string | undefined): string[];
     /** From when it counts, or NaN if it spares the file. By default, from the file's modification time. */
-    lastUsed?(path: string, lastTimestamp: unknown): number;
+    lastUsed?(path: string): number;
   };
   /** For finding the images, PDFs and long texts that a session is stuck on. */
   content?: ContentFormat;

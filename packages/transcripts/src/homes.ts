@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { type Context, expandHome, firstSet, isWithin } from "@ledger/project";
-import { type Agent, FORMATS, type KnownFormat } from "./formats.js";
+import type { KnownFormat } from "./formats.js";
 
 export function homeOf({ home }: KnownFormat, context: Context): string {
   return resolve(context.cwd, expandHome(firstSet(context, home.variable) ?? home.byDefault, context));
@@ -11,8 +11,4 @@ export function foldersOf(format: KnownFormat, context: Context): string[] {
   const own = format.folders.map((name) => join(home, name));
   const chosen = format.chosenFolders?.(home, context).filter((folder) => !own.some((top) => isWithin(top, folder)));
   return [...new Set([...own, ...(chosen ?? [])])];
-}
-
-export function retentionDays(context: Context, repoRoot: string | undefined): Map<Agent, number | undefined> {
-  return new Map(FORMATS.map((format) => [format.agent, format.retention?.days(homeOf(format, context), repoRoot)]));
 }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { type Finding, HarnError, type Store, type StoreOptions, shellCommand } from "@ledger/findings";
 import { realPlaceOf } from "@ledger/project";
 import { historyOfFiles, outcomeOfUndo } from "@ledger/repair-engine";
-import { consequenceOf, explainCommands, forgets } from "./advice.js";
+import { consequenceOf, explainCommands, forgets, keepCommands } from "./advice.js";
 import { repairedFor } from "./bases.js";
 import { checkTranscripts, type TranscriptOptions } from "./check.js";
 import type { TranscriptReport } from "./check-file.js";
@@ -26,7 +26,8 @@ export const transcriptsStore: Store = {
   backedUp,
   async check(root, options) {
     const { files, summary } = await checkTranscripts(selectionOf(root, options));
-    const next = explainCommands(files.flatMap(({ findings }) => findings));
+    const findings = files.flatMap((file) => file.findings);
+    const next = [...explainCommands(findings), ...keepCommands(findings)];
     const isUnchecked = files.some(({ status }) => status === "unchecked");
     return (
       files[0] && { path: dirname(files[0].path), findings: files.flatMap(standingAlone), summary, next, isUnchecked }

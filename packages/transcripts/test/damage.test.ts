@@ -89,13 +89,15 @@ test("a fresh record without a uuid shows a live writer too", async () => {
   expect(await repair(saved([...BROKEN, queued]))).toMatchObject({ action: "refused" });
 });
 
-test("a session has its own project's retention, however it is named", async () => {
+test("a project's own longer retention protects nothing", async () => {
   const home = tempDir();
   write(join(home, "app/.claude/settings.json"), '{"cleanupPeriodDays": 365}');
   const path = write(join(home, ".claude/projects/p/s.jsonl"), lines(turn(1, { cwd: join(home, "app") })));
   const now = new Date(Date.now() + 28 * 86_400_000);
   const { files } = await checkTranscripts({ cwd: home, env: { HOME: home }, targets: [path], now });
-  expect(files[0].findings).toEqual([]);
+  expect(files[0].findings).toMatchObject([
+    { code: "expires_soon", message: expect.stringContaining("30 by default") },
+  ]);
 });
 
 test("restoring a deleted transcript names the copy that brings it back", async () => {

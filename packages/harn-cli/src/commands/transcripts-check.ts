@@ -3,6 +3,7 @@ import {
   checkTranscripts,
   consequenceOf,
   explainCommands,
+  keepCommands,
   releaseOf,
   type TranscriptOptions,
   type TranscriptReport,
@@ -21,10 +22,6 @@ export const SELECTION_OPTIONS = {
 type Selecting = Invocation<typeof SELECTION_OPTIONS>;
 
 const EXPIRING_SHOWN = 10;
-const DELETERS: [TranscriptReport["agent"], title: string, setting: string][] = [
-  ["claude-code", "Claude Code", "cleanupPeriodDays"],
-  ["gemini", "Gemini CLI", "general.sessionRetention"],
-];
 
 export function selectionOf(invocation: Selecting): TranscriptOptions {
   const { host, flags, args } = invocation;
@@ -72,7 +69,7 @@ export const transcriptsCheck = command({
       ({ status, stuck, findings }) => status !== "ok" || stuck || findings.some(({ fix }) => fix !== "none"),
     );
     for (const file of notable.sort((a, b) => harm(b) - harm(a))) printFile(terminal, file);
-    printExpiring(terminal, files);
+    printExpiring(terminal, files, host.now());
     terminal.line(["strong", check.summary]);
     if (compressed > 0)
       terminal.line([
@@ -85,6 +82,7 @@ export const transcriptsCheck = command({
       ...repairs.safe.flatMap((preview) => [preview, `${preview} --apply`]),
       ...repairs.onRequest,
       ...explainCommands(findings),
+      ...keepCommands(findings),
     ]);
     const hasFindings = files.some(({ status }) => status === "warn" || status === "alert");
     return { exitCode: check.ok ? 0 : hasFindings ? 1 : 2, json: check };
@@ -107,19 +105,21 @@ function printFile(terminal: Terminal, file: TranscriptReport): void {
   terminal.line();
 }
 
-function printExpiring(terminal: Terminal, files: TranscriptReport[]): void {
-  const expiring = files.filter(({ findings }) => findings.some(({ code }) => code === "expires_soon"));
+function printExpiring(terminal: Terminal, files: TranscriptReport[], now: Date): void {
+  const warningOf = ({ findings }: TranscriptReport) => findings.find(({ code }) => code === "expires_soon");
+  const expiring = files.filter(warningOf).sort((a, b) => String(a.expires_at).localeCompare(String(b.expires_at)));
   if (expiring.length === 0) return;
-  expiring.sort((a, b) => String(a.expires_at).localeCompare(String(b.expires_at)));
-  for (const [agent, title, setting] of DELETERS) {
-    const { length } = expiring.filter((file) => (file.agent ?? "claude-code") === agent);
-    const warning = `${title} will delete ${plural(length, "transcript")} within a week.`;
-    if (length > 0) terminal.line(["warn", warning], ` Raise ${setting} in its settings to keep them.`);
-  }
-  terminal.table(
-    expiring.slice(0, EXPIRING_SHOWN).map(({ expires_at, path }) => [expires_at?.slice(0, 10) ?? "", path]),
-  );
+  terminal.line([
+    "warn",
+    `${plural(expiring.length, "transcript")} will be deleted within a week, with no copy in the keep.`,
+  ]);
+  const dateOf = ({ expires_at: at }: TranscriptReport) =>
+    Date.parse(at ?? "") < now.getTime() ? "overdue" : at?.slice(0, 10);
+  terminal.table(expiring.slice(0, EXPIRING_SHOWN).map((file) => [dateOf(file) ?? "", file.path]));
   if (expiring.length > EXPIRING_SHOWN)
     terminal.line(["faint", `  and ${expiring.length - EXPIRING_SHOWN} more; --json lists them all`]);
+  // The first of each agent's stands for the rest.
+  for (const file of new Map(expiring.toReversed().map((each) => [each.agent, each])).values())
+    terminal.line(`  The first: ${warningOf(file)?.message}`);
   terminal.line();
 }

@@ -8,13 +8,13 @@ import { ClaudeInspector } from "./inspector.js";
 import { claudeLayout } from "./layout.js";
 import { readClaude } from "./messages.js";
 import { recordIn } from "./parse.js";
+import { claudeRetention } from "./retention.js";
 
 const NOT_A_TRANSCRIPT = /^(?:journal|history)\.jsonl$|\.(?:orphaned|superseded)-/;
 const NOTES =
   /^(?:summary|file-history-snapshot|queue-operation|last-prompt|permission-mode|(?:custom|ai)-title|pr-link)$/;
 const MAX_FOLDER_NAME = 200;
 const TAIL_BYTES = 256 * 1024;
-const DEFAULT_RETENTION_DAYS = 30;
 
 export const claude: TranscriptFormat<"claude-code", "claude"> = {
   agent: "claude-code",
@@ -42,7 +42,7 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
   versionLastUsed,
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
   liveWriter,
-  retention: { setting: "cleanupPeriodDays", days: retentionDays },
+  retention: claudeRetention,
   content: claudeContent,
   subagentTools: ["Task", "Agent"],
   messages: { name: "claude", reader: () => readClaude, recordIn },
@@ -94,10 +94,4 @@ function liveWriter(home: string, ids: string[]): string | undefined {
     .filter((each) => isRunning(Number(each), "0"))
     .find((each) => ids.includes(String(settingsIn(join(folder, `${each}.json`)).sessionId)));
   return pid && `Claude Code has it open in process ${pid}`;
-}
-
-function retentionDays(home: string, root: string | undefined): number {
-  const own = root ? ["settings.local.json", "settings.json"].map((name) => join(root, ".claude", name)) : [];
-  const values = [...own, join(home, "settings.json")].map((path) => settingsIn(path).cleanupPeriodDays);
-  return values.find((days) => typeof days === "number") ?? DEFAULT_RETENTION_DAYS;
 }

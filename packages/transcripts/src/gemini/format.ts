@@ -1,17 +1,15 @@
-import { basename, join } from "node:path";
-import { fieldsOf, type JsonObject } from "@ledger/findings";
+import { basename } from "node:path";
+import type { JsonObject } from "@ledger/findings";
 import type { TranscriptFormat } from "../format.js";
 import { sessionIdIn } from "../sessions/ends.js";
-import { settingsIn } from "../settings.js";
 import { geminiContent } from "./content.js";
 import { GeminiInspector } from "./inspector.js";
 import { geminiLayout } from "./layout.js";
 import { geminiReader } from "./messages.js";
 import { hashOfProject, projectFolderOf, rootOf } from "./project.js";
+import { geminiRetention } from "./retention.js";
 
 const TYPES = /^(?:user|gemini|info|warning|error)$/;
-const DEFAULT_RETENTION_DAYS = 30;
-const DAYS: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
 
 export const gemini: TranscriptFormat<"gemini", "gemini"> = {
   agent: "gemini",
@@ -54,12 +52,7 @@ export const gemini: TranscriptFormat<"gemini", "gemini"> = {
     releaseInPath: /\/Cellar\/gemini-cli\/(\d+\.\d+\.\d+)/,
     latestTested: "0.72.0",
   },
-  retention: {
-    setting: "the age in days that general.sessionRetention allows",
-    days: retentionDays,
-    // It has copied a folder that is named after a hash, and cleans only the copy.
-    lastUsed: (path, lastTimestamp) => (rootOf(projectFolderOf(path)) ? Date.parse(String(lastTimestamp)) : Number.NaN),
-  },
+  retention: geminiRetention,
   content: geminiContent,
   subagentTools: [],
   messages: { name: "gemini", opens: isHeader, reader: geminiReader },
@@ -74,14 +67,4 @@ function idsIn(_: string[], path: string, wanted: string): string[] {
   const start = /([\w]+)\.jsonl?$/.exec(basename(path))?.[1] ?? "";
   // Without its header, nothing speaks against the id.
   return [wanted.startsWith(start) ? (sessionIdIn(path) ?? wanted) : start];
-}
-
-function retentionDays(home: string, root: string | undefined): number {
-  const [own, user] = [root, home].map((folder) =>
-    fieldsOf(fieldsOf(folder && settingsIn(join(folder, ".gemini/settings.json")).general).sessionRetention),
-  );
-  const { enabled, maxAge } = { ...user, ...own };
-  const [, count, unit = ""] = /^(\d+)([hdwm])$/.exec(String(maxAge)) ?? [];
-  if (enabled === false) return Number.POSITIVE_INFINITY;
-  return count ? Number(count) * (DAYS[unit] ?? 1) : DEFAULT_RETENTION_DAYS;
 }

@@ -1,0 +1,54 @@
+// When an agent deletes a transcript for its age.
+import fs from "node:fs";
+import { type Context, projectAround } from "@ledger/project";
+import { startFolderIn } from "./find.js";
+import type { RetentionRule } from "./format.js";
+import { type Agent, FORMATS, type KnownFormat } from "./formats.js";
+import { homeOf } from "./homes.js";
+
+export interface Expiry extends RetentionRule {
+  time: number;
+}
+
+/** For the agents whose sessions in one project delete those of all others. Plain data, since it crosses to other threads. */
+export type SharedRules = Map<Agent, RetentionRule>;
+
+const DAY_MS = 86_400_000;
+
+/** The strictest of the user's settings and those of each project that the agent is known to run in. */
+export function sharedRulesOf(context: Context, roots: string[] = [projectAround(context)]): SharedRules {
+  const rules: SharedRules = new Map();
+  for (const format of FORMATS) {
+    const { retention } = format;
+    if (!retention?.projectsOf) continue;
+    const home = homeOf(format, context);
+    const projects = new Set([undefined, ...roots, ...retention.projectsOf(home, context, startFolderIn)]);
+    const [strictest] = [...projects].map((root) => retention.ruleIn(home, root)).sort((a, b) => a.days - b.days);
+    if (strictest) rules.set(format.agent, strictest);
+  }
+  return rules;
+}
+
+export function expiryOf(format: KnownFormat, path: string, context: Context, shared: SharedRules): Expiry | undefined {
+  const { retention } = format;
+  if (!retention) return undefined;
+  const rule = shared.get(format.agent) ?? retention.ruleIn(homeOf(format, context), startFolderIn(path));
+  const since = retention.lastUsed?.(path) ?? fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  const time = new Date((since ?? Number.NaN) + rule.days * DAY_MS).getTime();
+  return Number.isNaN(time) ? undefined : { ...rule, time };
+}
+
+/** For many files: it reads the settings once. */
+export class Retention {
+  private shared: SharedRules | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly repoRoot?: string,
+  ) {}
+
+  expiryOf(format: KnownFormat, path: string): Expiry | undefined {
+    this.shared ??= sharedRulesOf(this.context, this.repoRoot === undefined ? undefined : [this.repoRoot]);
+    return expiryOf(format, path, this.context, this.shared);
+  }
+}
