@@ -47,6 +47,23 @@ const intruder =
     return edit(at + 1, /"parentUuid":"[^"]*"/, `"parentUuid":"${uuid}"`)(lines.toSpliced(at, 0, between));
   };
 
+/** As a prompt is stored that was typed while the model worked. */
+const queued =
+  (blocks: () => JsonValue[]): Damage =>
+  (lines) => {
+    const uuid = "00000000-0000-4000-8000-000000000002";
+    const at = lines.findIndex((line) => line.includes('"type":"tool_result"'));
+    const { toolUseResult, sourceToolAssistantUUID, message, ...result } = fieldsOf(JSON.parse(lines[at] ?? ""));
+    const attachment = {
+      type: "queued_command",
+      commandMode: "prompt",
+      prompt: [{ type: "text", text: "Look." }, ...blocks()],
+    };
+    const record = JSON.stringify({ ...result, parentUuid: result.uuid, type: "attachment", uuid, attachment });
+    const relinked = lines.map((line) => line.replace(`"parentUuid":"${result.uuid}"`, `"parentUuid":"${uuid}"`));
+    return relinked.toSpliced(at + 1, 0, record);
+  };
+
 const CAUSES: Record<string, Damage[]> = {
   "another provider's tool ids": [ofAnotherModel, FOREIGN_IDS],
   "another provider's server call": [ofAnotherModel, FOREIGN_CALL],
@@ -58,6 +75,7 @@ const CAUSES: Record<string, Damage[]> = {
   "an image of 2,500 px among 21": [inPrompt(1, () => [imageBlock(png(2500, 100))]), inPrompt(4, () => images(20))],
   "an image of 6 MB": [asResult(1, () => [imageBlock(png(100, 100, 4.5 * MB))])],
   "103 images": [inPrompt(1, () => images(50)), inPrompt(4, () => images(53))],
+  "103 images in a queued prompt": [queued(() => images(103))],
   "an image that is cut short": [inPrompt(2, () => [imageBlock(cutShort(png(100, 100, 3000)))])],
   "a mislabelled image": [inPrompt(2, () => [imageBlock(png(100, 100), "image/jpeg")])],
   "a PDF of 120 pages": [inPrompt(2, () => [pdfBlock(pdf(120))])],

@@ -62,6 +62,20 @@ const CAUSES: Cause[] = [
     code: "item_id_rejected",
     harm: (text) => text.replaceAll("msg_mark", "itm_mark"),
   },
+  {
+    name: "a call id that is too long",
+    code: "bad_tool_id",
+    harm: (text) => text.replaceAll("call_mark", `call_${"x".repeat(64)}_mark`),
+  },
+  {
+    name: "another provider's plain reasoning",
+    code: "thinking_rejected",
+    harm: (text) =>
+      text.replace(
+        /(?:"content":null,)?"encrypted_content":"[^"]*"/g,
+        '"content":[{"type":"reasoning_text","text":"Hm."}],"encrypted_content":null',
+      ),
+  },
   { name: "a message between a call and its output", code: "result_misplaced", harm: withMessageAfterCall },
   { name: "an image that is no data URL", code: "image_rejected", harm: inOutput(imageBlock("the chart.png")) },
   { name: "a request that is too large", code: "request_too_large", harm: lengthened("x".repeat(1_100_000)) },

@@ -12,6 +12,10 @@ function faultOf(item: JsonObject, at: number, items: JsonObject[]): string | un
     return `Duplicate item found with id ${id}. Remove duplicate items from your input and try again.`;
   if (isCall(item) && !/^[\w-]{1,128}$/.test(String(name)))
     return `Invalid 'input[${at}].name': string does not match pattern '^[a-zA-Z0-9_-]+$'.`;
+  if (typeof call === "string" && call.length > 64)
+    return `Invalid 'input[${at}].call_id': string too long. Expected a string with maximum length 64.`;
+  if (item.type === "reasoning" && itemsOf(item.content).length > 0)
+    return `Invalid 'input[${at}].content': array too long. Expected an array with maximum length 0.`;
   if (isCall(item) && !items.some((other) => isOutput(other) && other.call_id === call))
     return `No tool output found for function call ${call}.`;
   if (isOutput(item) && !items.some((other) => isCall(other) && other.call_id === call))

@@ -3,15 +3,20 @@ import { CODEX_WORDINGS } from "./codex/wordings.js";
 import type { Code } from "./defects.js";
 import { GEMINI_WORDINGS } from "./gemini/wordings.js";
 
+/** An HTTP status, and no index or part of a longer number. */
+export const status = (codes: string): RegExp => new RegExp(String.raw`(?<![\w.,[])(?:${codes})(?!\w|[.,]\d)`);
+
 /** The first that fits. */
 const WORDINGS: [RegExp, Code][] = [
   [/request.too.large|prompt is too long/, "request_too_large"],
+  // These are about the client's settings, so no change to the history helps.
+  [/\btools[.[]\d|param: ?include|encrypted content is not supported|expected thinking.{0,40}found/, "stuck_on_error"],
+  [/tool.reference.*not (?:found|available|defined)/, "tool_reference_gone"],
   ...CODEX_WORDINGS,
   ...GEMINI_WORDINGS,
   [/server_tool_use\.(?:id|name)|tool_result.? blocks can only be in .?user/, "foreign_server_call"],
   [/server[_ ](?:tool|result)|srvtoolu_|web_search_tool_result/, "server_pair_split"],
   [/tool_use[._]id.*(?:match pattern|at most \d+ char)/, "bad_tool_id"],
-  [/tool.reference.*not (?:found|available|defined)/, "tool_reference_gone"],
   [/duplicate item found/, "duplicate_item"],
   [/did not contain valid utf-8/, "bad_line"],
   [
@@ -40,7 +45,7 @@ const WORDINGS: [RegExp, Code][] = [
     "image_rejected",
   ],
   [
-    /(?:prompt|input|conversation) (?:is )?too long|(?:payload|entity|body).too.large|request (?:body |size )?exceeds|context.(?:window|length|limit|size)|token count.*exceeds|\b413\b/,
+    /(?:prompt|input|conversation) (?:is )?too long|(?:payload|entity|body).too.large|request (?:body |size )?exceeds|context.(?:window|length|limit|size)|token count.*exceeds/,
     "request_too_large",
   ],
   [/surrogate/, "lone_surrogate"],
@@ -59,13 +64,16 @@ const WORDINGS: [RegExp, Code][] = [
   [/cycle detected|circular.*parent/, "cycle"],
   [/unterminated string|unexpected end of json|eof while parsing/, "torn_tail"],
   [/after json at position|trailing characters/, "glued"],
+  [status("413"), "request_too_large"],
 ];
 
 /** These come back with every request. */
-const LASTING = /\b(?:400|413|422)\b(?![,.]\d)|invalid.(?:request|argument)|too (?:long|large)/i;
-/** These pass, or concern the account and not the session, whatever their status. */
-const PASSING =
-  /rate.?limit|usage limit|overloaded|credit balance|quota|api.key|organization has been disabled|content filtering|usage policy|selected model|(?:API Error|status):? (?:40[13]|429|5\d\d)/i;
+const LASTING = [status("400|413|422"), /invalid.(?:request|argument)|too (?:long|large)/i];
+/** These pass, whatever else the error says. */
+const PASSING = /\brate.?limit|(?:API Error|status):? (?:40[13]|429|5\d\d)\b/i;
+/** These concern the account and not the session, unless the error also names a defect. */
+const OF_THE_ACCOUNT =
+  /usage limit|overloaded|credit balance|\b(?:insufficient_)?quota\b|(?:invalid|incorrect|missing|expired).(?:x-)?api.key|api.key.(?:is |has )?(?:not|invalid|expired|missing)|organization has been disabled|content filtering|usage policy|selected model/i;
 /** A reply that was cut off in transit reads like these too. */
 const OF_ANY_JSON: (Code | undefined)[] = [undefined, "torn_tail", "glued"];
 
@@ -81,7 +89,9 @@ export function defectBehind(message: string): Code | undefined {
 
 /** Whether the API refused what the session holds, so that the next request will fail too. A client may have marked it so. */
 export function isLasting(error: string, isMarked = false): boolean {
-  return !PASSING.test(error) && (isMarked || LASTING.test(error) || !OF_ANY_JSON.includes(defectBehind(error)));
+  if (PASSING.test(error)) return false;
+  if (!OF_ANY_JSON.includes(defectBehind(error))) return true;
+  return !OF_THE_ACCOUNT.test(error) && (isMarked || LASTING.some((pattern) => pattern.test(error)));
 }
 
 export function isReset(error: string): boolean {

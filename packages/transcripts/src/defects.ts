@@ -96,7 +96,7 @@ export const TRANSCRIPT_DEFECTS = {
     severity: "alert",
     fix: "safe",
     meaning: "An image block is empty, or is no PNG, JPEG, GIF or WebP.",
-    remedy: "The repair puts a line of text in its place; the backup keeps the data.",
+    remedy: "The repair puts a line of text in its place, and saves its bytes as a file beside the backup.",
   },
   image_rejected: {
     severity: "alert",
@@ -120,7 +120,8 @@ export const TRANSCRIPT_DEFECTS = {
   request_too_large: {
     severity: "alert",
     fix: "opt-in",
-    meaning: "The session is stuck because it holds more tokens or bytes than one request may.",
+    meaning:
+      "The session is stuck because it holds more tokens or bytes than one request may. Heavy attachments can also make the connection break.",
     remedy:
       "On request, the repair shortens any huge item and then the oldest tool results, until the request fits. An image or a PDF is saved as a file beside the backup. Every call keeps its result.",
   },
@@ -159,7 +160,7 @@ export const TRANSCRIPT_DEFECTS = {
   bad_tool_id: {
     severity: "alert",
     fix: "safe",
-    meaning: "A tool call's id, left by another provider, has characters that Anthropic's API refuses.",
+    meaning: "A tool call's id, left by another provider, is too long for the API or has characters that it refuses.",
     remedy:
       "Once the API has refused it, the repair gives the call and its result a new id. Until then the other provider may need the old one.",
   },

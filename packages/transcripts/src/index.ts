@@ -4,7 +4,7 @@ export { checkTranscripts, type TranscriptCheck, type TranscriptOptions } from "
 export type { TranscriptReport } from "./check-file.js";
 export { defectBehind } from "./client-errors.js";
 export { TRANSCRIPT_DEFECTS } from "./defects.js";
-export { sessionsEndedOn } from "./ended-on.js";
+export { sessionsEndedOn, suspectBehind } from "./ended-on.js";
 export { SessionIndex } from "./find.js";
 export type { Format } from "./formats.js";
 export { type Keeping, type KeptSession, keepTranscripts } from "./keep/keep.js";

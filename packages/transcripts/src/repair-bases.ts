@@ -11,7 +11,7 @@ import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { applyEdits, type Decision, type Edits, planEdits, shareOf } from "./edits.js";
 import type { Outcome } from "./inspector.js";
 import { planningRules } from "./rules.js";
-import { FREED, onBehalfOf } from "./summaries.js";
+import { onBehalfOf } from "./summaries.js";
 
 interface BaseFile extends Pick<Decision, "path" | "reading" | "sha256"> {
   writer: string | undefined;
@@ -43,10 +43,10 @@ export async function planBases(
 export async function applyBases(
   bases: BaseEdits[],
   fork: string,
-  isFreed: boolean,
+  freed: string | undefined,
   options: ApplyOptions & LockOptions,
 ): Promise<ApplyResult | undefined> {
-  const note = { ...options.note, created: [], summary: onBehalfOf(fork) + (isFreed ? `, ${FREED}` : "") };
+  const note = { ...options.note, created: [], summary: onBehalfOf(fork) + (freed ? `, ${freed}` : "") };
   let result: ApplyResult | undefined;
   for (const { path, edits } of bases) {
     const apply = (locked: LockedFile) => applyEdits(locked, edits, planningRules([]), { ...options, note });

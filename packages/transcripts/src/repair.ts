@@ -14,8 +14,9 @@ import { checkAll } from "./pool.js";
 import { applyBases, planBases } from "./repair-bases.js";
 import { verifyingRules } from "./rules.js";
 import { pathOfCopy, saveBranch } from "./save-branch.js";
+import { replacedImages } from "./stuck/diagnose.js";
 import { saveFiles } from "./stuck/save-files.js";
-import { FREED } from "./summaries.js";
+import { freedFrom } from "./summaries.js";
 
 export interface TranscriptRepairOptions extends TranscriptOptions, LockOptions {
   /** Without it, the result is a preview and nothing is written. */
@@ -186,14 +187,12 @@ async function repairFile(
   planned.loses.push(
     ...shared.map((base) => `what goes from ${base.path} also goes from that session and its other forks`),
   );
-  const isFreed = report.stuck && diagnosis?.isFreed;
+  const freed = report.stuck && diagnosis?.isFreed ? freedFrom(outcome.rejection?.text ?? "") : undefined;
   const gain = reachable && reachable.after_repair !== reachable.now;
   const summary = [
     plan.changes.length > 0 ? planned.summary : (changes.length > 0 || inherited.length === 0) && "repair it",
     ...inherited.map((base) => `repair ${base.path}, which it builds on`),
-    isFreed
-      ? FREED
-      : gain && `so that resume sees ${plural(reachable.after_repair, "message")} instead of ${reachable.now}`,
+    freed ?? (gain && `so that resume sees ${plural(reachable.after_repair, "message")} instead of ${reachable.now}`),
     saved &&
       `and save the ${saved.holds} branch as a session of its own: ${reading.format?.client.resume} ${saved.session_id}`,
   ];
@@ -217,14 +216,15 @@ async function repairFile(
   let isRepaired = false;
   try {
     const content = reading.format?.content;
+    const files = [...(diagnosis?.saved ?? []), ...(await replacedImages(locked.path, content, outcome.problems))];
     for (const from of [undefined, ...inherited.map((base) => base.path)]) {
-      const own = diagnosis?.saved.filter(({ part }) => part.row.path === from) ?? [];
+      const own = files.filter(({ part }) => part.row.path === from);
       if (content && own.length > 0) await saveFiles(from ?? path, content, own, created, dirname(locked.path));
     }
     const note = { run: options.run, project: options.repoRoot, summary: step.summary, created };
     const control = { signal, onProgress, note, now: now && (() => now) };
     // First, so that the error is marked only once its cause is gone.
-    const ofBases = await applyBases(inherited, basename(path), Boolean(isFreed), { ...options, ...control });
+    const ofBases = await applyBases(inherited, basename(path), freed, { ...options, ...control });
     isRepaired = ofBases?.ok === true;
     const isIdle = ofBases && (!ofBases.ok || changes.length === 0);
     const applied = isIdle ? ofBases : await applyEdits(locked, edits, rules, control);

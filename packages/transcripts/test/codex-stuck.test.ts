@@ -184,6 +184,43 @@ test.each([
   expect(fs.readFileSync(sidecars(path, "saved")[0], "base64")).toBe(PNG);
 });
 
+test("an error about the client's settings drops no reasoning", async () => {
+  const error = '{"message":"Encrypted content is not supported with this model.","type":"invalid_request_error"}';
+  const { path, at } = rollout(turn("one", reasoning("rs_1")), failed(error));
+  expect((await check(path, at)).findings).toMatchObject([{ code: "stuck_on_error", fix: "none" }]);
+});
+
+const LONG_ID = "c".repeat(80);
+const PLAIN = item({ type: "reasoning", summary: [], content: [{ type: "reasoning_text", text: "hm" }] });
+
+test.each([
+  [
+    "Invalid 'input[1].call_id': string too long. Expected a string with maximum length 64",
+    [call(LONG_ID), output(LONG_ID)],
+    (items) => expect([items[1].call_id.length, items[2].call_id]).toEqual([29, items[1].call_id]),
+  ],
+  [
+    "Invalid 'input[1].content': array too long. Expected an array with maximum length 0",
+    [PLAIN, reasoning("rs_1")],
+    (items) => expect(kindsOf(items)).toBe("user reasoning user"),
+  ],
+  [
+    "Invalid 'input[4].output': string too long. Expected a string with maximum length 5000",
+    [call("a"), output("a", "x".repeat(4000)), call("b"), output("b", "x".repeat(6000))],
+    (items) => expect([items[2].output.length, items[4].output]).toEqual([4000, expect.stringContaining("shortened")]),
+  ],
+  [
+    "Invalid 'input[1].content[0].image_url'. Expected a base64-encoded data URL",
+    [shown(image(PNG))],
+    (items) => expect(items[1].content).toMatchObject([{ type: "input_text" }]),
+  ],
+])("a paginated rollout is freed from %j", async (error, items, judge) => {
+  const { path, at } = rollout(turn("one", ...items), failed(error));
+  expect(await repair(path, { ...at, ...ALL })).toMatchObject({ action: "repaired", remaining: [] });
+  judge(itemsIn(path));
+  expect(await check(path, at)).toMatchObject({ status: "ok", stuck: null });
+});
+
 test("an error with no room beside it is marked all the same", async () => {
   const error = { timestamp: "2026-03-01T10:00:00Z", type: "event_msg", payload: { type: "error", message: SEALED } };
   const { path, at } = rollout(turn("one", reasoning("rs_1")), error);
@@ -260,6 +297,12 @@ describe("a fork", () => {
     const timestamp = new Date(Date.now() + 5000).toISOString();
     fs.appendFileSync(grandchild, lines(paginated(failed(SEALED, { timestamp }), 90)));
     expect((await check(grandchild, at)).status).toBe("alert");
+  });
+
+  test("stays stuck on an error of its own when its parent is freed from another", async () => {
+    const { parent, grandchild, at } = family([reasoning("rs_1")], "Item with id 'rs_9' not found.", failed(SEALED));
+    await repair(parent, { ...at, ...ALL });
+    expect(faultsOf(await check(grandchild, at))).toEqual(["stuck_on_error@5"]);
   });
 
   test("is not repaired while its parent is open", async () => {

@@ -113,11 +113,16 @@ describe("images and PDFs", () => {
     imageBlock(WEBP, "image/webp"),
     pdfBlock(pdf(2)),
   ];
+  function withThumbnail(base64) {
+    const image = Buffer.from(base64, "base64");
+    const segment = Buffer.from([0xff, 0xe2, 0, image.length + 2]);
+    return Buffer.concat([image.subarray(0, 20), segment, image, image.subarray(20)]).toString("base64");
+  }
   const UNREADABLE = "API Error: 400 Could not process image";
 
   test.each([
     [
-      "is over the limit of 5.0 MB",
+      "is over the limit of 5.0 MiB",
       "API Error: 400 image exceeds 5 MB maximum: 5600000 bytes",
       imageBlock(png(9, 9, 4.2 * MB)),
     ],
@@ -133,6 +138,14 @@ describe("images and PDFs", () => {
     ],
     ["is cut short", UNREADABLE, imageBlock(cutShort(png(9, 9, 999)))],
     ["is cut short", UNREADABLE, imageBlock(JPEG.slice(0, -4), "image/jpeg")],
+    ["is cut short", UNREADABLE, imageBlock(withThumbnail(JPEG).slice(0, -4), "image/jpeg")],
+    ["is over the limit of 1.0 MiB", "PDF too large (max 100 pages, 1MB).", pdfBlock(pdf(1, { ballast: 1.2 * MB }))],
+    [
+      "is over the limit of 1.0 MiB",
+      "400 The image is 2.7 MB, and exceeds the 1 MB limit",
+      imageBlock(png(9, 9, 2 * MB)),
+    ],
+    ["the limit is 50", "400 The PDF has 62 pages, and the maximum is 50 pages", pdfBlock(pdf(60))],
     ["is cut short", UNREADABLE, imageBlock(GIF.slice(0, -4), "image/gif")],
     ["is cut short", UNREADABLE, imageBlock(WEBP.slice(0, -8), "image/webp")],
     ["is cut short", "The PDF file was not valid.", pdfBlock(cutShort(pdf(3)))],
@@ -173,6 +186,45 @@ describe("images and PDFs", () => {
     ).toBe(2);
     const error = "An image in the conversation exceeds the dimension limit for many-image requests (2000px).";
     expect((await freed(stuckOn(error, [many(23, 2500)]))).kept).toHaveLength(3);
+  });
+
+  test("pages count as images where the error adds them up", async () => {
+    const blocks = [pdfBlock(pdf(90)), ...Array.from({ length: 20 }, (_, at) => imageBlock(png(at + 1, 1)))];
+    const { kept } = await freed(stuckOn("400 Too much media: 90 document pages + 20 images > 100", [blocks]));
+    expect(kept).toEqual([pdf(90)]);
+  });
+
+  test("a type that the API does not take goes, though its label is right", async () => {
+    expect((await freed(stuckOn("400 Unsupported MIME type: image/gif", [SOUND]))).kept).toEqual([GIF]);
+  });
+
+  test("one in a prompt that was queued is found too", async () => {
+    const attachment = { type: "queued_command", prompt: [text("look"), imageBlock(png(9000, 1))] };
+    const failure = node(3, "assistant", [text("Image was too large.")], { isApiErrorMessage: true });
+    const path = saved([
+      node(1, "user", "ask"),
+      node(2, "attachment", "", { message: undefined, attachment }),
+      failure,
+    ]);
+    expect((await freed(path)).kept).toEqual([png(9000, 1)]);
+  });
+
+  test("one of no known format is saved as a file by the plain repair", async () => {
+    const path = saved([node(1, "user", [SOUND[0], imageBlock(btoa("BM a bitmap"))])]);
+    expect((await freed(path)).kept).toEqual([btoa("BM a bitmap")]);
+  });
+
+  test.each([
+    "API Error: 400 tools.12.custom.input_schema: JSON schema is invalid",
+    "API Error: 400 tools.413.custom.name: String should match pattern",
+    "API Error: 400 messages.1.content.0.type: Expected `thinking` or `redacted_thinking`, but found `text`. A final `assistant` message must start with a thinking block",
+    "Prompt is too long",
+    "PDF too large.",
+  ])("correcting a label, or dropping thinking, does not pass for the cure of %j", async (error) => {
+    const thinking = { type: "thinking", thinking: "hm", signature: "EqQB" };
+    const path = stuckOn(error, ["ask", [thinking, text("fine")], [imageBlock(GIF)]]);
+    await repair(path);
+    expect([faultsOf(await check(path)), read(path)]).toEqual([["stuck_on_error@4"], expect.stringContaining("EqQB")]);
   });
 
   test("what the API has accepted is not blamed for an error about something else", async () => {
@@ -252,6 +304,14 @@ describe("a request that is too large", () => {
     expect(shortened(await freed(path))).toEqual([3, 5, 7, 9, 11, 13, 15]);
   });
 
+  test.each([
+    [96, 20],
+    [40, 27],
+  ])("with no stated limit, of %i accepted results of 10,000 tokens %i are shortened", async (count, wanted) => {
+    const path = stuckOn("Prompt is too long", withResults(Array(count).fill(40_000)));
+    expect(shortened(await freed(path))).toHaveLength(wanted);
+  });
+
   test("keeps a long prompt while a tool's result or input can go", async () => {
     const long = "x".repeat(100_000);
     const path = stuckOn("Prompt is too long", [long, [call("t", { content: long })], [result("t", "ok")]]);
@@ -320,6 +380,12 @@ test.each([
   [{ errorDetails: "prompt is too long" }, "Something went wrong.", true],
   [{}, "Something went wrong.", false],
   [{ error: "invalid_request" }, "There's an issue with the selected model (x).", false],
+  [{}, "API Error: 400 Tool reference 'mcp__cloud__get_quota' not found in available tools", true],
+  [{}, "API Error: 400 Invalid `signature` in `thinking` block. It was made with a different API key.", true],
+  [{ error: "invalid_request" }, "This file belongs to a different API key.", true],
+  [{}, "API Error: 400 API key not valid. Please pass a valid API key.", false],
+  [{}, "API Error: 400 You exceeded your current quota", false],
+  [{}, "API Error: timed out at messages.400.content", false],
   [{}, "API Error: Unexpected end of JSON input", false],
 ])("an error stored with %j as %j: stuck is %s", async (marks, error, isStuck) => {
   expect((await check(stuckOn(error, ["ask"], marks))).status).toBe(isStuck ? "alert" : "ok");
@@ -336,6 +402,11 @@ test.each([
     "Request too large (max 32MB). Accumulated images pushed it over. Request exceeds the maximum size",
     "request_too_large",
   ],
+  ["API Error: 400 messages.413.content.0: Invalid `signature` in `thinking` block", "thinking_rejected"],
+  ["API Error: 400 no low surrogate in string: line 1 column 413", "lone_surrogate"],
+  ["API Error: 400 messages.413: something new", undefined],
+  ["API Error: 413", "request_too_large"],
+  ["Tool reference 'mcp__a__server_tool_list' not found in available tools", "tool_reference_gone"],
   ["String should match pattern '^[a-zA-Z0-9_-]+$'", "bad_tool_id"],
   ["server_tool_use.id: String should match pattern '^srvtoolu_[a-zA-Z0-9_]+$'", "foreign_server_call"],
   ["API Error: 400 due to tool use concurrency issues", "result_misplaced"],

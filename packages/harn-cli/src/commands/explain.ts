@@ -1,6 +1,6 @@
 import { previewOf, STORES } from "@ledger/doctor";
 import { type Checker, codesOf, type Defect, HarnError, isAboveNote, plural, shellCommand } from "@ledger/findings";
-import { defectBehind, sessionsEndedOn, type TranscriptReport } from "@ledger/transcripts";
+import { sessionsEndedOn, suspectBehind, type TranscriptReport } from "@ledger/transcripts";
 import { command, type Invocation, type Result } from "../command.js";
 import { printByCode } from "../output/findings.js";
 import type { Terminal } from "../output/terminal.js";
@@ -34,7 +34,8 @@ export const explain = command({
     const asked = args[0] === "-" ? new TextDecoder().decode(await host.readStdin()) : args.join(" ");
     // JSON output spells some codes as `schema-invalid` or `schemaInvalid`.
     const found = entries.filter(({ code }) => lettersOf(code) === lettersOf(asked));
-    if (found.length === 0 && /\s/.test(asked.trim())) return explainError(invocation, asked, entries);
+    const isError = /\s/.test(asked.trim()) || (suspectBehind(asked) && similarTo(entries, asked).length === 0);
+    if (found.length === 0 && isError) return explainError(invocation, asked, entries);
     if (found.length === 0) throw noSuchCode(entries, asked);
     for (const [at, entry] of found.entries()) {
       if (at > 0) terminal.line();
@@ -52,7 +53,7 @@ async function explainError({ host, terminal }: Invocation, error: string, entri
   const { cwd, env } = host;
   const files = await sessionsEndedOn(error, { cwd, env, now: host.now(), onProgress: terminal.showProgress });
   const causeOf = ({ findings }: TranscriptReport) => findings.filter(isAboveNote);
-  const behind = defectBehind(error) ?? files.flatMap(causeOf)[0]?.code;
+  const behind = suspectBehind(error) ?? files.flatMap(causeOf)[0]?.code;
   const entry = entries.find(({ code, store }) => code === behind && store === "transcripts");
   if (!entry)
     throw new HarnError(
@@ -107,8 +108,12 @@ function lettersOf(code: string): string {
   return code.toLowerCase().replace(/[^a-z0-9]/g, "");
 }
 
+function similarTo(entries: Entry[], asked: string): Entry[] {
+  return entries.filter(({ code }) => lettersOf(asked) !== "" && lettersOf(code).includes(lettersOf(asked)));
+}
+
 function noSuchCode(entries: Entry[], asked: string): HarnError {
-  const similar = entries.filter(({ code }) => lettersOf(asked) !== "" && lettersOf(code).includes(lettersOf(asked)));
+  const similar = similarTo(entries, asked);
   const hint =
     similar.length > 0
       ? `did you mean ${[...new Set(similar.map(({ code }) => code))].join(", ")}?`

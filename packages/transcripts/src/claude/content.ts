@@ -29,8 +29,11 @@ function piecesIn(content: JsonValue | undefined, path: JsonPath, kind: Text["ki
 }
 
 export const claudeContent: ContentFormat = {
-  piecesOf: ({ value: { type, message } }) =>
-    piecesIn(fieldsOf(message).content, ["message", "content"], type === "user" ? "prompt" : "reply"),
+  piecesOf: ({ value: { type, message, attachment } }) =>
+    // A prompt that was typed while the model worked.
+    fieldsOf(attachment).type === "queued_command"
+      ? piecesIn(fieldsOf(attachment).prompt, ["attachment", "prompt"], "prompt")
+      : piecesIn(fieldsOf(message).content, ["message", "content"], type === "user" ? "prompt" : "reply"),
   textBlock: (text) => ({ type: "text", text }),
   limits: { pixels: 8000, pixelsOfMany: 2000, few: 20, imageBytes: 5 * MB, count: 100, pages: 100 },
 };

@@ -31,7 +31,7 @@ export function rejectionOf(
   const failures = live.slice(live.findLastIndex(isAnswer) + 1).filter((node) => node.error);
   // The current release gets past one image that is too large, and not past too many.
   const isOfCount = /too (?:many|much)/i.test(error);
-  const sent = live.filter((node) => node.role && node.error === undefined);
+  const sent = live.filter((node) => !node.isProgress && node.error === undefined);
   return {
     line: row.line,
     text: error,

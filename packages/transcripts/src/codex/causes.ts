@@ -2,6 +2,7 @@
 import { excerpt, fieldsOf, firstFew, plural } from "@ledger/findings";
 import { parseJson } from "@ledger/jsonl";
 import type { Fix } from "@ledger/repair-engine";
+import type { Code } from "../defects.js";
 import { callIdsIn, type Item, pathOf } from "./history.js";
 import { patched } from "./room.js";
 import { withoutId } from "./rules.js";
@@ -23,13 +24,32 @@ export function sealedItems(history: Item[], verdict: Verdict): boolean {
       verdict.report(code, alike[0].row, `the API cannot read ${what}${alike.length > 1 ? `, ${lines}` : ""}`, []);
       verdict.lose(code, `${what} ${lines}${path ? ` of ${path}` : ""}${cost}; the backup keeps it`);
     }
-  for (const item of sealed) verdict.edit(code, item.row, withoutItem(item));
-  // The API refuses an item that names itself by its id, if the reasoning that came with it is not there.
-  const turns = new Set(sealed.flatMap(({ sealed, turn }) => (sealed === "reasoning" ? turn : [])));
-  for (const item of history)
-    if (!item.sealed && item.id && turns.has(item.turn) && (item.isAnswer || item.kind === "other"))
-      verdict.edit(code, item.row, [withoutId(item)]);
+  drop(sealed, history, code, verdict);
   return sealed.length > 0;
+}
+
+export function plainReasoning(history: Item[], verdict: Verdict): boolean {
+  const code = "thinking_rejected";
+  const plain = history.filter((item) => item.isPlainReasoning);
+  if (!plain[0]) return false;
+  const what = `${plural(plain.length, "reasoning item")} that another provider wrote`;
+  verdict.report(code, plain[0].row, `the API refuses ${what}`, []);
+  verdict.lose(
+    code,
+    `${what}, on line ${firstFew([...new Set(plain.map(({ row }) => row.line))])}; the backup keeps it`,
+  );
+  drop(plain, history, code, verdict);
+  return true;
+}
+
+function drop(items: Item[], history: Item[], code: Code, verdict: Verdict): void {
+  for (const item of items) verdict.edit(code, item.row, withoutItem(item));
+  // The API refuses an item that names itself by its id, if the reasoning that came with it is not there.
+  const turns = new Set(items.flatMap(({ isAnswer, turn }) => (isAnswer ? turn : [])));
+  const dropped = new Set(items);
+  for (const item of history)
+    if (!dropped.has(item) && item.id && turns.has(item.turn) && (item.isAnswer || item.kind === "other"))
+      verdict.edit(code, item.row, [withoutId(item)]);
 }
 
 function withoutItem(item: Item): Fix[] {
@@ -50,6 +70,23 @@ export function refusedIds(history: Item[], error: string, verdict: Verdict): bo
   for (const item of named) verdict.edit(code, item.row, [withoutId(item)]);
   verdict.lose(code);
   return true;
+}
+
+/** A new id is never longer than the old one, since a line may have no room. */
+export function refusedCallIds(history: Item[], error: string, verdict: Verdict): boolean {
+  const code = "bad_tool_id";
+  const longest = Number(/maximum length (\d+)/.exec(error)?.[1] ?? Infinity);
+  const isRefused = (id = "") => id.length > longest || (longest === Infinity && /[^\w-]/.test(id));
+  const refused = history.filter(({ callId }) => isRefused(callId));
+  for (const item of refused) {
+    const { callId = "", kind, row } = item;
+    const digest = process.getBuiltinModule("node:crypto").hash("sha256", callId);
+    const value = `call_${digest}`.slice(callId.length < 16 ? 5 : 0).slice(0, Math.min(callId.length, longest, 29));
+    if (kind === "call") verdict.report(code, row, `the API refuses the id of the call ${excerpt(callId, 60)}`, []);
+    verdict.edit(code, row, [{ op: "set", path: [...pathOf(item), "call_id"], value }]);
+  }
+  if (refused.length > 0) verdict.lose(code);
+  return refused.length > 0;
 }
 
 export function misplacedOutputs(history: Item[], verdict: Verdict): boolean {

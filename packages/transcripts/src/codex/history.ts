@@ -24,6 +24,8 @@ export interface Item {
   isAnswer: boolean;
   /** What it holds in a form that only one account can read. */
   sealed: "reasoning" | "summary" | undefined;
+  /** Reasoning in the clear, as some providers write it. */
+  isPlainReasoning: boolean;
   /** Of the text of a prompt or a reply. */
   digest: number;
   /** Of its whole line, if it has an id and a line of its own. */
@@ -71,6 +73,7 @@ export function itemOf(row: Item["row"], payload: JsonObject, turn: Turn, line?:
     hasBadName,
     isAnswer,
     sealed,
+    isPlainReasoning: type === "reasoning" && itemsOf(payload.content).length > 0,
     digest,
     fingerprint,
     turn,

@@ -1,8 +1,9 @@
 import { HarnError } from "@ledger/findings";
 import { historyOfFile } from "@ledger/jsonl";
 import { realPlaceOf } from "@ledger/project";
+import { defectBehind } from "../client-errors.js";
 import type { Circumstances, Inspector, Offsets, Outcome, Surroundings } from "../inspector.js";
-import { FOR_A_FORK, FREED } from "../summaries.js";
+import { FOR_A_FORK, freedFrom } from "../summaries.js";
 import { threadIdIn } from "./frame.js";
 import { Home } from "./home.js";
 import { judge, type Segment } from "./judge.js";
@@ -73,13 +74,15 @@ export class CodexInspector extends Rollout implements Inspector {
     return whereabouts.home.offsetsInto(id);
   };
 
-  /** A repair marks only the error of the session that it was made for. */
+  /** A repair marks only the error of the session that it was made for, and ends those of the same kind in its kin. */
   private isRelieved(): boolean {
     const failure = [this, ...this.bases.map(({ rollout }) => rollout)].find((each) => each.failure)?.failure;
-    const failedAt = Date.parse(String(failure?.value.timestamp));
+    if (!failure || !defectBehind(failure.message)) return false;
+    const failedAt = Date.parse(String(failure.value.timestamp));
     const freedSince = (path: string) =>
       historyOfFile(realPlaceOf(path)).filter(
-        ({ undone, at, summary }) => !undone && Date.parse(at) > failedAt && summary.includes(FREED),
+        ({ undone, at, summary }) =>
+          !undone && Date.parse(at) > failedAt && summary.includes(freedFrom(failure.message)),
       );
     const own = this.whereabouts ? freedSince(this.whereabouts.path) : [];
     return (

@@ -66,8 +66,11 @@ export function judge(own: Segment, bases: Segment[], clientVersion: string, ver
         verdict,
       )
     : undefined;
-  const dropsSealed = rejection?.cause?.code === "encrypted_rejected" && rejection.cause.isRemoved;
-  const left = dropsSealed ? after.filter(({ sealed }) => !sealed) : after;
+  const removes = rejection?.cause?.isRemoved && rejection.cause.code;
+  const left = after.filter(
+    (item) =>
+      !(removes === "encrypted_rejected" ? item.sealed : removes === "thinking_rejected" && item.isPlainReasoning),
+  );
   const { opens, issues, problems, reworks, loses } = verdict;
   const kept = new Set(after);
   const isShortened = lost.length === 0 && opens.now && now.some((item) => !kept.has(item) && !removed.has(item));

@@ -4,7 +4,7 @@ import type { FieldEdit } from "@ledger/jsonl";
 import { defectBehind } from "../client-errors.js";
 import { compareVersions } from "../compare-versions.js";
 import type { Rejection } from "../stuck/content.js";
-import { misplacedOutputs, refusedIds, sealedItems } from "./causes.js";
+import { misplacedOutputs, plainReasoning, refusedCallIds, refusedIds, sealedItems } from "./causes.js";
 import type { Item } from "./history.js";
 import { CLEARED, type Failure, type Rollout } from "./rollout.js";
 import { hasRoom } from "./room.js";
@@ -44,7 +44,7 @@ export function rejectionOf(
       if (TAKES_NO_IMAGES.test(text)) return "is sent to a model that takes no images";
       return defectBehind(text) === "bad_image" && !isAccepted ? "is in the message that the API refused" : undefined;
     },
-    keepsLength: isPaginated,
+    hasRoom: isPaginated ? hasRoom : undefined,
     clear: (code) => [{ code, row, fix: markOf(failure, isPaginated) }],
   };
 }
@@ -56,6 +56,9 @@ function causeOf(error: string, history: Item[], verdict: Verdict): Rejection["c
   const hasRepeats = verdict.issues.some(({ code }) => code === "duplicate_item");
   if (named === "duplicate_item" && hasRepeats) return { code: named, isRemoved: true };
   if (named === "item_id_rejected" && refusedIds(history, error, verdict)) return { code: named, isRemoved: true };
+  if (named === "bad_tool_id" && refusedCallIds(history, error, verdict)) return { code: named, isRemoved: true };
+  if (named === "thinking_rejected" && plainReasoning(history, verdict))
+    return { code: named, isRemoved: verdict.isAsked(named) };
   // Codex answers a call that has no output itself, so this error means that one stands in the wrong place.
   if ((named === "result_misplaced" || named === "unanswered_call") && misplacedOutputs(history, verdict))
     return { code: "result_misplaced", isRemoved: true };

@@ -12,9 +12,12 @@ export const CODEX_WORDINGS: [RegExp, Code][] = [
   [/no rollout found|failed to resolve rollout path/, "rollout_moved"],
   // Anthropic's search results have a member of the same name.
   [
-    /^(?!.*search_result).*(?:invalid.encrypted.content|encrypted.content.{0,80}(?:verif|decrypt|invalid|match|not supported)|(?:decrypt|invalid|parameter).{0,80}encrypted.content)/,
+    /^(?!.*search_result).*(?:invalid.encrypted.content|encrypted.content.{0,80}(?:verif|decrypt|invalid|match)|(?:decrypt|invalid|parameter).{0,80}encrypted.content)/,
     "encrypted_rejected",
   ],
+  [/input\[\d+\]\.call_id\b.*(?:too long|match pattern)/, "bad_tool_id"],
+  [/input\[\d+\]\.content: array too long.*maximum length 0/, "thinking_rejected"],
+  [/input\[\d+\]\.(?:output|content)\S*: string too long/, "request_too_large"],
   [
     /item with id \S+ not found|expected an id that|input\[\d+\]\.id\b|provided without its required|items are not persisted/,
     "item_id_rejected",

@@ -1,5 +1,6 @@
 // What a format tells of a session that the API refuses, so that the search for the cause is written once.
 import type { JsonObject, JsonPath, JsonValue } from "@ledger/findings";
+import type { FieldEdit } from "@ledger/jsonl";
 import type { FileProblem, Fix, Row } from "@ledger/repair-engine";
 import type { Code } from "../defects.js";
 
@@ -10,7 +11,7 @@ export interface Attachment {
   base64: string;
   /** The media type that it claims. */
   label: string | undefined;
-  relabel(type: string): Fix[];
+  relabel(type: string): FieldEdit[];
 }
 
 /** A string that could be shortened. `path` leads from the record to it. */
@@ -27,8 +28,14 @@ export interface MediaLimits {
   few?: number;
   /** Of one image, as base64. */
   imageBytes?: number;
+  /** Of one PDF, as a file. */
+  pdfBytes?: number;
   /** Images and PDFs in a request. */
   count?: number;
+  /** Each page of a PDF counts as one of those. */
+  countsPages?: boolean;
+  /** A media type that is refused even where it is the right label. */
+  refusedType?: string;
   /** Of all PDFs in a request. */
   pages?: number;
 }
@@ -65,8 +72,8 @@ export interface Rejection {
   cause?: { code: Code; isRemoved: boolean } | undefined;
   /** Whether the client will get past this by itself, as a newer release than the one that failed may. */
   isOutgrown?(code: Code): boolean;
-  /** No edit may make a line longer. */
-  keepsLength?: boolean;
+  /** Set if no edit may make a line longer. */
+  hasRoom?(line: string, edits: FieldEdit[]): boolean;
   /** The edits which tell a later check that this error will not come back. */
   clear(code: Code): FileProblem<Code>[];
 }

@@ -1,12 +1,12 @@
 // Finds in its content why a session is stuck, and the least that frees it.
 import { basename, dirname, join } from "node:path";
-import { excerpt, firstFew, plural } from "@ledger/findings";
+import { excerpt, firstFew, plural, sizeInWords } from "@ledger/findings";
 import type { FileProblem, Fix } from "@ledger/repair-engine";
 import { defectBehind } from "../client-errors.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "../defects.js";
 import type { Issue, Outcome } from "../inspector.js";
 import type { ContentFormat, Rejection } from "./content.js";
-import { MB, mediaLimitsIn, sizeInWords, sizeLimitIn } from "./figures.js";
+import { MB, mediaLimitsIn, sizeLimitIn } from "./figures.js";
 import { refusedMedia } from "./media-causes.js";
 import { partsToCut } from "./size-causes.js";
 import { isMedia, type MediaPart, type Part, survey } from "./survey.js";
@@ -56,11 +56,14 @@ export async function diagnose(rejection: Rejection, { problems: own }: Outcome,
   const isSurveyed = format && (!known || IN_CONTENT.test(named ?? ""));
   const parts = isSurveyed ? withoutEdited(await survey(path, format, rejection), own) : [];
   const shown = isReset ? heavyMedia(parts) : causesIn(parts, text, named, format);
-  const found = shown.length > 0 ? shown : blamed(parts, rejection);
+  const found = shown.some((cause) => answers(cause, named)) ? shown : withBlamed(shown, parts, rejection);
   const causes = found.filter(({ part }) => !rejection.isSuspected || (isMedia(part) && part.fault));
 
   const isOutgrown = (code: Code | undefined) => code !== undefined && rejection.isOutgrown?.(code) === true;
-  const codes = [...causes.map(({ code }) => code), ...(known ? [known.code] : [])];
+  const codes = [
+    ...causes.flatMap((cause) => (answers(cause, named) ? cause.code : [])),
+    ...(known ? [known.code] : []),
+  ];
   const isPassing =
     isReset || (codes.length > 0 ? codes.every(isOutgrown) : rejection.isSuspected || isOutgrown(named));
   const issues = causes.map(({ code, part, why }): Issue => {
@@ -72,7 +75,7 @@ export async function diagnose(rejection: Rejection, { problems: own }: Outcome,
 
   const granted = causes.filter(({ code }) => TRANSCRIPT_DEFECTS[code].fix === "safe" || optIn.includes(code));
   const isFreed = codes.length > 0 && granted.length === causes.length && known?.isRemoved !== false;
-  const cuts = granted.filter(({ code }) => code !== "media_mislabelled");
+  const cuts = granted.flatMap(({ code, part }) => (code === "media_mislabelled" ? [] : part));
   const edits = granted.map((cause) => ({
     code: cause.code,
     row: cause.part.row,
@@ -83,9 +86,33 @@ export async function diagnose(rejection: Rejection, { problems: own }: Outcome,
     issues,
     isFreed,
     problems: [...edits, ...(isFreed ? rejection.clear(codes[0] as Code) : [])],
-    saved: cuts.flatMap(({ part }) => (isMedia(part) && part.bytes > 0 ? { part, name: savedNameOf(path, part) } : [])),
-    loses: lossesOf(cuts.map(({ part }) => part)),
+    saved: savedOf(path, cuts),
+    loses: lossesOf(cuts),
   };
+}
+
+/** Any other fault is mended too, but leaves the session as stuck as it was. */
+function answers({ code, part }: Cause, named: Code | undefined): boolean {
+  if (!named || code === named) return true;
+  if (code === "media_mislabelled") return named === (part.kind === "pdf" ? "pdf_rejected" : "bad_image");
+  return named !== "request_too_large" && IN_CONTENT.test(named) && (named !== "pdf_rejected" || part.kind === "pdf");
+}
+
+/** The images that a format's own rule replaces, stuck or not. */
+export async function replacedImages(path: string, format: ContentFormat | undefined, all: FileProblem<Code>[]) {
+  const problems = all.filter(({ code }) => code === "bad_image");
+  if (!format || problems.length === 0) return [];
+  const live = [...new Set(problems.flatMap(({ row }) => row?.start ?? []))];
+  const parts = await survey(path, format, { live, accepted: 0 });
+  const spared = new Set(withoutEdited(parts, problems));
+  return savedOf(
+    path,
+    parts.filter((part) => !spared.has(part)),
+  );
+}
+
+function savedOf(path: string, parts: Part[]): Diagnosis["saved"] {
+  return parts.flatMap((part) => (isMedia(part) && part.bytes > 0 ? { part, name: savedNameOf(path, part) } : []));
 }
 
 /** The format's own rules have already replaced or removed these. */
@@ -125,10 +152,10 @@ function causesIn(parts: Part[], error: string, named: Code | undefined, format:
   });
 }
 
-function blamed(parts: Part[], { blames }: Rejection): Cause[] {
+function withBlamed(shown: Cause[], parts: Part[], { blames }: Rejection): Cause[] {
   return parts.flatMap((part): Cause[] => {
     const why = part.kind === "image" && blames?.(part);
-    return why ? [{ code: "image_rejected", part, why }] : [];
+    return why ? [{ code: "image_rejected", part, why }] : shown.filter((cause) => cause.part === part);
   });
 }
 
@@ -139,7 +166,7 @@ function heavyMedia(parts: Part[]): Cause[] {
   return total < HEAVY_BYTES ? [] : media.map((part) => ({ code: "request_too_large", part, why }));
 }
 
-function fixFor({ code, part, why }: Cause, { keepsLength }: Rejection, { path, format }: Setting): Fix[] {
+function fixFor({ code, part, why }: Cause, { hasRoom }: Rejection, { path, format }: Setting): Fix[] {
   if (!isMedia(part)) {
     const [start, end] = part.ends ?? [];
     const value = `${start}\n[harn shortened this text of ${sizeInWords(part.bytes)}, so that the session fits.]\n${end}`;
@@ -148,7 +175,7 @@ function fixFor({ code, part, why }: Cause, { keepsLength }: Rejection, { path, 
   if (code === "media_mislabelled") return part.relabel ?? [];
   const place = part.bytes > 0 ? ` It is saved as ${join(dirname(path), savedNameOf(path, part))}` : "";
   const full = `[harn set aside ${describe(part)}, which ${why}.${place}]`;
-  const fits = !keepsLength || Buffer.byteLength(JSON.stringify(full)) <= part.bytes;
+  const fits = !hasRoom || Buffer.byteLength(JSON.stringify(full)) <= part.bytes;
   const text = fits ? full : "[removed]";
   return format?.replace?.(part.path, text) ?? [{ op: "set", path: part.path, value: format?.textBlock(text) ?? null }];
 }

@@ -1,17 +1,35 @@
 // The limits and sizes that an error states.
+import { status } from "../client-errors.js";
 import type { MediaLimits } from "./content.js";
 
 export const MB = 1024 * 1024;
+
+const NAMES_A_LIMIT = /max|limit|most|than|exceed|over|under|up to|[<>]/i;
 
 function numberIn(text: string, pattern: RegExp): number | undefined {
   const digits = pattern.exec(text)?.slice(1).find(Boolean);
   return digits === undefined ? undefined : Number(digits.replaceAll(",", ""));
 }
 
+/** An error may also give the size that it refused, which is the larger. */
+function limitIn(text: string, unit: string): number | undefined {
+  const figures = [...text.matchAll(new RegExp(String.raw`(?<![\w×.,])(\d[\d,]*(?:\.\d+)?) ?(?:${unit})`, "gi"))];
+  const limits = figures.flatMap(({ 0: whole, 1: digits = "", index }) => {
+    const isFollowed = /^ (?:max|limit)/i.test(text.slice(index + whole.length));
+    const isLimit = isFollowed || NAMES_A_LIMIT.test(text.slice(Math.max(0, index - 60), index));
+    return isLimit ? Number(digits.replaceAll(",", "")) : [];
+  });
+  return limits.length > 0 ? Math.min(...limits) : undefined;
+}
+
+function bytesLimitIn(text: string): number | undefined {
+  const megabytes = limitIn(text, "Mi?B");
+  return megabytes ? megabytes * MB : limitIn(text, "bytes");
+}
+
 export function mediaLimitsIn(text: string, known: MediaLimits = {}): MediaLimits {
-  const pixels = numberIn(text, /(\d[\d,]*) ?(?:pixels|px)/i);
+  const pixels = limitIn(text, "pixels|px");
   const isOfMany = /many.image/i.test(text);
-  const megabytes = /image/i.test(text) ? numberIn(text, /(\d+(?:\.\d+)?) ?Mi?B/i) : undefined;
   const count = /too.(?:many|much) (?:images|media)|images? (?:per|in one)|number of images/i.test(text)
     ? numberIn(text, /> ?(\d+)|(?:most|max\w*|limit)\D{0,40}(\d+)|\((\d+)\)/i)
     : undefined;
@@ -19,24 +37,28 @@ export function mediaLimitsIn(text: string, known: MediaLimits = {}): MediaLimit
     pixels: (isOfMany ? undefined : pixels) ?? known.pixels,
     pixelsOfMany: (isOfMany ? pixels : undefined) ?? known.pixelsOfMany,
     few: known.few ?? 20,
-    imageBytes: megabytes ? megabytes * MB : known.imageBytes,
+    imageBytes: (/image/i.test(text) ? bytesLimitIn(text) : undefined) ?? known.imageBytes,
+    pdfBytes: /\bpdf\b/i.test(text) ? bytesLimitIn(text) : undefined,
     count: count ?? known.count,
-    pages: numberIn(text, /(\d+) (?:PDF )?pages/i) ?? known.pages,
+    countsPages: /document pages \+/i.test(text),
+    pages: numberIn(text, /page limit\D{0,10}(\d[\d,]*)/i) ?? limitIn(text, "(?:PDF )?pages") ?? known.pages,
+    refusedType: /unsupported mime type\W+([\w.+/-]*\w)/i.exec(text)?.[1],
   };
 }
 
 export interface SizeLimit {
-  unit: "tokens" | "bytes";
+  /** `characters` is a limit on each text, and the others on the whole request. */
+  unit: "tokens" | "bytes" | "characters";
   limit: number | undefined;
   /** Of the refused request. */
   actual?: number | undefined;
 }
 
 export function sizeLimitIn(text: string): SizeLimit {
-  if (!/token|context|prompt|input/i.test(text) || /\b413\b|request.too.large|\d ?Mi?B/i.test(text)) {
-    const megabytes = numberIn(text, /(\d+(?:\.\d+)?) ?Mi?B/i);
-    return { unit: "bytes", limit: megabytes ? megabytes * MB : numberIn(text, /(\d{6,}) bytes/) };
-  }
+  const characters = numberIn(text, /string too long.*?maximum length (\d+)/i);
+  if (characters) return { unit: "characters", limit: characters };
+  if (!/token|context|prompt|input/i.test(text) || status("413").test(text) || /request.too.large|\d ?Mi?B/i.test(text))
+    return { unit: "bytes", limit: bytesLimitIn(text) };
   // Every wording has the limit and the request's size, and the request is the larger.
   const plain = text.replace(/"?request_id"?\W+[\w-]+/g, "");
   const figures = [...plain.matchAll(/(?<![\w.-])(\d{1,3}(?:,\d{3})+|\d{4,8})(?![\w-])/g)].map(([, digits = ""]) =>
@@ -45,8 +67,4 @@ export function sizeLimitIn(text: string): SizeLimit {
   const limit = numberIn(plain, /> ?(\d[\d,]{3,})|(?:maximum|limit|allowed|window)\D{0,30}(\d[\d,]{3,})/i);
   const actual = figures.find((figure) => limit !== undefined && figure > limit);
   return { unit: "tokens", limit, actual };
-}
-
-export function sizeInWords(bytes: number): string {
-  return bytes < MB ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / MB).toFixed(1)} MB`;
 }

@@ -1,6 +1,6 @@
 // Which images and PDFs must go for a request to keep within an API's limits.
+import { sizeInWords } from "@ledger/findings";
 import type { MediaLimits } from "./content.js";
-import { sizeInWords } from "./figures.js";
 import { PDF } from "./media.js";
 import type { MediaPart } from "./survey.js";
 
@@ -32,9 +32,14 @@ export function refusedMedia(
     if (total > pages) refused.set(part, `brings the request to ${total} pages, and the limit is ${pages}`);
   }
   const count = allowed(limits.count, "image", parts.filter(({ isAccepted }) => isAccepted).length);
-  const all = left();
-  for (const part of all.slice(0, Math.max(0, all.length - count)))
-    refused.set(part, `is among the oldest of ${all.length} attachments, and the limit is ${count}`);
+  const weightOf = (part: MediaPart) => (limits.countsPages ? (part.pages ?? 1) : 1);
+  const total = left().reduce((sum, part) => sum + weightOf(part), 0);
+  const noun = limits.countsPages ? "images and pages" : "attachments";
+  let rest = total;
+  for (const part of left()) {
+    if (rest > count) refused.set(part, `is among the oldest of ${total} ${noun}, and the limit is ${count}`);
+    rest -= weightOf(part);
+  }
 
   const { few = Infinity, pixelsOfMany = Infinity } = limits;
   const images = left("image");
@@ -48,10 +53,13 @@ export function refusedMedia(
   return refused;
 }
 
-function faultOf(part: MediaPart, { pixels = Infinity, imageBytes = Infinity }: MediaLimits): string | undefined {
+function faultOf(part: MediaPart, limits: MediaLimits): string | undefined {
+  const { pixels = Infinity, imageBytes = Infinity, pdfBytes = Infinity, refusedType } = limits;
   if (part.fault) return part.fault;
   if ((part.type === PDF) !== (part.kind === "pdf")) return `is really ${part.type}`;
-  if (part.kind === "pdf") return undefined;
+  if (part.type === refusedType) return `is ${part.type}, which the API does not take`;
+  if (part.kind === "pdf")
+    return 0.75 * part.bytes > pdfBytes ? `is over the limit of ${sizeInWords(pdfBytes)}` : undefined;
   if (sideOf(part) > pixels) return `is over the limit of ${pixels} px`;
   return part.bytes > imageBytes ? `is over the limit of ${sizeInWords(imageBytes)}` : undefined;
 }

@@ -1,5 +1,6 @@
 import type { Worker } from "node:worker_threads";
 import { startThread } from "@ledger/jsonl";
+import { MB } from "./figures.js";
 
 export interface PdfFacts {
   pages?: number;
@@ -7,7 +8,8 @@ export interface PdfFacts {
 }
 
 const TIME_LIMIT_MS = 20_000;
-const MEMORY_LIMIT_MB = 512;
+const MEMORY_LIMIT_MB = 256;
+const WATCH_MS = 10;
 
 /** Reads on a thread of its own, which can be stopped when a malformed file makes the parser hang or grow. */
 export class PdfReader {
@@ -20,13 +22,21 @@ export class PdfReader {
       resourceLimits: { maxOldGenerationSizeMb: MEMORY_LIMIT_MB },
     });
     this.worker.postMessage(bytes);
+    // The thread's own limit does not count buffers, and a small stream can inflate to gigabytes.
+    const ceiling = process.memoryUsage.rss() + MEMORY_LIMIT_MB * MB + 2 * bytes.length;
+    const [deadline, watch] = [performance.now() + TIME_LIMIT_MS, new AbortController()];
+    const timer = setInterval(() => {
+      if (process.memoryUsage.rss() > ceiling || performance.now() > deadline) watch.abort();
+    }, WATCH_MS);
     try {
-      return (await once(this.worker, "message", { signal: AbortSignal.timeout(TIME_LIMIT_MS) }))[0];
+      return (await once(this.worker, "message", { signal: watch.signal }))[0];
     } catch (error) {
       await this.close();
       // A thread that could not start says nothing about the file.
       const isMissing = /MODULE_NOT_FOUND/.test(String((error as NodeJS.ErrnoException).code));
       return isMissing ? {} : { fault: "is too tangled to be read" };
+    } finally {
+      clearInterval(timer);
     }
   }
 

@@ -3,6 +3,9 @@ import { MB, type SizeLimit } from "./figures.js";
 import { isMedia, type Part } from "./survey.js";
 
 const USUAL = { tokens: 200_000, bytes: 32 * MB };
+/** The other common window. A session that is not even near it has gone on with a smaller model. */
+const LARGE_TOKENS = 1_000_000;
+const NEAR = 0.6;
 /** The client's instructions and tools, which are in no transcript. */
 const OVERHEAD = { tokens: 20_000, bytes: 100_000 };
 /** The rest is room for the next turn, and for the error of an estimate. */
@@ -21,10 +24,14 @@ function tokensOf(part: Part): number {
 
 /** First any part that is a large share of the limit, and then the oldest. Empty if cutting all would not do. */
 export function partsToCut(parts: Part[], { unit, ...stated }: SizeLimit): Part[] {
+  if (unit === "characters")
+    return parts.filter((part) => (isMedia(part) || part.ends) && part.bytes > (stated.limit ?? Infinity));
   const estimateOf = (part: Part) => (unit === "bytes" ? part.bytes : tokensOf(part));
   const estimate = parts.reduce((sum, part) => sum + estimateOf(part), OVERHEAD[unit]);
+  const accepted = parts.reduce((sum, part) => sum + (part.isAccepted ? estimateOf(part) : 0), 0);
+  const isLarge = unit === "tokens" && accepted > USUAL.tokens && estimate > NEAR * LARGE_TOKENS;
   // The request was refused, so whatever the limit is, it is below the request's size.
-  const limit = stated.limit ?? Math.min(USUAL[unit], estimate);
+  const limit = stated.limit ?? Math.min(isLarge ? LARGE_TOKENS : USUAL[unit], estimate);
   const actual = Math.max(stated.actual ?? estimate, limit);
   // A size that is far above the estimate lies in what cannot be seen here, and not in denser text.
   const scale = Math.min(2, actual / estimate);

@@ -1,7 +1,7 @@
 // A second reading of a stuck session, which measures what is sent. It holds one record at a time.
 import type { JsonPath } from "@ledger/findings";
-import { type OpenFile, parseJson, type Row, readSpan, type Span, scanRows } from "@ledger/jsonl";
-import type { Fix, RowRef } from "@ledger/repair-engine";
+import { type FieldEdit, type OpenFile, parseJson, type Row, readSpan, type Span, scanRows } from "@ledger/jsonl";
+import type { RowRef } from "@ledger/repair-engine";
 import { withContent } from "../compressed.js";
 import type { Place } from "../inspector.js";
 import type { Attachment, ContentFormat, Rejection, Text } from "./content.js";
@@ -19,7 +19,7 @@ interface Measured {
 export interface MediaPart extends Measured, Media, Pick<Attachment, "kind" | "label"> {
   digest: string;
   /** Where the label is not the type. */
-  relabel: Fix[] | undefined;
+  relabel: FieldEdit[] | undefined;
 }
 
 export interface TextPart extends Measured, Pick<Text, "kind"> {
@@ -29,6 +29,8 @@ export interface TextPart extends Measured, Pick<Text, "kind"> {
 
 export type Part = MediaPart | TextPart;
 
+type Scope = Pick<Rejection, "live" | "accepted" | "sends" | "hasRoom">;
+
 const KEPT_CHARACTERS = 200;
 const SHORTEST_CUT = 1000;
 
@@ -37,20 +39,20 @@ export function isMedia(part: Part): part is MediaPart {
 }
 
 /** Oldest first. */
-export async function survey(path: string, format: ContentFormat, rejection: Rejection): Promise<Part[]> {
+export async function survey(
+  path: string,
+  format: ContentFormat,
+  rejection: Scope & Pick<Rejection, "inherited">,
+): Promise<Part[]> {
   const parts: Part[][] = [];
   for (const base of rejection.inherited ?? []) {
-    const inherited = await surveyFile(base.path, format, base);
+    const inherited = await surveyFile(base.path, format, { ...base, hasRoom: rejection.hasRoom });
     parts.push(inherited.map((part) => ({ ...part, row: { ...part.row, path: base.path } })));
   }
   return [...parts, await surveyFile(path, format, rejection)].flat();
 }
 
-function surveyFile(
-  path: string,
-  format: ContentFormat,
-  { live, accepted, sends }: Pick<Rejection, "live" | "accepted" | "sends">,
-): Promise<Part[]> {
+function surveyFile(path: string, format: ContentFormat, { live, accepted, sends, hasRoom }: Scope): Promise<Part[]> {
   return withContent(path, async (file) => {
     const pdfs = new PdfReader();
     const rows = await rowsIn(file);
@@ -59,10 +61,16 @@ function surveyFile(
       for (const [at, start] of live.entries()) {
         const row = rows.get(start);
         if (!row) continue;
-        for (const piece of format.piecesOf(readRow(file, row))) {
+        const record = readRow(file, row);
+        const relabels: FieldEdit[] = [];
+        for (const piece of format.piecesOf(record)) {
           if (sends?.(start, piece.path) === false) continue;
           const place = { row, path: piece.path, isAccepted: at < accepted };
-          parts.push("text" in piece ? textPart(piece, place) : await mediaPart(piece, place, pdfs));
+          const part = "text" in piece ? textPart(piece, place) : await mediaPart(piece, place, pdfs);
+          parts.push(part);
+          if (!hasRoom || !isMedia(part) || !part.relabel) continue;
+          if (hasRoom(record.text, [...relabels, ...part.relabel])) relabels.push(...part.relabel);
+          else part.fault ??= `is not labelled ${part.type}, and its line has no room for that`;
         }
       }
     } finally {
