@@ -198,6 +198,9 @@ importers:
       '@ledger/findings':
         specifier: workspace:^
         version: link:../findings
+      '@ledger/jsonl':
+        specifier: workspace:^
+        version: link:../jsonl
       '@ledger/project':
         specifier: workspace:^
         version: link:../project

@@ -7,6 +7,7 @@ import { censusBenchmarks } from "./census.js";
 import { checkpointBenchmarks } from "./checkpoints.js";
 import { coordinationBenchmarks } from "./coordination.js";
 import { doctorBenchmarks } from "./doctor.js";
+import { keepBenchmarks } from "./keep.js";
 import { longTranscriptBenchmarks } from "./long-transcript.js";
 import { Bench, type Result } from "./measure.js";
 import { mirrorBenchmarks } from "./mirror.js";
@@ -23,6 +24,7 @@ const SUITES = {
   transcripts: transcriptBenchmarks,
   "long-transcript": longTranscriptBenchmarks,
   screenshots: screenshotBenchmarks,
+  keep: keepBenchmarks,
   doctor: doctorBenchmarks,
 };
 const PEER = "session-orchestrator@5.3.0";

@@ -6,9 +6,8 @@ import { SessionText, sessionIdAt } from "./transcript-text.js";
 const TOTAL_BYTES = 300e6;
 const SIZES = [100_000, 300_000, 600_000, 1_000_000, 3_000_000];
 
-export function* transcriptBenchmarks({ bench, scratch, harn }: Setting): Generator<Result> {
-  const folder = join(scratch, "transcripts");
-  fs.mkdirSync(folder);
+export function writeSessions(folder: string): string[] {
+  fs.mkdirSync(folder, { recursive: true });
   const paths: string[] = [];
   for (let bytes = 0; bytes < TOTAL_BYTES; ) {
     const session = new SessionText(sessionIdAt(paths.length), Date.UTC(2026, 0, 1));
@@ -17,6 +16,12 @@ export function* transcriptBenchmarks({ bench, scratch, harn }: Setting): Genera
     fs.writeFileSync(join(folder, `${session.id}.jsonl`), session.text, { flush: true });
     bytes += session.text.length;
   }
+  return paths;
+}
+
+export function* transcriptBenchmarks({ bench, scratch, harn }: Setting): Generator<Result> {
+  const folder = join(scratch, "transcripts");
+  const paths = writeSessions(folder);
   const base = { args: [join(import.meta.dirname, "floor.cjs"), ...paths] };
   const ours = {
     args: [harn, "transcripts", "check", folder, "--json"],

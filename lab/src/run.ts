@@ -9,6 +9,7 @@ import { Bench, type Comparison } from "./compare.js";
 import { NoSuchPlace } from "./damage.js";
 import { HOOK_TRIALS } from "./hooks.js";
 import type { Installed } from "./install.js";
+import { KEEP_TRIALS } from "./keep.js";
 import { Dice } from "./random.js";
 import { SCENARIOS, type Scenario } from "./scenarios.js";
 import { writeSession } from "./script.js";
@@ -56,7 +57,7 @@ export async function runFixed(installed: Installed, isWanted: (name: string) =>
       for (const { name } of group) results.set(name, failed(error));
     });
   });
-  const trials = [...REPORT_TRIALS, ...CODEX_TRIALS, ...HOOK_TRIALS].filter(
+  const trials = [...REPORT_TRIALS, ...CODEX_TRIALS, ...HOOK_TRIALS, ...KEEP_TRIALS].filter(
     ({ client, name }) => client === installed.name && isWanted(name),
   );
   const hooks = trials.map(async ({ name, run }) => {

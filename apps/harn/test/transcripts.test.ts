@@ -90,6 +90,8 @@ test("explain maps a pasted error to its defect", async () => {
   const pasted = 'API Error: 400 {"message":"messages.4: `tool_use` ids were found without `tool_result` blocks"}';
   expect((await harn(["explain", pasted, "--json"])).json).toMatchObject({ code: "unanswered_call" });
   expect((await harn(["explain", "-", "--json"], { input: pasted })).json).toMatchObject({ code: "unanswered_call" });
+  expect((await harn(["explain", "invalid_encrypted_content", "--json"])).json.code).toBe("encrypted_rejected");
+  expect((await harn(["explain", "ECONNRESET", "--json"])).json.code).toBe("request_too_large");
   expect((await harn(["explain", "API Error: 529 overloaded"])).status).toBe(2);
 });
 

@@ -22,6 +22,8 @@ export interface Agent {
   settingsFile: string;
   /** The agent's name for each moment that we hook. */
   events: Partial<Record<Moment, string>>;
+  /** Its name for the moment before a compaction, which only the user's own hooks need. */
+  beforeCompaction?: string;
   shellTools: string[];
   editTools: string[];
   /** How its hook commands can name the project's root. */
@@ -49,6 +51,7 @@ export const AGENTS: Record<AgentName, Agent> = {
     title: "Claude Code",
     settingsFile: ".claude/settings.json",
     events: { ...CLAUDE_STYLE_EVENTS, toolFailed: "PostToolUseFailure" },
+    beforeCompaction: "PreCompact",
     shellTools: ["Bash", "PowerShell"],
     editTools: ["Write", "Edit", "MultiEdit", "NotebookEdit"],
     // biome-ignore lint/suspicious/noTemplateCurlyInString: it is shell
@@ -60,6 +63,7 @@ export const AGENTS: Record<AgentName, Agent> = {
     title: "Codex",
     settingsFile: ".codex/hooks.json",
     events: CLAUDE_STYLE_EVENTS,
+    beforeCompaction: "PreCompact",
     shellTools: ["Bash"],
     editTools: ["apply_patch"],
     rootInShell: "$(git rev-parse --show-toplevel 2>/dev/null || pwd)",
@@ -99,6 +103,7 @@ export const AGENTS: Record<AgentName, Agent> = {
       afterTool: "AfterTool",
       stop: "AfterAgent",
     },
+    beforeCompaction: "PreCompress",
     shellTools: ["run_shell_command"],
     editTools: ["write_file", "replace"],
     rootInShell: ".",

@@ -11,6 +11,7 @@ export interface HookEvent {
   /** The sender, which is Cursor when that runs Claude Code's hooks. */
   agent: AgentName;
   moment: Moment | undefined;
+  isBeforeCompaction?: true | undefined;
   sessionId: string | undefined;
   cwd: string | undefined;
   /** The folders that Cursor has open. Most of its events have no `cwd`. */
@@ -41,6 +42,7 @@ export function readHookEvent(hooked: AgentName, payload: JsonObject): HookEvent
   return {
     agent,
     moment: moment === "toolFailed" ? "afterTool" : moment,
+    isBeforeCompaction: payload.hook_event_name === (AGENTS[hooked].beforeCompaction ?? null) || undefined,
     sessionId: id && nativeSessionId(agent, id),
     cwd: stringOf(payload.cwd),
     workspaces: itemsOf(payload.workspace_roots).flatMap((root) => stringOf(root) ?? []),

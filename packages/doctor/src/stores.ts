@@ -3,7 +3,7 @@ import { checkpointsStore } from "@ledger/checkpoints";
 import { coordinationStore } from "@ledger/coordination";
 import type { Checker, Store } from "@ledger/findings";
 import { sessionsStore } from "@ledger/repair-engine";
-import { transcriptsStore } from "@ledger/transcripts";
+import { keepChecker, transcriptsStore } from "@ledger/transcripts";
 import { hooksChecker } from "./hooks/check.js";
 
 const sessionsWithCensus: Store = {
@@ -25,5 +25,6 @@ export const STORES: readonly (Store | Checker)[] = [
   coordinationStore,
   checkpointsStore,
   transcriptsStore,
+  keepChecker,
   hooksChecker,
 ];

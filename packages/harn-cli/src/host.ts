@@ -33,6 +33,8 @@ export interface Host extends Install {
   tuneForTwoThreads(): void;
   /** For a run that keeps much alive while it makes much garbage. */
   tuneForSmallHeap(): void;
+  /** For a run that nobody waits for. */
+  tuneForBackground?(): void;
   /** Turns Ctrl-C from an instant kill into a signal, so that a write can tidy up. */
   catchInterrupts(): AbortSignal;
 }

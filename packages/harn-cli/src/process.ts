@@ -31,6 +31,7 @@ export async function runInProcess(
     catchInterrupts,
     tuneForTwoThreads,
     tuneForSmallHeap,
+    tuneForBackground,
     readStdin: async () => (process.stdin.isTTY ? undefined : Buffer.concat(await process.stdin.toArray())),
   };
   process.exitCode = await run(commands, argv, host);
@@ -50,6 +51,11 @@ function tuneForTwoThreads(): void {
 // Left alone, V8 lets garbage grow to three times what is alive before it collects.
 function tuneForSmallHeap(): void {
   process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=25");
+}
+
+function tuneForBackground(): void {
+  const os = process.getBuiltinModule("node:os");
+  os.setPriority(Math.max(os.getPriority(), os.constants.priority.PRIORITY_BELOW_NORMAL));
 }
 
 /** Blocking writes: a slow reader slows us down instead of filling memory, and nothing is left unsent at exit. */

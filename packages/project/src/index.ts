@@ -1,6 +1,7 @@
 export { ancestorsOf, type Context, expandHome, firstSet, isWithin, realPathOf, realPlaceOf } from "./context.js";
 export { type GitResult, gitEnvironment, runGit } from "./git.js";
 export { harnHome } from "./harn-home.js";
+export { harnSettingsPath, keepsSessions } from "./harn-settings.js";
 export {
   isAbsent,
   metricsFolder,

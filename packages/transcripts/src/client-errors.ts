@@ -60,7 +60,7 @@ const WORDINGS: [RegExp, Code][] = [
   [/ordinal.*missing|missing.*ordinal|no ordinal/, "ordinal_missing"],
   [/ordinal/, "ordinal_repeat"],
   [/session[_ ]meta|parse thread id|parse conversation id/, "no_header"],
-  [/no conversation found/, "no_messages"],
+  [/no conversation found|no saved session found|invalid session identifier|no session found matching/, "session_gone"],
   [/cycle detected|circular.*parent/, "cycle"],
   [/unterminated string|unexpected end of json|eof while parsing/, "torn_tail"],
   [/after json at position|trailing characters/, "glued"],

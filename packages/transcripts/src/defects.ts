@@ -191,7 +191,15 @@ export const TRANSCRIPT_DEFECTS = {
     fix: "none",
     meaning: "The file has a session's title and none of its messages, so there is nothing to resume.",
     remedy:
-      "harn invents no message. Its messages may be in another project's folder: harn transcripts check with the session's id lists every file that has that id.",
+      "If the keep has the session, harn transcripts revive with its id brings the messages back. They may also be in another project's folder: harn transcripts check with the id lists every file that has it.",
+  },
+  session_gone: {
+    severity: "alert",
+    fix: "none",
+    meaning:
+      "The agent finds no session with that id. Claude Code and Gemini CLI delete sessions after 30 days, and a session is also lost when its file is removed or has no messages.",
+    remedy:
+      '"harn transcripts revive ID" brings it back from the keep, and "harn transcripts list --all" shows which sessions are there. After "harn init --user", every session is kept by itself.',
   },
   expires_soon: {
     severity: "note",

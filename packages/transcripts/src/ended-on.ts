@@ -12,6 +12,7 @@ export async function sessionsEndedOn(error: string, options: TranscriptOptions)
   const has = ({ findings }: TranscriptReport, code: string | undefined) =>
     findings.some((finding) => finding.code === code && isAboveNote(finding));
   if (!named && isReset(error)) return files.filter((file) => !file.stuck && has(file, "request_too_large"));
+  if (named === "session_gone") return files.filter((file) => has(file, "no_messages"));
   const behind = named === "stuck_on_error" ? undefined : named;
   // What was pasted may be more or less than what was stored, and its figures those of another try.
   const pasted = lettersOf(error).slice(0, 100);

@@ -181,7 +181,11 @@ function pathsFor(target: string, context: Context, index: SessionIndex): string
     throw explainSystemError(error, `read ${path}`);
   }
   const files = /^[\w-]{4,}$/.test(target) ? index.withId(target) : [];
-  if (files.length === 0) throw new HarnError("not_found", `${target} is no file or folder, and no session's id`);
+  if (files.length === 0)
+    throw new HarnError(
+      "not_found",
+      `${target} is no file or folder, and no session's id; "harn transcripts list --all" also shows those that were deleted`,
+    );
   const ids = new Set(files.map((file) => new RegExp(`${target}[0-9a-f-]*`, "i").exec(file)?.[0].slice(0, 36)));
   if (ids.size > 1)
     throw new HarnError("bad_argument", `${target} starts several session ids: ${[...ids].slice(0, 5).join(", ")}`);

@@ -17,6 +17,7 @@ import { repairedFor } from "./bases.js";
 import type { TranscriptOptions } from "./check.js";
 import { withContent } from "./compressed.js";
 import { findTranscripts, SessionIndex } from "./find.js";
+import { reviveCommandFor } from "./keep/choose.js";
 import { liveWriterOf } from "./live-writer.js";
 import { isRecord, readTranscript } from "./read-file.js";
 
@@ -51,6 +52,11 @@ export interface TranscriptRestore {
 export async function restoreTranscripts(options: TranscriptRestoreOptions): Promise<TranscriptRestore> {
   const { apply = false, from, signal, targets = [], cwd, env } = options;
   const [target = ""] = targets;
+  for (const gone of targets.filter((each) => isGone(each, options))) {
+    const revive = reviveCommandFor(gone, options);
+    if (revive)
+      throw new HarnError("not_found", `${gone} is gone, and the keep has it; this brings it back: ${revive}`);
+  }
   if (from !== undefined && target.endsWith(".jsonl") && !fs.existsSync(resolve(cwd, target)))
     throw new HarnError(
       "not_found",
@@ -90,6 +96,13 @@ export async function restoreTranscripts(options: TranscriptRestoreOptions): Pro
     restore.files.push({ path, action, reason, ...kept, backup_path: backup });
   }
   return restore;
+}
+
+function isGone(target: string, options: TranscriptOptions): boolean {
+  return (
+    !fs.existsSync(resolve(options.cwd, target)) &&
+    (options.index ?? new SessionIndex(options)).withId(target).length === 0
+  );
 }
 
 export function backedUpAmong(paths: string[]): string[] {

@@ -55,7 +55,11 @@ function install(file: SettingsFile, { dryRun, ownBin = "" }: UserOptions): Sett
   const before = readSettings(path);
   const json = new JsonText(before?.trim() ? before : "{\n}\n", path);
   if (agent === "cursor" && json.value(["version"]) === undefined) json.append([], "version", 1);
-  for (const [moment, event] of Object.entries(AGENTS[agent].events) as [Moment, string][]) {
+  const { events, beforeCompaction } = AGENTS[agent];
+  const wanted = Object.entries(events) as [Moment, string][];
+  // It is called and answered as a stop is.
+  if (level === "user" && beforeCompaction) wanted.push(["stop", beforeCompaction]);
+  for (const [moment, event] of wanted) {
     const hooks = json.value(["hooks"]);
     const entries = json.value(["hooks", event]);
     if ((hooks !== undefined && !isJsonObject(hooks)) || (entries !== undefined && !Array.isArray(entries)))

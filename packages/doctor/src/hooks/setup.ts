@@ -4,8 +4,9 @@ import { installHooks, installUserHooks, uninstallHooks, uninstallUserHooks } fr
 import { installGitHook, uninstallGitHook } from "@ledger/checkpoints";
 import { createEpoch, markSetUp, removeUnusedEpoch } from "@ledger/coordination";
 import { HarnError } from "@ledger/findings";
-import type { Context } from "@ledger/project";
+import { type Context, keepsSessions } from "@ledger/project";
 import { examineAgent } from "./agent.js";
+import { setKeeping } from "./keeping.js";
 import { programFault } from "./program.js";
 
 export interface SetupOptions extends Context {
@@ -16,7 +17,7 @@ export interface SetupOptions extends Context {
 }
 
 export interface Change {
-  /** An agent's name, `ledger` or `git`. */
+  /** An agent's name, `ledger`, `git` or `keep`. */
   target: string;
   path: string | null;
   action: string;
@@ -31,11 +32,12 @@ const AFTER_USER_INIT: Partial<Record<AgentName, string>> = {
   gemini: "Restart Gemini CLI.",
 };
 const INIT_EACH_PROJECT =
-  "Run harn init in each project whose sessions and commits you want recorded. Elsewhere these hooks only guard.";
+  "Run harn init in each project whose sessions and commits you want recorded. Elsewhere these hooks record nothing.";
 
-/** Adds the hooks, and says what is left for the user to do. `bins` is the folder of this install's programs. */
+/** Adds the hooks, and says what is left for the user to do. `bins` is the folder of this install's programs,
+ * and `keep` whether the user's own hooks are to keep every session: by default as they chose before, or else yes. */
 export async function addHooks(
-  options: SetupOptions & { bins: string; now: Date },
+  options: SetupOptions & { bins: string; now: Date; keep?: boolean | undefined },
 ): Promise<{ changes: Change[]; todo: string[] }> {
   const { root, agents, env, bins, dryRun, now } = options;
   const install = (agent: AgentName) =>
@@ -46,7 +48,7 @@ export async function addHooks(
   if (root !== undefined) {
     steps.push(["ledger", () => startRecording(root, { dryRun, now })]);
     steps.push(["git", () => installGitHook({ cwd: root, env }, { dryRun, ownBin: join(bins, "harn.cjs") })]);
-  }
+  } else steps.push(["keep", () => setKeeping(options.keep ?? keepsSessions(options) ?? true, options)]);
   const changes = await perform(steps);
   const hooked = agents.filter((agent) => changes.some(({ target, error }) => target === agent && !error));
   const todo = [
@@ -56,7 +58,7 @@ export async function addHooks(
   return { changes, todo: root === undefined ? [...todo, INIT_EACH_PROJECT] : todo };
 }
 
-/** With `stopsRecording`, the project's git hook goes too, and its ledger if that has recorded nothing. */
+/** With `stopsRecording`, the project's git hook goes too, and its ledger if that has recorded nothing, or the user's keeping ends. */
 export function removeHooks(options: SetupOptions & { stopsRecording: boolean }): Promise<Change[]> {
   const { root, agents, env, stopsRecording } = options;
   const uninstall = (agent: AgentName) =>
@@ -65,7 +67,8 @@ export function removeHooks(options: SetupOptions & { stopsRecording: boolean })
   if (root !== undefined && stopsRecording) {
     steps.push(["ledger", () => stopRecording(root, options)]);
     steps.push(["git", () => uninstallGitHook({ cwd: root, env }, options)]);
-  }
+  } else if (stopsRecording && keepsSessions(options) !== undefined)
+    steps.push(["keep", () => setKeeping(undefined, options)]);
   return perform(steps);
 }
 

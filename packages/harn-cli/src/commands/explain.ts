@@ -1,6 +1,6 @@
 import { previewOf, STORES } from "@ledger/doctor";
 import { type Checker, codesOf, type Defect, HarnError, isAboveNote, plural, shellCommand } from "@ledger/findings";
-import { sessionsEndedOn, suspectBehind, type TranscriptReport } from "@ledger/transcripts";
+import { reviveCommandFor, sessionsEndedOn, suspectBehind, type TranscriptReport } from "@ledger/transcripts";
 import { command, type Invocation, type Result } from "../command.js";
 import { printByCode } from "../output/findings.js";
 import type { Terminal } from "../output/terminal.js";
@@ -62,10 +62,12 @@ async function explainError({ host, terminal }: Invocation, error: string, entri
     );
   printEntry(terminal, entry);
   terminal.line();
-  terminal.line([
-    "strong",
-    `${files.length > 0 ? plural(files.length, "session") : "No session"} on this machine ended on it.`,
-  ]);
+  const revivals = /^(?:session_gone|rollout_moved|parent_gone)$/.test(entry.code) ? revivalsFor(error, host) : [];
+  if (entry.code !== "session_gone" || files.length > 0)
+    terminal.line([
+      "strong",
+      `${files.length > 0 ? plural(files.length, "session") : "No session"} on this machine ended on it.`,
+    ]);
   const sessions = files.map((file) => {
     const { path, agent, session_id, stuck } = file;
     const findings = causeOf(file);
@@ -88,7 +90,17 @@ async function explainError({ host, terminal }: Invocation, error: string, entri
     sessions.flatMap(({ next }) => next),
     "To preview the repair:",
   );
-  return { exitCode: 0, json: { ...entry, also: [], sessions } };
+  const next = revivals.length === 0 && entry.code === "session_gone" ? ["harn transcripts list --all"] : revivals;
+  terminal.next(
+    next,
+    revivals.length > 0 ? "The keep has that session. To preview bringing it back:" : "To look for it:",
+  );
+  return { exitCode: 0, json: { ...entry, also: [], sessions, next } };
+}
+
+function revivalsFor(error: string, host: Invocation["host"]): string[] {
+  const ids = new Set(error.match(/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi));
+  return [...ids].flatMap((id) => reviveCommandFor(id, host) ?? []);
 }
 
 function printEntry(terminal: Terminal, { code, store, severity, fix, meaning, remedy }: Entry): void {

@@ -29,8 +29,10 @@ import { sessionsMirror } from "./sessions-mirror.js";
 import { sessionsRepair } from "./sessions-repair.js";
 import { sessionsRestore } from "./sessions-restore.js";
 import { transcriptsCheck } from "./transcripts-check.js";
+import { transcriptsForget } from "./transcripts-forget.js";
 import { transcriptsKeep } from "./transcripts-keep.js";
 import { transcriptsRepair, transcriptsRestore } from "./transcripts-repair.js";
+import { transcriptsRevive } from "./transcripts-revive.js";
 import { undo } from "./undo.js";
 
 export const COMMANDS: readonly Command[] = [
@@ -69,5 +71,7 @@ export const COMMANDS: readonly Command[] = [
   transcriptsRepair,
   transcriptsRestore,
   transcriptsKeep,
+  transcriptsRevive,
+  transcriptsForget,
   completion,
 ];

@@ -20,6 +20,8 @@ const NOTES: Record<string, string> = {
   harnery: "Harnery's own ledger is the authority here, so harn records nothing",
   invalid: "damaged, and left as it is; run: harn ledger-v3 status",
   "no-git": "no repository with hooks here, so commits are not recorded",
+  keeping: "the hooks copy every session here, prompts included; only you can read it. --no-keep leaves that out",
+  "no-keep": "the hooks copy no session; what is here already stays",
   kept: "it holds history, so delete it yourself if you want it gone",
 };
 
@@ -29,8 +31,13 @@ export const init = command({
   path: ["init"],
   summary: "add harn's hooks to this project, and start its coordination ledger",
   description:
-    "Merges harn's hooks into each agent's project settings, keeping everything else, starts the coordination ledger, and adds a git hook that records who made each commit. The settings are safe to commit: for a teammate without harn the hooks do nothing. Running it again changes nothing. With --user it adds hooks to your own settings instead. Those also reach an agent that is started in a subfolder, and record only in projects that were set up without the flag.",
-  options: { "--agent <names…>": `of ${AGENT_NAMES.join(", ")} (default: all but cursor)`, ...OPTIONS },
+    "Merges harn's hooks into each agent's project settings, keeping everything else, starts the coordination ledger, and adds a git hook that records who made each commit. The settings are safe to commit: for a teammate without harn the hooks do nothing. Running it again changes nothing. With --user it adds hooks to your own settings instead. Those also reach an agent that is started in a subfolder, copy every session into the keep, and record only in projects that were set up without the flag.",
+  options: {
+    "--agent <names…>": `of ${AGENT_NAMES.join(", ")} (default: all but cursor)`,
+    "--no-keep": "with --user: do not copy sessions into the keep",
+    "--keep": "with --user: copy them again, after --no-keep",
+    ...OPTIONS,
+  },
   examples: ["harn init", "harn init --user", "harn init --agent claude-code,cursor --dry-run"],
   exitCodes: EXIT_CODES,
 
@@ -42,7 +49,15 @@ export const init = command({
       throw misuse(
         `${root} is your home folder, whose settings are those of every project; run this in a project, or add --user`,
       );
-    const { changes, todo } = await addHooks({ ...options, now: host.now(), bins: resolve(host.scripts, "../bin") });
+    const { noKeep, keep } = invocation.flags;
+    if ((noKeep || keep) && root)
+      throw misuse("--keep and --no-keep go with --user, since only your own hooks keep sessions");
+    const { changes, todo } = await addHooks({
+      ...options,
+      keep: noKeep ? false : keep,
+      now: host.now(),
+      bins: resolve(host.scripts, "../bin"),
+    });
     return report(invocation, root, changes, todo);
   },
 });

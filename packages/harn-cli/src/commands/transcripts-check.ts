@@ -85,7 +85,8 @@ export const transcriptsCheck = command({
       ...keepCommands(findings),
     ]);
     const hasFindings = files.some(({ status }) => status === "warn" || status === "alert");
-    return { exitCode: check.ok ? 0 : hasFindings ? 1 : 2, json: check };
+    const told = files.map((file) => (file.status === "ok" ? file : { ...file, consequence: consequenceOf(file) }));
+    return { exitCode: check.ok ? 0 : hasFindings ? 1 : 2, json: { ...check, files: told } };
   },
 });
 

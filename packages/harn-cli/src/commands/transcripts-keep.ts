@@ -1,5 +1,5 @@
 import { plural, sizeInWords } from "@ledger/findings";
-import { type KeptSession, keepTranscripts } from "@ledger/transcripts";
+import { type KeptSession, keepTranscripts, keepUnasked } from "@ledger/transcripts";
 import { command } from "../command.js";
 import { SELECTION_OPTIONS, selectionOf, TARGETS } from "./transcripts-check.js";
 
@@ -14,6 +14,7 @@ export const transcriptsKeep = command({
   options: {
     ...SELECTION_OPTIONS,
     "--verify": "also read the copies that are up to date, and make a damaged one again",
+    "--unasked": "as the hooks run it: quietly, at low priority, and now and then for all other sessions too",
   },
   examples: ["harn transcripts keep", "harn transcripts keep --all"],
   exitCodes: {
@@ -26,6 +27,11 @@ export const transcriptsKeep = command({
 
   async run(invocation) {
     const { host, flags, args, terminal } = invocation;
+    if (flags.unasked) {
+      host.tuneForBackground?.();
+      await keepUnasked(selectionOf(invocation));
+      return { exitCode: 0, json: { ok: true } };
+    }
     const result = await keepTranscripts({
       ...selectionOf(invocation),
       verify: flags.verify,

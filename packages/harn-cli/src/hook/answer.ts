@@ -3,6 +3,7 @@ import type { AgentName, Answer, HookEvent, HookLevel } from "@ledger/adapters";
 import { type HookContext, recordHook } from "@ledger/coordination";
 import { type Edit, editsInPatch, judgeCommand, judgeEdits } from "@ledger/guard";
 import { findProjectRoot, isWithin, projectAround, realPlaceOf } from "@ledger/project";
+import { startKeeping, warningOnResume } from "./transcript.js";
 
 export interface HookHost extends Omit<HookContext, "editedPaths"> {
   /** Whose settings named this hook. The user's run in every project, set up or not. */
@@ -10,7 +11,7 @@ export interface HookHost extends Omit<HookContext, "editedPaths"> {
   scripts: string;
 }
 
-/** The guard, the banner and the ledger. None of them can keep another from its work. */
+/** The guard, the banner, the ledger and the keep. None of them can keep another from its work. */
 export async function answerHook(sent: HookEvent, host: HookHost): Promise<Answer> {
   const event = { ...sent, cwd: sent.cwd ?? workspaceOf(sent, host) };
   const warnings: string[] = [];
@@ -33,6 +34,12 @@ export async function answerHook(sent: HookEvent, host: HookHost): Promise<Answe
     event.moment === "start" && greets
       ? await attempt("the session ledger check", () => bannerFor(event, host))
       : undefined;
+  if (host.hook.level === "user") await attempt("keeping the session", async () => startKeeping(event, host));
+  const harm =
+    event.moment === "start" && recording?.outcome !== "repeat"
+      ? await attempt("the transcript check", async () => warningOnResume(event, host))
+      : undefined;
+  if (harm) warnings.push(harm);
   const context = event.moment === "start" ? [banner, damage].filter(Boolean).join("\n") : "";
   return { denial, context: context || undefined, warning: warnings.join("\n") || undefined };
 }

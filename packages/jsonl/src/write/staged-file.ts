@@ -7,6 +7,9 @@ import { discard, randomId, sidecarPath } from "./sidecars.js";
 
 const BUFFER_BYTES = 1024 * 1024;
 
+/** With no `fd`, there is no such file yet, and a new one is for its owner alone. */
+type Model = Pick<OpenFile, "path"> & Partial<OpenFile>;
+
 /** A temporary sibling of a file, with its mode and owner. It gets a lasting name only once it is whole and on disk. */
 export class StagedFile implements OpenFile {
   private readonly fingerprinter = new Fingerprinter();
@@ -19,12 +22,12 @@ export class StagedFile implements OpenFile {
   ) {}
 
   /** Whatever `use` has not published or renamed when it ends is removed. */
-  static async with<T>(like: OpenFile, use: (staged: StagedFile) => Promise<T>, id = randomId()): Promise<T> {
+  static async with<T>(like: Model, use: (staged: StagedFile) => Promise<T>, id = randomId()): Promise<T> {
     const temporary = sidecarPath(like.path, "harn-tmp", id);
     // Append mode, because once renamed it takes late rows side by side with live writers.
     const fd = fs.openSync(temporary, "ax+", 0o600);
     try {
-      copyPermissions(like, fd);
+      if (like.fd !== undefined) copyPermissions({ path: like.path, fd: like.fd }, fd);
       return await use(new StagedFile(temporary, fd));
     } finally {
       discard(temporary);
@@ -74,7 +77,7 @@ export class StagedFile implements OpenFile {
 
 /** Makes a new file in the folder of `like`, with its mode and owner, whole or not at all. */
 export function writeBeside(
-  like: OpenFile,
+  like: Model,
   path: string,
   fill: (write: (bytes: Buffer) => void) => Promise<void>,
 ): Promise<Fingerprint> {

@@ -10,5 +10,6 @@ export const claudeLayout: SessionLayout = {
     return id === undefined ? undefined : { id: owner ?? id, depth: 1, isMain: !owner && name === `${id}.jsonl` };
   },
   sideFolders: ["file-history", "tasks"],
+  isNote: (record) => !("uuid" in record),
   titleIn: (tail) => lastTextIn(tail, "customTitle") ?? lastTextIn(tail, "aiTitle"),
 };

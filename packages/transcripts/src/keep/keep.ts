@@ -12,6 +12,7 @@ import { selectSessions } from "../sessions/select.js";
 import { currentCopyOf, type Job, keepSession } from "./keep-session.js";
 import { folderInKeep, keptSession } from "./kept.js";
 import { keepFolder } from "./manifest.js";
+import { readSweepState, updateSweepState } from "./sweep-state.js";
 
 export interface KeepOptions extends TranscriptOptions {
   /** Also read the copies of files that have not changed, and make a damaged one again. */
@@ -84,12 +85,9 @@ export async function keepTranscripts(options: KeepOptions): Promise<Keeping> {
   await Promise.all(Array.from({ length: LANES }, lane));
   options.signal?.throwIfAborted();
   const results = jobs.map(({ result }) => result);
-  return {
-    ok: unchecked.length === 0 && results.every(({ status }) => status !== "failed"),
-    keep,
-    sessions: results,
-    unchecked,
-  };
+  const ok = unchecked.length === 0 && results.every(({ status }) => status !== "failed");
+  if (ok && options.all && readSweepState(options).failure) updateSweepState(options, { failure: undefined });
+  return { ok, keep, sessions: results, unchecked };
 }
 
 export function createKeep(keep: string): void {

@@ -56,6 +56,10 @@ export function copiesByName({ copies }: Manifest): Map<string, Copy[]> {
   return byName;
 }
 
+export function sizeOfKept({ manifest }: Kept): number {
+  return manifest?.copies.reduce((sum, { packed }) => sum + packed.length, 0) ?? 0;
+}
+
 /** When its agent last wrote to it. */
 export function modifiedAtOf({ copies }: Manifest): string {
   return (

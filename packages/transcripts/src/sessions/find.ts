@@ -28,7 +28,8 @@ export interface Sessions {
 }
 
 /** What a repair or a revival leaves beside a file. */
-const OURS = /\.(?:(?:bak|receipt|rejected|held|failed)-\d{8}T[\dZ-]+|(?:harn-tmp|lock)-[\w-]+|saved-\w+\.\w+)$/;
+const OURS =
+  /\.(?:(?:bak|receipt|rejected|held|failed|replaced)-\d{8}T[\dZ-]+|(?:harn-tmp|lock)-[\w-]+|saved-\w+\.\w+)$/;
 
 export const pathOf = ({ folder, name }: Pick<SessionFile, "folder" | "name">): string => join(folder, name);
 

@@ -23,6 +23,8 @@ export interface SessionLayout {
   sideFolders?: string[];
   /** The name that the user or the agent gave the session, from the end of its file. */
   titleIn?(tail: Buffer): string | undefined;
+  /** A record that is no part of the conversation, as the agent may write into a file that was deleted under it. */
+  isNote?(record: JsonObject): boolean;
   kinOf?(first: JsonObject): Kin;
   /** A line that makes the session count as just used, for an agent that does not go by the file's time. */
   lineThatRenews?(now: Date): string;

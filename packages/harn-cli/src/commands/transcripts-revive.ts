@@ -1,0 +1,125 @@
+import fs from "node:fs";
+import { plural, shellCommand, sizeInWords } from "@ledger/findings";
+import { type RevivedFile, type RevivedSession, reviveTranscripts } from "@ledger/transcripts";
+import { command } from "../command.js";
+import type { Terminal } from "../output/terminal.js";
+import { APPLY_OPTIONS, applyOptions } from "./applying.js";
+
+const FILES_SHOWN = 10;
+const ACTIONS = {
+  created: ["to create", "created"],
+  completed: ["to finish", "finished"],
+  replaced: ["to replace", "replaced"],
+  present: ["present", "present"],
+  refused: ["refused", "refused"],
+};
+
+export const transcriptsRevive = command({
+  path: ["transcripts", "revive"],
+  argument: "<session-id…>",
+  summary: "preview bringing a deleted session back from the keep, or do it with --apply",
+  description:
+    "Puts a session back from the keep, with its subagents, its stored tool results and the sessions that it builds on, so that its agent lists and resumes it and does not delete it again at once. It takes the fullest version that is sound. It never overwrites a file that has newer content, and never takes a damaged copy.",
+  options: {
+    ...APPLY_OPTIONS,
+    "--apply": "put it back",
+    "--pick <number>": "take this version of the transcript; the preview lists them",
+    "--into <folder>": "make it a session of this project folder, as on another machine",
+    "--from <keep>": "another keep, such as one copied from another machine",
+  },
+  examples: [
+    "harn transcripts revive de300000",
+    "harn transcripts revive de300000 --from /mnt/old/keep --into . --apply",
+  ],
+  exitCodes: {
+    0: "done, or previewed",
+    1: "a bad flag, or the keep has no such session",
+    2: "a session was refused; the others were not",
+    4: "a file that goes with a session was refused, or a copy in the keep is damaged",
+  },
+  callerErrors: ["bad_argument", "not_found"],
+  failureKeys: () => ({ sessions: [] }),
+
+  async run(invocation) {
+    const { host, flags, args, terminal, misuse } = invocation;
+    const pick = flags.pick === undefined ? undefined : /^v?([1-9]\d*)$/.exec(flags.pick)?.[1];
+    if (flags.pick !== undefined && !pick) throw misuse(`--pick needs a version's number, not "${flags.pick}"`);
+    host.tuneForSmallHeap();
+    const { apply, signal } = applyOptions(invocation);
+    const { cwd, env } = host;
+    const { from, into } = flags;
+    const choice = { ids: args, pick: pick ? Number(pick) : undefined, from, into };
+    const revival = await reviveTranscripts({
+      cwd,
+      env,
+      now: host.now(),
+      onProgress: terminal.showProgress,
+      apply,
+      signal,
+      ...choice,
+    });
+    const { sessions } = revival;
+    for (const session of sessions) printSession(terminal, session, apply);
+
+    const having = (wanted: RevivedSession["status"]) => sessions.filter(({ status }) => status === wanted).length;
+    const counts = [
+      having("previewed") > 0 && `${having("previewed")} to revive`,
+      having("revived") > 0 && `${having("revived")} revived`,
+      having("unchanged") > 0 && `${having("unchanged")} there already`,
+      having("refused") > 0 && `${having("refused")} refused`,
+    ];
+    terminal.line(["strong", [plural(sessions.length, "session"), ...counts].filter(Boolean).join(", ")]);
+    const words = Object.entries({ pick, from, into }).flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []));
+    const again = shellCommand("harn", "transcripts", "revive", ...args, ...words);
+    const usable = sessions.filter(({ named, status }) => named && status !== "refused");
+    const homeless = usable.find((session) => session.cwd && !fs.existsSync(session.cwd));
+    if (homeless)
+      terminal.line(
+        ["warn", `Its project, ${homeless.cwd}, is not there.`],
+        " To have it listed in another folder, add --into FOLDER.",
+      );
+    if (having("previewed") > 0) {
+      terminal.line("This was a preview. Nothing was written.");
+      terminal.next([`${again} --apply`]);
+    } else
+      terminal.next(
+        usable.map(
+          (each) => (each.cwd && fs.existsSync(each.cwd) ? `${shellCommand("cd", each.cwd)} && ` : "") + each.resume,
+        ),
+      );
+    return { exitCode: having("refused") > 0 ? 2 : revival.ok ? 0 : 4, json: revival };
+  },
+});
+
+function printSession(terminal: Terminal, session: RevivedSession, apply: boolean): void {
+  const { session_id: id, cwd, named, reason, files } = session;
+  terminal.line(
+    ["strong", id],
+    ["faint", `  ${cwd ?? ""}${named ? "" : "  (it goes with a session that you named)"}`.trimEnd()],
+  );
+  if (reason) terminal.field(["alert", "refused"], reason);
+  const isNotable = ({ main, action, versions }: RevivedFile) =>
+    main || action === "refused" || versions.some(({ intact }) => !intact);
+  const others = files.filter((file) => !isNotable(file) && file.action !== "present");
+  for (const file of [...files.filter(isNotable), ...others.slice(0, FILES_SHOWN)]) {
+    const { action, path, versions } = file;
+    const label = ACTIONS[action][Number(apply)] ?? "";
+    terminal.field([action === "refused" ? "alert" : "ok", label], ` ${path}${file.reason ? `: ${file.reason}` : ""}`);
+    if (action === "replaced")
+      terminal.field("", " The file that is there has no message of its own. It is set aside beside the new one.");
+    if (versions.length < 2 || !isNotable(file)) continue;
+    terminal.table(
+      versions.map(({ number, bytes, modified_at: at, intact, records, sound }) => [
+        `           version ${number}`,
+        at.slice(0, 16).replace("T", " "),
+        sizeInWords(bytes),
+        records === null ? "" : plural(records, "record"),
+        intact ? (sound === false ? "has defects" : sound ? "sound" : "") : "damaged in the keep",
+        number === file.version ? "taken" : intact && file.main ? `--pick ${number}` : "",
+      ]),
+    );
+  }
+  if (others.length > FILES_SHOWN)
+    terminal.line(["faint", `  and ${others.length - FILES_SHOWN} more; --json lists them all`]);
+  terminal.line();
+}

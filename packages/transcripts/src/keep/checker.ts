@@ -1,0 +1,83 @@
+// The keep as doctor sees it. Reads only.
+import fs from "node:fs";
+import { type Checker, type DefectTable, type Finding, plural, sizeInWords } from "@ledger/findings";
+import { harnHome } from "@ledger/project";
+import { type Kept, keptIn, keptSession, sizeOfKept } from "./kept.js";
+import { keepFolder, pathOfCopy } from "./manifest.js";
+import { isIntact } from "./pack.js";
+import { readSweepState } from "./sweep-state.js";
+
+const KEEP_DEFECTS = {
+  keep_damaged: {
+    severity: "alert",
+    fix: "none",
+    meaning: "A file in the keep is missing, or no longer holds what was kept. It will not be revived.",
+    remedy:
+      'While the agent still has the session, "harn transcripts keep --all --verify" copies it again. Otherwise get the file from a backup of the keep, or use gzip -dc for what can still be read. "harn prune --keep FILE" removes a damaged old version, and "harn transcripts forget" a whole session.',
+  },
+  keep_failing: {
+    severity: "warn",
+    fix: "none",
+    meaning: "The hooks could not keep a session the last time that they tried, as on a full disk.",
+    remedy: 'Remove the cause that the finding names, and run "harn transcripts keep --all".',
+  },
+  keep_unchecked: {
+    severity: "note",
+    fix: "none",
+    meaning: "A session in the keep cannot be read here: a newer harn wrote it, or its permissions forbid that.",
+    remedy: "Update harn, or make the folder readable.",
+  },
+} as const satisfies DefectTable;
+
+function findingOf(code: keyof typeof KEEP_DEFECTS, path: string, message: string, subject?: string): Finding {
+  return { code, severity: KEEP_DEFECTS[code].severity, path, subject, message, fix: "none" };
+}
+
+/** The keep belongs to no one project, so a run over many leaves it out. */
+export const keepChecker: Checker = {
+  kind: "keep",
+  defects: { "The keep": KEEP_DEFECTS },
+  async check(_, options) {
+    const path = harnHome(options) && !options.nested ? keepFolder(options) : undefined;
+    const failure = path && readSweepState(options).failure;
+    if (!path || !(failure || fs.existsSync(path))) return undefined;
+    const all = keptIn(path);
+    const progress = { phase: "verify" as const, done: 0, total: all.reduce((sum, kept) => sum + sizeOfKept(kept), 0) };
+    const findings = failure ? [findingOf("keep_failing", path, failure)] : [];
+    for (const kept of all) {
+      options.signal?.throwIfAborted();
+      // A second look, since another harn may have been changing the session.
+      if ((await faultsOf(kept)).length > 0)
+        findings.push(...(await faultsOf(keptSession(path, kept.format, kept.id))));
+      progress.done += sizeOfKept(kept);
+      options.onProgress?.(progress);
+    }
+    const has = (wanted: string) => findings.some(({ code }) => code === wanted);
+    const state = has("keep_damaged") ? "some damaged" : has("keep_unchecked") ? "some unchecked" : "all verified";
+    return {
+      path,
+      summary: `${plural(all.length, "session")} of all projects in ${sizeInWords(progress.total)}, ${state}`,
+      findings,
+      isUnchecked: has("keep_unchecked"),
+      next: has("keep_damaged")
+        ? ["harn transcripts keep --all --verify", "harn explain keep_damaged"]
+        : failure
+          ? ["harn transcripts keep --all"]
+          : [],
+    };
+  },
+};
+
+async function faultsOf(kept: Kept | undefined): Promise<Finding[]> {
+  if (!kept) return [];
+  const { id, folder, manifest, fault, isUnchecked } = kept;
+  if (!manifest) return [findingOf(isUnchecked ? "keep_unchecked" : "keep_damaged", folder, fault ?? "", id)];
+  const findings: Finding[] = [];
+  for (const copy of manifest.copies) {
+    const path = pathOfCopy(folder, copy);
+    const state = fs.existsSync(path) ? "does not hold what was kept" : "is missing";
+    if (!(await isIntact(folder, copy)))
+      findings.push(findingOf("keep_damaged", path, `version ${copy.number} of ${copy.name} ${state}`, id));
+  }
+  return findings;
+}
