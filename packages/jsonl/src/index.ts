@@ -34,6 +34,7 @@ export { type RecordTest, recoverRecords } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
 export { Screen, type ScreenOptions, startThread } from "./read/screen.js";
 export { type Sieve, serveScreen } from "./read/serve-screen.js";
+export { amendFile } from "./write/amend.js";
 export { appendRows } from "./write/append.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";
 export { type Backup, backupsOf } from "./write/backups.js";

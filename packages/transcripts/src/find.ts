@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
-import { orNothing, parseJson, peek } from "@ledger/jsonl";
+import { orNothing } from "@ledger/jsonl";
 import {
   type Context,
   expandHome,
@@ -11,9 +11,9 @@ import {
   requireDirectory,
 } from "@ledger/project";
 import { type Installations, installationsOf } from "./client-version.js";
-import { unpackedHeadOf } from "./compressed.js";
 import { FORMATS, type KnownFormat } from "./formats.js";
 import { foldersOf } from "./homes.js";
+import { firstCwdIn } from "./sessions/ends.js";
 
 export interface Selection extends Context {
   /** Files, folders to search, or session ids. By default, the project's sessions. */
@@ -30,7 +30,6 @@ export interface Selection extends Context {
 const TRANSCRIPT_NAME = /\.jsonl(?:\.zst|\.gz)?$/;
 export const BACKUP_NAME = /(?<=\.jsonl(?:\.zst)?)\.bak-\d{8}T[\dZ-]+$/;
 const NOT_SEARCHED = /^(?:node_modules|\.git)$/;
-const HEAD_BYTES = 64 * 1024;
 
 /** A folder that cannot be listed is returned itself, so that it is reported as unchecked. */
 function filesBelow(folder: string, name = TRANSCRIPT_NAME): string[] {
@@ -127,28 +126,18 @@ function originOf(path: string) {
   return { cwd, places: cwd === undefined ? [] : [cwd, inMainCheckout(cwd)].map((place) => join(place, "/")) };
 }
 
-export function startFolderIn(path: string): string | undefined {
+/** The folder that a file's session belongs to, as its agent spells it. */
+export function namedFolderIn(path: string): string | undefined {
   const origin = FORMATS.map((format) => format.originOf?.(path)).find(Boolean);
-  if (origin) return origin.cwd && realPlaceOf(origin.cwd);
-  return peek(path, (fd) => {
-    const unpacked = path.endsWith(".jsonl") ? undefined : unpackedHeadOf(fd, HEAD_BYTES);
-    if (unpacked) return folderIn(unpacked);
-    const head = Buffer.allocUnsafe(HEAD_BYTES);
-    // Newer versions write the folder after a message, which may be long.
-    for (let offset = 0, count = 1; count > 0 && offset < 64 * HEAD_BYTES; offset += HEAD_BYTES - 4096) {
-      count = fs.readSync(fd, head, 0, HEAD_BYTES, offset);
-      const folder = folderIn(head.subarray(0, count));
-      if (folder !== undefined) return folder;
-    }
-    return undefined;
-  });
+  if (origin) return origin.cwd;
+  // A backup goes where its transcript went.
+  const transcript = path.replace(BACKUP_NAME, "");
+  return FORMATS.map(({ relocation }) => relocation.movedTo?.(transcript)).find(Boolean) ?? firstCwdIn(path);
 }
 
-function folderIn(bytes: Buffer): string | undefined {
-  const at = bytes.indexOf('"cwd"');
-  const member = at < 0 ? "" : bytes.toString("utf8", at, at + 4096);
-  const cwd = parseJson(/^"cwd"\s*:\s*("(?:[^"\\]|\\.)*")/.exec(member)?.[1] ?? "");
-  return typeof cwd === "string" ? realPlaceOf(resolve("/", cwd)) : undefined;
+export function startFolderIn(path: string): string | undefined {
+  const folder = namedFolderIn(path);
+  return folder && realPlaceOf(folder);
 }
 
 export interface Found {

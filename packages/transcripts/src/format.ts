@@ -3,6 +3,7 @@ import type { JsonObject } from "@ledger/findings";
 import type { Context } from "@ledger/project";
 import type { Inspector } from "./inspector.js";
 import type { MessageFormat } from "./messages/model.js";
+import type { Relocation } from "./move/relocation.js";
 import type { SessionLayout } from "./sessions/layout.js";
 import type { ContentFormat } from "./stuck/content.js";
 
@@ -34,6 +35,7 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   /** Whether a file's place makes it this project's, though the `cwd` in it does not. */
   filedUnder?(root: string): (names: string[], cwd: string | undefined) => boolean;
   layout: SessionLayout;
+  relocation: Relocation;
   /** No two formats own one record. */
   owns(record: JsonObject): boolean;
   /** Earlier releases wrote a session as one JSON document, which is known by its file's name or by its start. */

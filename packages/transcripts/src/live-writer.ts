@@ -10,7 +10,11 @@ import type { Inspector } from "./inspector.js";
 const RECENT_MS = 60_000;
 
 /** Why a client may still be writing to this transcript; undefined when nothing says so. */
-export function liveWriterOf(path: string, inspector: Inspector | undefined, context: Context): string | undefined {
+export function liveWriterOf(
+  path: string,
+  inspector: Pick<Inspector, "sessionId" | "lastTimestamp"> | undefined,
+  context: Context,
+): string | undefined {
   const [pid] = openWriters(path);
   if (pid !== undefined) return `process ${pid} has it open for writing`;
   const ids = [inspector?.sessionId, ...(basename(path).match(/[0-9a-f]{8}-[0-9a-f-]{27}/g) ?? [])].filter(

@@ -8,6 +8,7 @@ import { ClaudeInspector } from "./inspector.js";
 import { claudeLayout } from "./layout.js";
 import { readClaude } from "./messages.js";
 import { recordIn } from "./parse.js";
+import { claudeRelocation } from "./relocation.js";
 import { claudeRetention } from "./retention.js";
 
 const NOT_A_TRANSCRIPT = /^(?:journal|history)\.jsonl$|\.(?:orphaned|superseded)-/;
@@ -25,6 +26,7 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
   idsIn: (names) => names.slice(1),
   filedUnder,
   layout: claudeLayout,
+  relocation: claudeRelocation,
   owns(record) {
     if (typeof record.type !== "string" || "payload" in record) return false;
     return ("uuid" in record && ("parentUuid" in record || "sessionId" in record)) || NOTES.test(record.type);

@@ -5,6 +5,7 @@ import { codexContent } from "./content.js";
 import { CodexInspector } from "./inspector.js";
 import { codexLayout } from "./layout.js";
 import { codexReader } from "./messages.js";
+import { codexRelocation } from "./relocation.js";
 
 export const codex: TranscriptFormat<"codex", "codex"> = {
   agent: "codex",
@@ -14,6 +15,7 @@ export const codex: TranscriptFormat<"codex", "codex"> = {
   isOther: (entry) => !entry.isDirectory() && /^(?:history|session_index)\.jsonl$/.test(entry.name),
   idsIn: (names) => names.slice(-1).map((name) => name.replace(/^rollout-[\d-]+T\d\d-\d\d-\d\d-/, "")),
   layout: codexLayout,
+  relocation: codexRelocation,
   owns: (record) => typeof record.type === "string" && "payload" in record,
   inspector: () => new CodexInspector(),
   refusesBom: true,

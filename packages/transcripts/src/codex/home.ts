@@ -32,7 +32,7 @@ export class Home {
   /** The rollout lies elsewhere, as a copy does, so the index and the other rollouts say nothing about it. */
   readonly isForeign: boolean;
 
-  constructor(private readonly around: Surroundings) {
+  constructor(private readonly around: Omit<Surroundings, "read">) {
     const top = [...ancestorsOf(dirname(around.path))].find(
       (folder) => FOLDERS.includes(basename(folder)) && fs.existsSync(join(folder, "../config.toml")),
     );
@@ -97,7 +97,7 @@ export class Home {
   }
 
   /** The one with the highest number, as in `state_5.sqlite`. */
-  private database(kind: string): string | undefined {
+  database(kind: string): string | undefined {
     const { around, path } = this;
     const given = stringOf(settingsIn(this.config)?.sqlite_home) ?? around.env.CODEX_SQLITE_HOME;
     const folder = given ? resolve(path, expandHome(given, around)) : path;

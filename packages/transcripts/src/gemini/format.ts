@@ -7,6 +7,7 @@ import { GeminiInspector } from "./inspector.js";
 import { geminiLayout } from "./layout.js";
 import { geminiReader } from "./messages.js";
 import { hashOfProject, projectFolderOf, rootOf } from "./project.js";
+import { geminiRelocation } from "./relocation.js";
 import { geminiRetention } from "./retention.js";
 
 const TYPES = /^(?:user|gemini|info|warning|error)$/;
@@ -32,6 +33,7 @@ export const gemini: TranscriptFormat<"gemini", "gemini"> = {
     };
   },
   layout: geminiLayout,
+  relocation: geminiRelocation,
   owns(record) {
     if ("$set" in record || "$patch" in record || "$rewindTo" in record || isHeader(record)) return true;
     const { id, type, timestamp } = record;

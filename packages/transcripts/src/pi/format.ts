@@ -7,6 +7,7 @@ import { piContent } from "./content.js";
 import { PiInspector } from "./inspector.js";
 import { piLayout } from "./layout.js";
 import { readPi } from "./messages.js";
+import { folderNameOf, piRelocation } from "./relocation.js";
 
 /** In version 1 these have no links to know them by. */
 const ENTRIES = /^(?:session|compaction|(?:model|thinking_level)_change)$/;
@@ -26,6 +27,7 @@ export const pi: TranscriptFormat<"pi", "pi"> = {
     return ([folder], cwd) => folder === name && (cwd === undefined || folderNameOf(cwd) !== name);
   },
   layout: piLayout,
+  relocation: piRelocation,
   owns(record) {
     const { type, timestamp, id, message } = record;
     if (typeof type !== "string" || typeof timestamp !== "string" || "uuid" in record || "payload" in record)
@@ -49,10 +51,6 @@ export const pi: TranscriptFormat<"pi", "pi"> = {
   subagentTools: [],
   messages: { name: "pi", opens: ({ type }) => type === "session", reader: () => readPi },
 };
-
-function folderNameOf(cwd: string): string {
-  return `--${cwd.replace(/^\//, "").replace(/[/\\:]/g, "-")}--`;
-}
 
 function chosenFolders(home: string, context: Context): string[] {
   const inSettings = [join(context.cwd, ".pi"), home].map((folder) =>
