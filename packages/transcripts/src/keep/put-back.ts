@@ -60,13 +60,15 @@ async function agree(source: Source, folder: string, copy: Copy): Promise<boolea
 
 interface Writing {
   now: Date;
+  /** The time that the file gets, so that it is not deleted again at once. */
+  usedAt: Date;
   /** A line to add at the end. */
   lastLine: string | undefined;
   onBytes(count: number): void;
   signal: AbortSignal | undefined;
 }
 
-/** The file gets its name only once it is whole and read back. Its time is now, so that it is not deleted again. */
+/** The file gets its name only once it is whole and read back. */
 export async function putBack(folder: string, copy: Copy, plan: PutBack, writing: Writing): Promise<void> {
   const { signal } = writing;
   try {
@@ -79,6 +81,7 @@ export async function putBack(folder: string, copy: Copy, plan: PutBack, writing
         if (name.startsWith(`${basename(path)}.harn-tmp-`)) fs.rmSync(`${dirname(path)}/${name}`);
       try {
         await unpackTo(ready, path, unpack(folder, copy), writing);
+        fs.utimesSync(ready, writing.usedAt, writing.usedAt);
         const stats = fs.statSync(old, { throwIfNoEntry: false });
         if ((stats && stampOf(stats)) !== plan.stamp)
           throw new HarnError("file_changed", `${old} was written to meanwhile, and is left as it is`);

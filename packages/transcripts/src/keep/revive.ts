@@ -1,16 +1,16 @@
-import { basename, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { HarnError, shellCommand } from "@ledger/findings";
-import { type Context, isWithin } from "@ledger/project";
+import { type Context, expandHome, realPlaceOf, requireDirectory } from "@ledger/project";
 import type { TranscriptOptions } from "../check.js";
-import type { Agent, KnownFormat } from "../formats.js";
-import { foldersOf, homeOf } from "../homes.js";
+import type { Agent } from "../formats.js";
 import { liveWriterOf } from "../live-writer.js";
-import { findSessions, pathOf, type Session } from "../sessions/find.js";
+import { moveSessions } from "../move/move-sessions.js";
+import { findSessions } from "../sessions/find.js";
 import { keepAt, keptNamed, withKeptKin } from "./choose.js";
 import { copiesByName, type Kept, keptIn } from "./kept.js";
 import { type Copy, pathOfCopy } from "./manifest.js";
+import { type Place, placeOf, type Whereabouts } from "./place.js";
 import { type PutBack, planPutBack, putBack } from "./put-back.js";
-import { keptNameOf } from "./source.js";
 import { rankVersions, type Version } from "./versions.js";
 
 export interface ReviveOptions extends Context, Pick<TranscriptOptions, "now" | "onProgress"> {
@@ -22,6 +22,8 @@ export interface ReviveOptions extends Context, Pick<TranscriptOptions, "now" | 
   pick?: number | undefined;
   /** Another keep, such as one copied from another machine. */
   from?: string | undefined;
+  /** The project folder that the sessions are to belong to. By default, their own. */
+  into?: string | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -63,7 +65,11 @@ export interface Revival {
   sessions: RevivedSession[];
 }
 
-interface Job {
+const BY_HAND = "gzip -dc unpacks what can still be read of";
+/** A file that changed within the last minute passes for an open session, which harn neither repairs nor moves. */
+const SETTLED_MS = 120_000;
+
+interface Job extends Pick<Place, "claim"> {
   copy: Copy;
   plan: PutBack;
   file: RevivedFile;
@@ -72,12 +78,15 @@ interface Job {
 /** Puts sessions back from the keep, each with all that it needs. It never overwrites a file that has newer content. */
 export async function reviveTranscripts(options: ReviveOptions): Promise<Revival> {
   const { ids, apply, pick, signal, now = new Date() } = options;
+  const into = options.into && realPlaceOf(resolve(options.cwd, expandHome(options.into, options)));
+  if (into) requireDirectory(into);
   const keep = keepAt(options.from, options);
   const all = keptIn(keep);
   const present = findSessions(options).sessions;
   const named = keptNamed(ids, all, { ...options, keep, present });
   if (pick !== undefined && named.length !== 1) throw new HarnError("bad_argument", "--pick is for one session");
 
+  const usedAt = new Date(now.getTime() - SETTLED_MS);
   const sessions: RevivedSession[] = [];
   for (const kept of withKeptKin(named, all)) {
     const { id, format, manifest, fault } = kept;
@@ -89,9 +98,19 @@ export async function reviveTranscripts(options: ReviveOptions): Promise<Revival
     try {
       if (!manifest) throw new HarnError("io_error", `${fault}; ${BY_HAND} ${kept.folder}`);
       const there = present.find((each) => each.id === id && each.format === format);
+      const project = (session.named && into) || (format.relocation.claim && manifest.cwd);
       const jobs: Job[] = [];
       for (const copies of copiesByName(manifest).values())
-        jobs.push(await planFile(kept, copies, there, { ...options, now, pick: session.named ? pick : undefined }));
+        jobs.push(
+          await planFile(kept, copies, {
+            ...options,
+            format,
+            there,
+            project,
+            now,
+            pick: session.named ? pick : undefined,
+          }),
+        );
       session.files = jobs.map(({ file }) => file);
       const mains = session.files.filter(({ main }) => main);
       if (mains.length > 0 && mains.every(({ action }) => action === "refused")) {
@@ -111,27 +130,38 @@ export async function reviveTranscripts(options: ReviveOptions): Promise<Revival
         options.onProgress?.(progress);
       };
       // The transcript comes last, so that the agent never lists half a session.
-      for (const { copy, plan } of apply ? due.sort((a, b) => Number(a.copy.isMain) - Number(b.copy.isMain)) : []) {
-        const lastLine = copy.isMain && copy.name.endsWith(".jsonl") ? format.layout.lineThatRenews?.(now) : undefined;
-        await putBack(kept.folder, copy, plan, { now, lastLine, onBytes, signal });
+      for (const { copy, plan, claim } of apply
+        ? due.sort((a, b) => Number(a.copy.isMain) - Number(b.copy.isMain))
+        : []) {
+        const lastLine =
+          copy.isMain && copy.name.endsWith(".jsonl") ? format.layout.lineThatRenews?.(usedAt) : undefined;
+        claim?.();
+        await putBack(kept.folder, copy, plan, { now, usedAt, lastLine, onBytes, signal });
       }
+      if (into && session.named) await moveInto(into, session, kept, options);
     } catch (error) {
       if (!(error instanceof HarnError) || error.code === "bad_argument") throw error;
       Object.assign(session, { status: "refused", reason: error.message, files: [] });
     }
   }
   const isWhole = ({ action, versions }: RevivedFile) => action !== "refused" && versions.every(({ intact }) => intact);
-  const ok = sessions.every(({ status, files }) => status !== "refused" && files.every(isWhole));
+  const ok = sessions.every(({ status, reason, files }) => status !== "refused" && !reason && files.every(isWhole));
   return { ok, mode: apply ? "apply" : "dry-run", keep, sessions };
 }
 
-const BY_HAND = "gzip -dc unpacks what can still be read of";
+async function moveInto(into: string, session: RevivedSession, { id, format }: Kept, options: ReviveOptions) {
+  const own = findSessions(options, [format]).sessions.filter((each) => each.id === id && each.files[0]?.isMain);
+  const [move] = await moveSessions(own, into, options);
+  if (move?.status === "refused") session.reason = `it cannot be made a session of ${into}: ${move.reason}`;
+  else session.cwd = into;
+  if (move?.status === "previewed" || move?.status === "applied")
+    session.status = options.apply ? "revived" : "previewed";
+}
 
 async function planFile(
   kept: Kept,
   copies: Copy[],
-  there: Session | undefined,
-  options: ReviveOptions & { now: Date },
+  options: ReviveOptions & Whereabouts & { now: Date },
 ): Promise<Job> {
   const ranked = await rankVersions(kept, copies);
   const isPicked = options.pick !== undefined && copies.some(({ isMain }) => isMain);
@@ -146,7 +176,7 @@ async function planFile(
     );
   const { copy } = chosen;
   // The newest copy knows best where the file lay.
-  const path = placeOf(copies[0] ?? copy, kept.format, there, options);
+  const { path, claim } = placeOf(copies[0] ?? copy, options);
   const damage = `its copy in the keep is damaged; ${BY_HAND} ${pathOfCopy(kept.folder, copy)}`;
   let plan: PutBack = chosen.isIntact
     ? await planPutBack(kept, copy, path, options.now)
@@ -155,7 +185,7 @@ async function planFile(
     plan.action === "completed" || plan.action === "replaced" ? liveWriterOf(path, undefined, options) : "";
   if (writer) plan = { path, action: "refused", reason: `${writer}; close the session and try again` };
   const { stamp, ...told } = plan;
-  return { copy, plan, file: { ...told, main: copy.isMain, version: copy.number, versions: ranked.map(tell) } };
+  return { copy, plan, claim, file: { ...told, main: copy.isMain, version: copy.number, versions: ranked.map(tell) } };
 }
 
 function tell({ copy, isIntact, records, isSound }: Version): RevivedFile["versions"][number] {
@@ -168,23 +198,4 @@ function tell({ copy, isIntact, records, isSound }: Version): RevivedFile["versi
     records: records ?? null,
     sound: isSound ?? null,
   };
-}
-
-/** A keep may come from another machine, so a copy goes nowhere but among its agent's sessions. */
-function placeOf(copy: Copy, format: KnownFormat, there: Session | undefined, context: Context): string {
-  const same = there?.files.find(({ name }) => keptNameOf(name) === copy.name);
-  if (same) return pathOf(same);
-  const [home, tops] = [homeOf(format, context), foldersOf(format, context)];
-  const isAside = format.layout.sideFolders?.includes(copy.name.split("/")[0] ?? "") && copy.folder === "";
-  if (isAside) return join(home, copy.name);
-  const folders = [
-    there?.files.find(({ isMain }) => isMain)?.folder,
-    resolve(home, copy.folder),
-    join(tops[0] ?? home, basename(copy.folder)),
-  ];
-  const isSessions = (path: string) =>
-    tops.some((top) => isWithin(top, path) && format.layout.ownerOf(path.slice(top.length + 1).split("/"), path));
-  const path = folders.flatMap((folder) => (folder ? join(folder, copy.name) : [])).find(isSessions);
-  if (!path) throw new HarnError("bad_target", `${copy.name} has no place among the sessions of ${format.title}`);
-  return path;
 }

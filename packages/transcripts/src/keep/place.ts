@@ -1,0 +1,48 @@
+// Where a copy goes when it is revived.
+import { basename, dirname, join, resolve } from "node:path";
+import { HarnError } from "@ledger/findings";
+import { type Context, isWithin } from "@ledger/project";
+import type { KnownFormat } from "../formats.js";
+import { foldersOf, homeOf } from "../homes.js";
+import { folderFor } from "../move/move-sessions.js";
+import { pathOf, type Session } from "../sessions/find.js";
+import type { Copy } from "./manifest.js";
+import { keptNameOf } from "./source.js";
+
+export interface Place {
+  path: string;
+  /** Makes what its agent needs to know the folder for the project's. */
+  claim?(): void;
+}
+
+export interface Whereabouts extends Context {
+  format: KnownFormat;
+  /** What its agent still has of the session. */
+  there: Session | undefined;
+  /** Set if the folder that it lay in may not be that project's here. */
+  project: string | undefined;
+}
+
+/** A keep may come from another machine, so a copy goes nowhere but among its agent's sessions. */
+export function placeOf(copy: Copy, whereabouts: Whereabouts): Place {
+  const { format, there, project } = whereabouts;
+  const { layout, relocation } = format;
+  const same = there?.files.find(({ name }) => keptNameOf(name) === copy.name);
+  if (same) return { path: pathOf(same) };
+  const [home, tops] = [homeOf(format, whereabouts), foldersOf(format, whereabouts)];
+  if (copy.folder === "" && layout.sideFolders?.includes(copy.name.split("/")[0] ?? ""))
+    return { path: join(home, copy.name) };
+  const beside = there?.files.find(({ isMain }) => isMain)?.folder;
+  const holdsIt = (folder: string) => {
+    const path = join(folder, copy.name);
+    return tops.some(
+      (top) => isWithin(top, dirname(path)) && layout.ownerOf(path.slice(top.length + 1).split("/"), path),
+    );
+  };
+  if (beside && !copy.isMain && holdsIt(beside)) return { path: join(beside, copy.name) };
+  const old = [resolve(home, copy.folder), join(tops[0] ?? home, basename(copy.folder))].find(holdsIt);
+  if (!old) throw new HarnError("bad_target", `${copy.name} has no place among the sessions of ${format.title}`);
+  if (!project) return { path: join(old, copy.name) };
+  const folder = folderFor(format, old, project, whereabouts);
+  return { path: join(folder, copy.name), claim: () => relocation.claim?.(folder, project) };
+}
