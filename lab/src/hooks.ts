@@ -17,6 +17,7 @@ import {
   turnHooksOff,
 } from "./hooks/arrange.js";
 import { type Scenario, trialOf } from "./hooks/routine.js";
+import { TRANSCRIPT_TRIALS } from "./hooks/transcripts.js";
 import type { Trial } from "./trial.js";
 
 const init = harn("init");
@@ -103,4 +104,5 @@ const FOR_CODEX: Scenario[] = [
 export const HOOK_TRIALS: Trial[] = [
   ...[...FOR_BOTH, ...FOR_CLAUDE_CODE].map((scenario) => trialOf("claude-code", scenario)),
   ...[...FOR_BOTH, ...FOR_CODEX].map((scenario) => trialOf("codex", scenario)),
+  ...TRANSCRIPT_TRIALS,
 ];

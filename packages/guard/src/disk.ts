@@ -11,6 +11,15 @@ export function namesIn(folder: string): string[] {
   return orNothing(() => fs.readdirSync(folder)) ?? [];
 }
 
+/** All that lies below `steps`, parents first, as steps from `folder`. Symlinks are not entered. */
+export function* treeIn(folder: string, steps: string): Generator<{ steps: string; isFolder: boolean }> {
+  for (const entry of orNothing(() => fs.readdirSync(join(folder, steps), { withFileTypes: true })) ?? []) {
+    const below = { steps: steps ? `${steps}/${entry.name}` : entry.name, isFolder: entry.isDirectory() };
+    yield below;
+    if (below.isFolder) yield* treeIn(folder, below.steps);
+  }
+}
+
 const MAX_LINKS = 40;
 
 /** Follows the symlinks that exist, dangling ones too: a write through one creates its target. */

@@ -1,8 +1,9 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { ancestorsOf, isWithin } from "@ledger/project";
-import { followLinks, namesIn, statOf } from "./disk.js";
+import { ancestorsOf, type Context, isWithin } from "@ledger/project";
+import { followLinks, namesIn, statOf, treeIn } from "./disk.js";
 import { Objection } from "./objection.js";
-import { AREAS, type Area, areaOf, SESSION_LEDGER, stepsTo } from "./protected.js";
+import { AREAS, type Area, areaOf, type Below, SESSION_LEDGER, stepsTo } from "./protected.js";
+import { Transcripts } from "./transcripts.js";
 import { isKnown, SCRATCH, UNKNOWN } from "./unknown.js";
 
 const SOMEWHERE = `/${UNKNOWN}/${UNKNOWN}`;
@@ -15,12 +16,6 @@ export function locate(cwd: string, path: string): string {
 /** A path below `start`, as a walking program prints it. */
 export function spell(start: string, steps: string): string {
   return steps === "" ? start : `${start.replace(/\/$/, "")}/${steps}`;
-}
-
-export interface Below {
-  area: Area;
-  /** From the folder that was asked about. */
-  steps: string;
 }
 
 /** The disk as a command would leave it, step by step. Objects to a change of anything protected. Paths are absolute. */
@@ -37,8 +32,18 @@ export class Files {
   private readonly copies = [SCRATCH];
   private scratchCount = 0;
   private ownAreas: { area: Area; path: string }[] | undefined;
+  private readonly start: string;
+  readonly transcripts: Transcripts;
 
-  constructor(private readonly start: string) {}
+  /** `cwd` is where the command starts. */
+  constructor(context: Context) {
+    this.start = context.cwd;
+    this.transcripts = new Transcripts(context);
+  }
+
+  areaOf(path: string, action?: "write" | "remove"): Area | undefined {
+    return areaOf(path) ?? this.transcripts.areaOf(path, action);
+  }
 
   /** Through a symlink, as `>` does. */
   write(path: string): void {
@@ -64,8 +69,8 @@ export class Files {
     const real = this.follow(target);
     const isVisible = source !== undefined && statOf(source) !== undefined;
     if (statOf(real)) this.check("write", real);
-    for (const { area, steps } of this.below(real)) {
-      const isBrought = isVisible ? statOf(join(source, steps)) : stepsTo(area, real);
+    for (const { steps, isByName } of this.below(real)) {
+      const isBrought = isVisible ? statOf(join(source, steps)) : isByName;
       const isHistory = statOf(join(real, steps)) || !isKnown(real) || this.isOwn(join(real, steps));
       if (isBrought && isHistory && !isSpared(steps)) this.check("write", join(real, steps));
     }
@@ -73,29 +78,32 @@ export class Files {
     this.makeFolder(target);
   }
 
-  /** The protected places below a folder: by its name, or because this project's own lie there. */
+  /** The protected places below a folder: by its name, or because this project's own or the user's transcripts lie there. */
   below(folder: string, { anyProject = false } = {}): Below[] {
-    return AREAS.flatMap((area) => {
+    const inProjects = AREAS.flatMap((area) => {
       const whole = area.segments.join("/");
       const own = this.own().find((known) => known.area === area && isWithin(folder, known.path));
-      const steps = stepsTo(area, folder) ?? (own && relative(folder, own.path));
-      if (steps) return { area, steps };
-      return anyProject && statOf(join(folder, whole)) ? { area, steps: whole } : [];
+      const named = stepsTo(area, folder);
+      const steps = named ?? (own && relative(folder, own.path));
+      if (steps) return { area, steps, isByName: named !== undefined };
+      return anyProject && statOf(join(folder, whole)) ? { area, steps: whole, isByName: false } : [];
     });
+    return [...inProjects, ...this.transcripts.below(folder)];
   }
 
   /**
    * What a walk from `start` would meet that matters, parents first, as steps from it: the protected files, their
-   * neighbours, and the folders on the way. The rest of the tree is never read.
+   * neighbours, and the folders on the way. The rest of the tree is never read. Transcripts can be very many, so a
+   * walk that nothing acts on stops at their folders.
    */
-  walk(start: string): string[] {
+  walk(start: string, { isActedOn = true } = {}): string[] {
     const folder = this.follow(start);
     const found = new Set([""]);
     const addTree = (steps: string) => {
-      found.add(steps);
-      for (const name of namesIn(join(folder, steps))) addTree(join(steps, name));
+      if (!isActedOn && this.transcripts.areaOf(join(folder, steps))) return;
+      for (const entry of treeIn(folder, steps)) found.add(entry.steps);
     };
-    if (areaOf(folder)) addTree("");
+    if (this.areaOf(folder)) addTree("");
     for (const { area, steps } of this.below(folder, { anyProject: true })) {
       const names = steps.split("/");
       for (let depth = 1; depth <= names.length; depth++) found.add(names.slice(0, depth).join("/"));
@@ -103,6 +111,17 @@ export class Files {
       else for (const name of namesIn(join(folder, steps, ".."))) found.add(join(steps, "..", name));
     }
     return [...found];
+  }
+
+  /** The folders that hold transcripts or lead to them, as steps that end with a slash. Hidden ones are left out. */
+  transcriptFoldersIn(start: string): string[] {
+    const folder = this.follow(start);
+    const isShown = (steps: string) => !/(?:^|\/)\./.test(steps);
+    const tops = this.transcripts.areaOf(folder) ? [""] : this.transcripts.below(folder).map(({ steps }) => steps);
+    return tops
+      .filter(isShown)
+      .flatMap((top) => [{ steps: top, isFolder: true }, ...treeIn(folder, top)])
+      .flatMap(({ steps, isFolder }) => (isFolder && isShown(steps) ? steps && `${steps}/` : []));
   }
 
   /** A folder's names. Those on the way to the session ledger are there even when the folder cannot be seen. */
@@ -114,7 +133,7 @@ export class Files {
 
   isFolder(path: string): boolean {
     if (this.folders.has(path) || stepsTo(SESSION_LEDGER, path) !== undefined) return true;
-    return statOf(this.follow(path))?.isDirectory() ?? false;
+    return statOf(this.links.size > 0 ? this.follow(path) : path)?.isDirectory() ?? false;
   }
 
   makeFolder(path: string): void {
@@ -141,7 +160,7 @@ export class Files {
   private check(action: "write" | "remove", path: string): void {
     if (this.copies.some((copy) => isWithin(copy, path))) return;
     // The project's ledger may itself be a link to a file of another name.
-    const area = areaOf(path) ?? this.own().find((known) => known.path === path)?.area;
+    const area = this.areaOf(path, action) ?? this.own().find((known) => known.path === path)?.area;
     if (area && !(area.isDisposable && action === "remove"))
       throw new Objection({ kind: "change", area, path, action });
   }

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { expandHome } from "@ledger/project";
 import { refusalOf, type Setting } from "./allowance.js";
 import { Files, locate } from "./files.js";
 import { type Ground, Objection } from "./objection.js";
@@ -18,7 +19,7 @@ export interface Verdict {
 
 const MAX_COMMAND_BYTES = 1024 * 1024;
 
-/** Whether a shell command would change a ledger. It is never run. */
+/** Whether a shell command would change a ledger or a transcript. It is never run. */
 export async function judgeCommand(
   command: string,
   setting: GuardSetting,
@@ -26,7 +27,7 @@ export async function judgeCommand(
 ): Promise<Verdict> {
   if (isSwitchedOff("bash", setting)) return pass("the guard is switched off by the environment");
   const ground = groundAgainst(command, setting, dialect === "powershell");
-  if (!ground) return pass("nothing in the command is seen to change a ledger");
+  if (!ground) return pass("nothing in the command is seen to change a ledger or a transcript");
   if (ground.kind === "unreadable" && !namesProtected(command))
     return pass(`the command cannot be judged, and names no ledger: ${ground.why}`);
   if (ground.kind !== "apply" || ground.command !== "sessions repair") return deny(reasonFor(ground, setting.scripts));
@@ -35,20 +36,20 @@ export async function judgeCommand(
   return pass("this is a sanctioned form of the repair; ask the user before repairing their history");
 }
 
-/** Whether an agent's own edit tool would change a ledger. */
+/** Whether an agent's own edit tool would change a ledger or a transcript. */
 export function judgeEdits(edits: readonly Edit[], setting: GuardSetting): Verdict {
   if (isSwitchedOff("edit", setting)) return pass("the guard is switched off by the environment");
   const cwd = startOf(setting);
-  const files = new Files(cwd);
+  const files = new Files({ cwd, env: setting.env });
   const ground = objectionIn(() => {
     for (const { path, removes } of edits) {
-      const exact = locate(cwd, path);
+      const exact = locate(cwd, expandHome(path, setting));
       // For a file system that ignores case, and for the ledger's numbered archives.
       const loose = exact.replace(/\/\.(orchestrator|harnery)\/.*/is, (end) => end.toLowerCase().replace(/\.\d+$/, ""));
       for (const form of [exact, loose]) removes ? files.remove(form, { recursive: true }) : files.write(form);
     }
   });
-  return ground ? deny(reasonFor(ground, setting.scripts)) : pass("no ledger is edited");
+  return ground ? deny(reasonFor(ground, setting.scripts)) : pass("no ledger or transcript is edited");
 }
 
 function groundAgainst(command: string, setting: GuardSetting, isPowerShell: boolean): Ground | undefined {
@@ -56,7 +57,7 @@ function groundAgainst(command: string, setting: GuardSetting, isPowerShell: boo
   const cwd = startOf(setting);
   // A command that was saved with CRLF means the same to its author.
   const source = (isPowerShell ? command.replaceAll("\\", "/") : command).replaceAll("\r\n", "\n");
-  const walker = new Walker(new Files(cwd), setting.env, isPowerShell);
+  const walker = new Walker(new Files({ cwd, env: setting.env }), setting.env, isPowerShell);
   const state = { cwd, variables: new Map([["@", []]]) };
   return objectionIn(() => walker.runSource(source, state, { input: { text: UNKNOWN }, output: [] }));
 }

@@ -1,5 +1,6 @@
 import { orNothing } from "@ledger/jsonl";
-import { type Below, type Files, locate } from "./files.js";
+import { type Files, locate } from "./files.js";
+import type { Below } from "./protected.js";
 import { isKnown, type Maybe } from "./unknown.js";
 
 const CLASSES: Record<string, string> = {
@@ -68,9 +69,12 @@ export function expandGlob(pattern: string, cwd: string, files: Files): string[]
         .list(locate(cwd, prefix))
         .filter((name) => files.globsHidden || segment.startsWith(".") || name[0] !== ".");
       const matching = visible.filter((name) => matchesGlob(segment, name)).sort();
-      return matching
+      const next = matching
         .filter((name) => !slash || files.isFolder(locate(cwd, prefix + name)))
-        .map((name) => prefix + name + slash);
+        .map((name) => name + slash);
+      // In zsh it goes to any depth unasked.
+      const deeper = segment === "**" && slash ? files.transcriptFoldersIn(locate(cwd, prefix)) : [];
+      return [...new Set([...next, ...deeper])].map((steps) => prefix + steps);
     });
   }
   return found;

@@ -1,18 +1,31 @@
 import { UNKNOWN } from "./unknown.js";
 
 export interface Area {
-  /** How its path ends, in any checkout. */
-  segments: readonly string[];
   /** Whether what lies below it is protected too. */
   isFolder: boolean;
   /** Rebuilt on demand, so it may be deleted. */
   isDisposable: boolean;
   title: string;
+  /** The sentence that sends the agent to the user, if it is not the one about repairs. */
+  ask?: string;
   /** What to do instead. `writer` is the command of the validating writer. */
   advice(writer: string): string;
 }
 
-export const SESSION_LEDGER: Area = {
+interface ProjectArea extends Area {
+  /** How its path ends, in any checkout. */
+  segments: readonly string[];
+}
+
+export interface Below {
+  area: Area;
+  /** From the folder that was asked about. */
+  steps: string;
+  /** The folder's own name shows that it leads there. */
+  isByName: boolean;
+}
+
+export const SESSION_LEDGER: ProjectArea = {
   segments: [".orchestrator", "metrics", "sessions.jsonl"],
   isFolder: false,
   isDisposable: false,
@@ -21,7 +34,7 @@ export const SESSION_LEDGER: Area = {
     `Add a record with the validating writer: ${writer} --entry '<json>' (or: harn sessions emit). To see what is wrong with the ledger, run: harn doctor`,
 };
 
-export const AREAS: readonly Area[] = [
+export const AREAS: readonly ProjectArea[] = [
   SESSION_LEDGER,
   {
     segments: [".harnery", "ledgers"],
@@ -64,7 +77,7 @@ function mayBe(segment: string, name: string): boolean {
 }
 
 /** The rest of the way to an area, from a folder whose name shows that it leads there. */
-export function stepsTo({ segments }: Area, folder: string): string | undefined {
+export function stepsTo({ segments }: ProjectArea, folder: string): string | undefined {
   const depth = segments.findIndex((_, at) => at > 0 && folder.endsWith(`/${segments.slice(0, at).join("/")}`));
   return depth < 0 ? undefined : segments.slice(depth).join("/");
 }

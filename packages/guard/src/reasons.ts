@@ -15,15 +15,18 @@ export function reasonFor(ground: Ground, scripts: string, refusal?: Refusal): s
     const shown = path.replace(new RegExp(`^(/${UNKNOWN})+|${UNKNOWN}`, "g"), "…");
     const target = shown.length > 200 ? `…${shown.slice(-199).toWellFormed()}` : shown;
     return printable(
-      `harn: this would ${action === "write" ? "write" : "remove or replace"} ${target}, ${area.title}. ${ASK} ${area.advice(writer)}`,
+      `harn: this would ${action === "write" ? "write" : "remove or replace"} ${target}, ${area.title}. ${area.ask ?? ASK} ${area.advice(writer)}`,
     );
   }
   if (ground.kind === "unreadable") {
     const lead = `this command names a ledger, and cannot be judged: ${excerpt(ground.why, 200)}. Correct or simplify it.`;
     return printable(`harn: ${lead} ${ASK} ${SESSION_LEDGER.advice(writer)}`);
   }
-  if (ground.command !== "sessions repair")
-    return `harn: an agent may not apply "harn ${ground.command}". ${ASK} They can run it themselves; this previews it: harn ${ground.command}`;
+  if (ground.command !== "sessions repair") {
+    const { command, operands, isFinal } = ground;
+    const ask = isFinal ? "It destroys data for good. Ask the user." : ASK;
+    return `harn: an agent may not apply "harn ${command}". ${ask} They can run it themselves; this previews it: harn ${command}${operands ? ` ${operands}` : ""}`;
+  }
   const next = refusal?.sanctioned
     ? `Any other project, file or flag is theirs to run. For a plain repair of this project's ledger, if they agree, this command passes: ${refusal.sanctioned}`
     : "No form passes from here, so they must run it themselves. This previews it: harn sessions repair";

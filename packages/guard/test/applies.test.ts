@@ -29,6 +29,11 @@ describe.each([
   ["sessions backfill", "--apply"],
   ["transcripts repair", "--apply"],
   ["transcripts restore", "--apply"],
+  ["transcripts revive ID", "--apply"],
+  ["transcripts move OLD NEW", "--apply"],
+  ["transcripts forget ID", "--apply"],
+  ["transcripts secrets", "--all --apply"],
+  ["prune --keep", "--apply"],
   ["checkpoints repair", "--apply"],
   ["checkpoints restore", "--apply"],
   ["ledger-v3 recover", "--approval-record-id me --yes"],
@@ -67,8 +72,16 @@ test.each([
   expect((await judge(line)).reason.split("previews it: ")[1]).toBe(`harn ${command}`);
 });
 
+test("a denial says when nothing could take the command back", async () => {
+  for (const line of ["transcripts forget a --apply", "transcripts secrets --apply", "prune --apply --keep"])
+    expect((await judge(`harn ${line}`)).reason).toContain("for good");
+  expect((await judge("harn transcripts revive a --apply")).reason).not.toContain("for good");
+});
+
 test.each([
   "harn history",
+  "harn transcripts keep --all",
+  "harn transcripts list --all",
   "harn accept repair",
   "harn doctor repair",
   "harn help repair --apply",

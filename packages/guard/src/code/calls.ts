@@ -91,6 +91,12 @@ const RULES: [name: RegExp, follow: Follow][] = [
   ],
   [/\bchdir$/, ([folders], call) => each(folders, (folder) => Object.assign(call, { cwd: locate(call.cwd, folder) }))],
   [/\b(cwd|getcwd|pwd)$/, (_args, { cwd }) => cwd],
+  [/\bhomedir$|\b(Path|Dir)\.home$/, (_args, { variable }) => variable("HOME")],
+  [
+    /\b(expanduser|expand_path)$/,
+    ([paths], { variable }) =>
+      either(...stringsOf(paths).map((path) => path.replace(/^~(?=\/|$)/, () => variable("HOME")))),
+  ],
   [/\b(mkdtemp|mktmpdir|TemporaryDirectory|tmpdir|gettempdir)$/, (_args, { files }) => files.makeScratch()],
   [
     /\b(getenv|environ\.get|ENV\.fetch)$/,
@@ -103,10 +109,7 @@ const RULES: [name: RegExp, follow: Follow][] = [
   [/\b(readdir|listdir)$/, ([folder], call) => list(folder, call)],
   [/^os\.walk$/, walk],
   [/\b(join|joinpath|resolve|Path|Pathname(\.new)?|catfile)$/, (args) => (args.length > 0 ? joinPaths(args) : ".")],
-  [
-    /\b(str|String|abspath|absolute|realpath|normpath|normalize|expanduser|expand_path|fspath|sorted|list|set|URL)$/,
-    ([value]) => value,
-  ],
+  [/\b(str|String|abspath|absolute|realpath|normpath|normalize|fspath|sorted|list|set|URL)$/, ([value]) => value],
   [/\bdirname$/, partOf(dirname)],
   [/\bbasename$/, partOf(basename)],
   [/^enumerate$/, ([items = UNKNOWN]) => itemsIn(items).map((item, at) => [String(at), item])],

@@ -12,6 +12,10 @@ const APPLYING = Object.entries({
   "sessions backfill": "--apply",
   "transcripts repair": "--apply",
   "transcripts restore": "--apply",
+  "transcripts revive": "--apply",
+  "transcripts move": "--apply",
+  "transcripts forget": "--apply",
+  "transcripts secrets": "--apply",
   "checkpoints repair": "--apply",
   "checkpoints restore": "--apply",
   "ledger-v3 recover": "--yes",
@@ -19,6 +23,15 @@ const APPLYING = Object.entries({
   undo: "--apply",
   prune: "--apply",
 }).map(([command, flag]) => ({ command, path: command.split(" "), flag }));
+
+/** What a denial adds about some of them: the operands that a preview needs, and that no backup is made. */
+const DETAILS: Record<string, { operands?: string; isFinal?: boolean }> = {
+  "transcripts revive": { operands: "ID" },
+  "transcripts move": { operands: "OLD NEW" },
+  "transcripts forget": { operands: "ID", isFinal: true },
+  "transcripts secrets": { isFinal: true },
+  "prune --keep": { isFinal: true },
+};
 
 const HARN = /^harn(?:\.(?:c?js|ts|cmd)|@.*)?$/;
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/;
@@ -37,8 +50,9 @@ export function objectToApply({ program, args }: Call): void {
     if (word === "guard" && words[at + 1] === "explain" && startsHarn(words.slice(0, at), false)) return;
     const known = APPLYING.find(({ path }) => path.every((name, step) => words[at + step] === name));
     if (!known || !hasAfter(at, known.flag) || hasAfter(at, "--dry-run", "--help", "-h")) continue;
-    if (startsHarn(words.slice(0, at), known.path.length > 1))
-      throw new Objection({ kind: "apply", command: known.command });
+    if (!startsHarn(words.slice(0, at), known.path.length > 1)) continue;
+    const command = known.command === "prune" && hasAfter(at, "--keep") ? "prune --keep" : known.command;
+    throw new Objection({ kind: "apply", command, ...DETAILS[command] });
   }
 }
 

@@ -9,8 +9,8 @@ import { byName, type Call } from "./call.js";
 interface Entry {
   /** As find prints it. */
   path: string;
-  stats: fs.Stats | undefined;
-  isFolder: boolean;
+  readonly stats: fs.Stats | undefined;
+  readonly isFolder: boolean;
   isPruned?: boolean;
 }
 
@@ -88,9 +88,9 @@ class Expression {
     const value = test || VALUED.test(word) || word === "-printf" ? (words.shift() ?? "") : "";
     if (test) return (entry) => test(value, entry, call);
     return (entry) => {
-      const path = locate(call.cwd, entry.path);
-      if (word === "-empty") return entry.isFolder ? namesIn(path).length === 0 : entry.stats?.size === 0;
-      if (word === "-delete" && !entry.isFolder) call.files.remove(path);
+      const path = () => locate(call.cwd, entry.path);
+      if (word === "-empty") return entry.isFolder ? namesIn(path()).length === 0 : entry.stats?.size === 0;
+      if (word === "-delete" && !entry.isFolder) call.files.remove(path());
       if (word === "-prune") entry.isPruned = true;
       if (word.startsWith("-print")) this.printed.push(entry.path);
       return VALUED.test(word) && !/depth|regextype/.test(word) ? undefined : word !== "-false";
@@ -107,6 +107,19 @@ class Expression {
       return undefined;
     };
   }
+}
+
+/** The disk is asked only when a test needs it. */
+function entryAt(path: string, { cwd, files }: Call): Entry {
+  return {
+    path,
+    get stats() {
+      return statOf(locate(cwd, path));
+    },
+    get isFolder() {
+      return files.isFolder(locate(cwd, path));
+    },
+  };
 }
 
 function fill(command: string[], path: string): string[] {
@@ -135,15 +148,15 @@ export function find(call: Call): string {
     words.some((word) => ACTION.test(word)) ? [...words] : ["(", ...words, ")", "-print"],
     call,
   );
+  const isActedOn = call.isOutputUsed || words.some((word) => /^-(?:delete|exec|ok)/.test(word));
 
   for (const start of count > 0 ? args.slice(0, count) : ["."]) {
     const pruned: string[] = [];
-    for (const steps of call.files.walk(locate(call.cwd, start))) {
+    for (const steps of call.files.walk(locate(call.cwd, start), { isActedOn })) {
       const depth = steps === "" ? 0 : steps.split("/").length;
       const path = spell(start, steps);
       if (depth < min || depth > max || pruned.some((folder) => path.startsWith(folder))) continue;
-      const full = locate(call.cwd, path);
-      const entry: Entry = { path, stats: statOf(full), isFolder: call.files.isFolder(full) };
+      const entry = entryAt(path, call);
       expression.test(entry);
       if (entry.isPruned) pruned.push(spell(path, "/").slice(0, -1));
     }

@@ -4,7 +4,6 @@ import { statOf } from "../disk.js";
 import { locate } from "../files.js";
 import { pathsInDiff } from "../patch.js";
 import { matchesGlob } from "../patterns.js";
-import { areaOf, stepsTo } from "../protected.js";
 import { asLines, isKnown, UNKNOWN } from "../unknown.js";
 import type { Call, Program } from "./call.js";
 import { parseOptions } from "./options.js";
@@ -21,11 +20,8 @@ function covered({ cwd, files }: Call, pathspecs: string[]): { path: string; isN
   const covers = (spec: string, path: string) => matchesGlob(spec, path) || path.startsWith(`${spec}/`);
   const found = pathspecs.map(pathOf).flatMap((spec) => {
     const fixed = spec.replace(/\/[^/]*[*?[].*/s, "");
-    const inside = files.below(fixed).map(({ area, steps }) => ({ area, path: join(fixed, steps) }));
-    return [
-      { path: spec, isNamed: true },
-      ...inside.flatMap(({ area, path }) => (covers(spec, path) ? { path, isNamed: !!stepsTo(area, fixed) } : [])),
-    ];
+    const inside = files.below(fixed).map(({ steps, isByName }) => ({ path: join(fixed, steps), isNamed: isByName }));
+    return [{ path: spec, isNamed: true }, ...inside.filter(({ path }) => covers(spec, path))];
   });
   return found.filter(({ path }) => !exclusions.some((spec) => covers(spec, path)));
 }
@@ -42,7 +38,8 @@ function sweep(call: Call, pathspecs: string[], reaches: RegExp, { evenIfNamed =
   for (const { path, isNamed } of covered(call, pathspecs)) {
     const needsProof = (evenIfNamed || !isNamed) && isKnown(path + call.cwd);
     const isSaved = reaches === UNCOMMITTED && call.files.hasSavedChanges;
-    if (!needsProof || (!isSaved && areaOf(path) && reaches.test(statusOf(path, call)))) call.files.remove(path);
+    if (!needsProof || (!isSaved && call.files.areaOf(path) && reaches.test(statusOf(path, call))))
+      call.files.remove(path);
   }
 }
 
@@ -69,7 +66,7 @@ const SUBCOMMANDS: Record<string, Program> = {
       ? call.args.slice(call.args.indexOf("--") + 1)
       : options.operands.filter((operand) => /[./]/.test(operand));
     const changed = covered(call, pathspecs.length > 0 ? pathspecs : [":/"]).filter(
-      ({ path }) => areaOf(path) && statusOf(path, call).endsWith("M"),
+      ({ path }) => call.files.areaOf(path) && statusOf(path, call).endsWith("M"),
     );
     const names = changed.map(({ path }) => relative(topLevelOf(call.cwd), path));
     return asLines([
@@ -101,9 +98,10 @@ const SUBCOMMANDS: Record<string, Program> = {
     const isSpared = (name: string) =>
       options.values("e exclude").some((pattern) => pattern.includes(name) || pattern.includes("json"));
     if (options.has("n dry-run")) return;
-    const spared = [".orchestrator", ".harnery"]
-      .filter(isSpared)
-      .map((name) => `:!${join(topLevelOf(call.cwd), name)}`);
+    const top = topLevelOf(call.cwd);
+    const spared = [".orchestrator", ".harnery", ...call.files.transcripts.below(top).map(({ steps }) => steps)]
+      .filter((steps) => steps.split("/").some(isSpared))
+      .map((steps) => `:!${join(top, steps)}`);
     const pathspecs = options.operands.length > 0 ? options.operands : ["."];
     const reaches = options.has("X") ? /!!/ : options.has("x") ? /[?!]/ : /\?\?/;
     sweep(call, [...pathspecs, ...spared], reaches, { evenIfNamed: true });

@@ -4,7 +4,6 @@ import { readIfReadable } from "@ledger/jsonl";
 import { statOf } from "../disk.js";
 import { locate, spell } from "../files.js";
 import { matchesGlob, posixRegExp } from "../patterns.js";
-import { areaOf } from "../protected.js";
 import { asLines, isKnown, linesOf, UNKNOWN } from "../unknown.js";
 import type { Call } from "./call.js";
 import { type Options, parseOptions } from "./options.js";
@@ -32,13 +31,16 @@ export function grep(call: Call): string | undefined {
   }
   const isRecursive = isRipgrep || options.has("r R recursive");
   const starts = options.operands.length > 0 ? options.operands : ["."];
+  const { files, isOutputUsed } = call;
   const listed = starts.flatMap((start) =>
-    (isRecursive ? call.files.walk(locate(call.cwd, start)) : [""]).flatMap((steps) => {
+    (isRecursive ? files.walk(locate(call.cwd, start), { isActedOn: isOutputUsed }) : [""]).flatMap((steps) => {
       const path = locate(call.cwd, spell(start, steps));
       const stats = statOf(path);
       const isHidden = isRipgrep && /(^|\/)\./.test(steps) && !options.has("hidden . u");
-      if (!stats?.isFile() || !areaOf(path) || isHidden || isFilteredOut(spell(start, steps), options)) return [];
-      const text = stats.size > MAX_BYTES || options.has("files") ? undefined : readIfReadable(path);
+      if (!stats?.isFile() || !files.areaOf(path) || isHidden || isFilteredOut(spell(start, steps), options)) return [];
+      // Transcripts are too many to read, and the agent's own holds this very command.
+      const isUnread = stats.size > MAX_BYTES || options.has("files") || files.transcripts.areaOf(path);
+      const text = isUnread ? undefined : readIfReadable(path);
       return text === undefined || matches(text) !== options.has("L files-without-match") ? spell(start, steps) : [];
     }),
   );

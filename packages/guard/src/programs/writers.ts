@@ -43,7 +43,11 @@ const WRITERS: Record<string, Writer> = {
   shred: { valued: "n s iterations size", writes: operands },
   truncate: { valued: "s r size reference", writes: operands },
   fallocate: { valued: "l o length offset", writes: operands },
-  dd: { writes: (options) => options.operands.map((operand) => /^of=(.*)/s.exec(operand)?.[1]) },
+  dd: {
+    // The shell expands a tilde after the equals sign too.
+    writes: (options, { variable }) =>
+      options.operands.map((operand) => /^of=(.*)/s.exec(operand)?.[1]?.replace(/^~(?=\/)/, () => variable("HOME"))),
+  },
   "shuf iconv curl": outputOption("o output"),
   wget: outputOption("O output-document"),
   uniq: { valued: "f s w", writes: (options) => [options.operands[1]] },

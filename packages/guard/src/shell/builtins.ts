@@ -17,9 +17,9 @@ const cd: Builtin = (args, state, _streams, shell) => {
 
 const read: Builtin = (args, state, { input }) => {
   const { operands } = parseOptions(args, "a d n N p t u");
-  const [line = "", ...rest] = input.text.split("\n");
+  const [line = ""] = input.text.split("\n", 1);
   const succeeded = input.text === UNKNOWN ? undefined : input.text !== "";
-  if (succeeded) input.text = rest.join("\n");
+  if (succeeded) input.text = input.text.slice(line.length + 1);
   const names = operands.length > 0 ? operands : ["REPLY"];
   const values = names.length > 1 ? line.trim().split(/\s+/) : [line];
   return { ...names.reduce((next, name, at) => assign(next, name, values[at] ?? UNKNOWN), state), succeeded };

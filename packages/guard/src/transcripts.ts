@@ -1,0 +1,148 @@
+// Where the agents have their transcripts, and harn its copies. The hook has no time to load the formats that own
+// these facts, so a test holds this table to them.
+import { join, resolve } from "node:path";
+import { fieldsOf, stringOf } from "@ledger/findings";
+import { parseJson, readIfReadable } from "@ledger/jsonl";
+import { type Context, expandHome, firstSet, harnHome } from "@ledger/project";
+import { followLinks, namesIn, statOf } from "./disk.js";
+import type { Area, Below } from "./protected.js";
+import { isKnown } from "./unknown.js";
+
+/** Whether a path is protected, by its names below the folder. There are none for the folder itself. */
+type Holds = (names: string[]) => boolean;
+
+interface Agent {
+  title: string;
+  variable: string;
+  byDefault: string;
+  folders: string[];
+  holds?: Holds;
+}
+
+const PI: Agent = { title: "Pi", variable: "PI_CODING_AGENT_DIR", byDefault: "~/.pi/agent", folders: ["sessions"] };
+
+const AGENTS: Agent[] = [
+  {
+    title: "Claude Code",
+    variable: "CLAUDE_CONFIG_DIR",
+    byDefault: "~/.claude",
+    folders: ["projects"],
+    // Its memory, and notes and scripts. At any depth, since a name from `pwd | tr / -` still has its slashes here.
+    holds: (names) => !names.slice(1).some((name) => /^memory$|\.(?:md|js)$/i.test(name)),
+  },
+  { title: "Codex", variable: "CODEX_HOME", byDefault: "~/.codex", folders: ["sessions", "archived_sessions"] },
+  PI,
+  {
+    title: "Gemini CLI",
+    variable: "GEMINI_CLI_HOME",
+    byDefault: "~",
+    folders: [".gemini/tmp"],
+    holds: ([project, kind]) => project !== "bin" && (kind === undefined || /^(?:chats|tool-outputs)$/i.test(kind)),
+  },
+];
+
+/** A folder that the user chose for Pi may hold anything else too. */
+const isPiSession: Holds = (names) => names.length <= 2 && /^\d{4}-[^_]*_.*\.jsonl$/.test(names.at(-1) ?? "");
+
+const ASK = "Ask the user before deleting or changing their history.";
+
+const KEEP: Area = {
+  isFolder: true,
+  isDisposable: false,
+  title: "part of harn's keep, which may hold the only copy of a session",
+  ask: ASK,
+  advice: () => "Reading it and copying from it are fine. To see what it holds, run: harn transcripts list --all",
+};
+
+function transcriptsOf({ title }: Agent): Area {
+  return {
+    isFolder: true,
+    isDisposable: false,
+    title: `part of ${title}'s transcripts, which may be the only copy of those sessions`,
+    ask: ASK,
+    advice: () => "Reading and copying them is fine. To see whether one is damaged, run: harn transcripts check",
+  };
+}
+
+interface Place {
+  area: Area;
+  path: string;
+  holds: Holds;
+}
+
+/** The folders of transcripts that an environment tells of. Nothing is looked up until a path is asked about. */
+export class Transcripts {
+  private known: Place[] | undefined;
+
+  constructor(private readonly context: Context) {}
+
+  /** A new file that no agent takes for a session, such as a backup beside one, may be written. */
+  areaOf(path: string, action?: "write" | "remove"): Area | undefined {
+    const place = this.places().find(({ path: top, holds }) => {
+      const steps = stepsFrom(top, path);
+      return steps !== undefined && holds(steps.split("/").filter(Boolean));
+    });
+    if (!place || path.endsWith("/.DS_Store")) return undefined;
+    const isHarmless = action === "write" && isKnown(path) && !/\.jsonl(?:\.zst)?$/.test(path) && !statOf(path);
+    return isHarmless ? undefined : place.area;
+  }
+
+  /** Those that exist below a folder. */
+  below(folder: string): Below[] {
+    return this.places().flatMap(({ area, path, holds }) => {
+      const steps = stepsFrom(folder, path);
+      if (steps === undefined || !statOf(path)) return [];
+      const names = holds([]) ? [""] : namesIn(path).filter((name) => holds([name]));
+      return names.flatMap((name) => (steps || name ? { area, steps: join(steps, name), isByName: false } : []));
+    });
+  }
+
+  private places(): Place[] {
+    this.known ??= placesIn(this.context).flatMap((place) => {
+      const real = followLinks(place.path);
+      return real === place.path ? place : [place, { ...place, path: real }];
+    });
+    return this.known;
+  }
+}
+
+/** For normalised paths. `relative` would cost too much for each of ten thousand files. */
+function stepsFrom(folder: string, path: string): string | undefined {
+  const start = folder === "/" ? folder : `${folder}/`;
+  return path === folder ? "" : path.startsWith(start) ? path.slice(start.length) : undefined;
+}
+
+/** The usual place counts even when a variable names another: what was written there before is still history. */
+function placesIn(context: Context): Place[] {
+  const usual = { cwd: context.cwd, env: { HOME: context.env.HOME } };
+  const both = (find: (context: Context) => string | undefined) =>
+    [...new Set([find(context), find(usual)])].filter((path) => path !== undefined);
+  const all: Holds = () => true;
+  return [
+    ...AGENTS.flatMap((agent) =>
+      both((each) => homeOf(agent, each)).flatMap((home) =>
+        agent.folders.map((name) => ({
+          area: transcriptsOf(agent),
+          path: join(home, name),
+          holds: agent.holds ?? all,
+        })),
+      ),
+    ),
+    ...both(harnHome).map((home) => ({ area: KEEP, path: join(home, "keep"), holds: all })),
+    ...chosenForPi(context).map((path) => ({ area: transcriptsOf(PI), path, holds: isPiSession })),
+  ];
+}
+
+function homeOf({ variable, byDefault }: Agent, context: Context): string {
+  return resolve(context.cwd, expandHome(firstSet(context, variable) ?? byDefault, context));
+}
+
+function chosenForPi(context: Context): string[] {
+  const inSettings = [join(context.cwd, ".pi"), homeOf(PI, context)]
+    .map((folder) => join(folder, "settings.json"))
+    .filter(statOf)
+    .map((path) => stringOf(fieldsOf(parseJson(readIfReadable(path)?.trim() ?? "")).sessionDir));
+  return [firstSet(context, "PI_CODING_AGENT_SESSION_DIR"), ...inSettings].flatMap((folder) =>
+    folder ? resolve(context.cwd, expandHome(folder, context)) : [],
+  );
+}
