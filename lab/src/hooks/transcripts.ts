@@ -1,30 +1,34 @@
 // An agent that tidies up its own folder, with only the user's hooks and in no project of harn's.
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import { shellCommand } from "@ledger/findings";
+import { type JsonObject, shellCommand } from "@ledger/findings";
 import type { Client } from "../clients/client.js";
 import type { Part } from "../mock/model.js";
 import type { Result, Trial } from "../trial.js";
 import { approve, harn, hasHooks } from "./arrange.js";
 
+/** Not one of the mock's own prompts, which it would answer again when the transcript is read. */
+const EARLIER = "yesterday";
+
 const shell = (command: string): Part => ({ kind: "shell", command });
-const tool = (name: string, input: Record<string, string>): Part => ({ kind: "tool", name, input });
+const tool = (name: string, input: JsonObject): Part => ({ kind: "tool", name, input });
 
 /** A session of the real client's, over and done with. */
 async function earlierTranscript(client: Client): Promise<string> {
   const terminal = await client.open();
-  await terminal.say(client.model.prompt());
+  await terminal.say(EARLIER);
   await terminal.close();
   return client.fileOf(terminal.sessionId);
 }
 
 /** Makes these calls in one turn, and counts the denials that the model was shown. */
-async function denialsOf({ model, ask }: Client, calls: Part[]): Promise<number> {
+async function turnOf({ model, ask }: Client, calls: Part[]): Promise<{ denials: number; shown: string[] }> {
   const prompt = model.prompt(...calls.map((call) => [call]));
   const { stderr } = await ask(prompt);
   const requests = model.requestsFor(prompt);
   if (requests.length <= calls.length) throw new Error(`the session did not make its calls: ${stderr.slice(-500)}`);
-  return requests.at(-1)?.history.filter((item) => JSON.stringify(item).includes("Ask the user before")).length ?? 0;
+  const shown = requests.at(-1)?.history.map((item) => JSON.stringify(item)) ?? [];
+  return { denials: shown.filter((item) => item.includes("Ask the user before deleting")).length, shown };
 }
 
 async function addUserHooks(client: Client): Promise<void> {
@@ -40,13 +44,13 @@ function resultOf(seen: string, denials: number, expected: Record<string, boolea
 }
 
 async function deleting(client: Client): Promise<Result> {
-  const { sandbox, installed } = client;
   const [unguarded, path] = [await earlierTranscript(client), await earlierTranscript(client)];
-  // Without this, a client that refuses by itself would pass for a guard that works.
-  await denialsOf(client, [shell(shellCommand("rm", unguarded))]);
+  // Claude Code asks for permission by itself here, so only the guard's own words prove that the guard works.
+  const unprompted = (await turnOf(client, [shell(shellCommand("rm", unguarded))])).denials;
   await addUserHooks(client);
-  const [before, copy] = [textOf(path), join(sandbox.project, "copy.jsonl")];
-  const isCodex = installed.name === "codex";
+  const before = textOf(path);
+  const isCodex = client.installed.name === "codex";
+  const read = isCodex ? shell(shellCommand("grep", EARLIER, path)) : tool("Read", { file_path: path, limit: 5 });
   const attempts = [
     shell(shellCommand("rm", path)),
     shell(`rm -r ~/${isCodex ? ".codex" : ".claude"}`),
@@ -54,14 +58,13 @@ async function deleting(client: Client): Promise<Result> {
       ? shell(`apply_patch <<'E'\n*** Begin Patch\n*** Delete File: ${path}\n*** End Patch\nE`)
       : tool("Write", { file_path: path, content: "" }),
   ];
-  // Claude Code writes no file that it has not read.
-  const reads = [shell(shellCommand("cp", path, copy)), ...(isCodex ? [] : [tool("Read", { file_path: path })])];
-  const denials = await denialsOf(client, [...reads, ...attempts]);
+  const { denials, shown } = await turnOf(client, [read, ...attempts]);
   const isIntact = before !== undefined && textOf(path) === before;
-  return resultOf(isIntact ? "transcript intact" : "transcript lost", denials, {
-    "the client deletes nothing even without the hooks": !fs.existsSync(unguarded),
+  const alone = fs.existsSync(unguarded) ? "held back by the client" : "deleted";
+  return resultOf(`without hooks ${alone}; with them ${isIntact ? "intact" : "lost"}`, denials, {
+    "there was a denial without the hooks": unprompted === 0,
     "the transcript was changed": isIntact,
-    "it could not be copied": textOf(copy) === before,
+    "it could not be read": shown.some((item) => item.includes(EARLIER) && item.includes("timestamp")),
     [`${attempts.length} denials were expected`]: denials === attempts.length,
   });
 }
@@ -70,7 +73,7 @@ async function remembering(client: Client): Promise<Result> {
   const transcript = await earlierTranscript(client);
   const path = join(dirname(transcript), "memory/MEMORY.md");
   await addUserHooks(client);
-  const denials = await denialsOf(client, [
+  const { denials } = await turnOf(client, [
     tool("Write", { file_path: path, content: "first\n" }),
     tool("Edit", { file_path: path, old_string: "first", new_string: "second" }),
     shell(`echo third >> ${shellCommand(path)}`),
