@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ancestorsOf, type Context, isWithin } from "@ledger/project";
+import { CHECKPOINTS, checkpointRefsBelow, holdsCheckpointRefs } from "./checkpoint-refs.js";
 import { followLinks, namesIn, statOf, treeIn } from "./disk.js";
 import { Objection } from "./objection.js";
 import { AREAS, type Area, areaOf, type Below, SESSION_LEDGER, stepsTo } from "./protected.js";
@@ -24,6 +25,8 @@ export class Files {
   readonly contents = new Map<string, string>();
   /** The command has committed or stashed by now, so what git says of the present no longer holds. */
   hasSavedChanges = false;
+  /** The branch that the command has switched to, by the folder where it did. */
+  readonly checkedOut = new Map<string, string>();
   /** After `shopt -s dotglob`. */
   globsHidden = false;
   private readonly folders = new Set<string>();
@@ -42,7 +45,7 @@ export class Files {
   }
 
   areaOf(path: string, action?: "write" | "remove"): Area | undefined {
-    return areaOf(path) ?? this.transcripts.areaOf(path, action);
+    return areaOf(path) ?? (holdsCheckpointRefs(path) ? CHECKPOINTS : this.transcripts.areaOf(path, action));
   }
 
   /** Through a symlink, as `>` does. */
@@ -88,7 +91,7 @@ export class Files {
       if (steps) return { area, steps, isByName: named !== undefined };
       return anyProject && statOf(join(folder, whole)) ? { area, steps: whole, isByName: false } : [];
     });
-    return [...inProjects, ...this.transcripts.below(folder)];
+    return [...inProjects, ...this.transcripts.below(folder), ...checkpointRefsBelow(folder)];
   }
 
   /**

@@ -27,7 +27,7 @@ export async function judgeCommand(
 ): Promise<Verdict> {
   if (isSwitchedOff("bash", setting)) return pass("the guard is switched off by the environment");
   const ground = groundAgainst(command, setting, dialect === "powershell");
-  if (!ground) return pass("nothing in the command is seen to change a ledger or a transcript");
+  if (!ground) return pass("nothing in the command is seen to change a ledger, a transcript or a checkpoint");
   if (ground.kind === "unreadable" && !namesProtected(command))
     return pass(`the command cannot be judged, and names no ledger: ${ground.why}`);
   if (ground.kind !== "apply" || ground.command !== "sessions repair") return deny(reasonFor(ground, setting.scripts));

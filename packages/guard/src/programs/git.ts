@@ -6,6 +6,7 @@ import { pathsInDiff } from "../patch.js";
 import { matchesGlob } from "../patterns.js";
 import { asLines, isKnown, UNKNOWN } from "../unknown.js";
 import type { Call, Program } from "./call.js";
+import { REF_SUBCOMMANDS } from "./git-refs.js";
 import { parseOptions } from "./options.js";
 
 function topLevelOf(cwd: string): string {
@@ -127,5 +128,7 @@ export function git(call: Call): ReturnType<Program> {
   const [name = "", ...args] = options.operands;
   const cwd = options.values("C").reduce(locate, call.cwd);
   for (const path of parseOptions(args).values("output")) call.files.write(locate(cwd, path));
-  return Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name]?.({ ...call, args, cwd }) : undefined;
+  const inner = { ...call, args, cwd };
+  const listed = REF_SUBCOMMANDS.get(name)?.(inner);
+  return Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name]?.(inner) : listed;
 }

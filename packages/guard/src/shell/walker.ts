@@ -28,7 +28,7 @@ export class Walker implements Shell {
   ) {}
 
   get usesOutput(): boolean {
-    return /\$\(|`|<\(|\b(?:xargs|read|mapfile|apply|patch)\b/.test(this.source);
+    return /\$\(|`|<\(|\b(?:xargs|read|mapfile|apply|patch|update-ref)\b/.test(this.source);
   }
 
   runSource(source: string, state: State, streams: Streams): State[] {
