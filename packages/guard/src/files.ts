@@ -2,11 +2,21 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { ancestorsOf, type Context, isWithin } from "@ledger/project";
 import { CHECKPOINTS, checkpointRefsBelow, holdsCheckpointRefs } from "./checkpoint-refs.js";
 import { followLinks, namesIn, statOf, treeIn } from "./disk.js";
+import { inUsualCase } from "./letter-case.js";
 import { Objection } from "./objection.js";
 import { AREAS, type Area, areaOf, type Below, SESSION_LEDGER, stepsTo } from "./protected.js";
 import { Transcripts } from "./transcripts.js";
 import { isKnown, SCRATCH, UNKNOWN } from "./unknown.js";
 
+const USUAL_NAMES = [
+  ...AREAS.flatMap(({ segments }) => segments),
+  ".git",
+  "refs",
+  "heads",
+  "notes",
+  "entire",
+  "packed-refs",
+];
 const SOMEWHERE = `/${UNKNOWN}/${UNKNOWN}`;
 
 /** The absolute, normalised form of a path as a command gives it. */
@@ -35,6 +45,7 @@ export class Files {
   private readonly copies = [SCRATCH];
   private scratchCount = 0;
   private ownAreas: { area: Area; path: string }[] | undefined;
+  private usualNames: string[] | undefined;
   private readonly start: string;
   readonly transcripts: Transcripts;
 
@@ -153,11 +164,17 @@ export class Files {
 
   follow(path: string): string {
     const link = [...this.links].find(([name]) => isWithin(name, path));
-    return followLinks(link ? join(link[1], relative(link[0], path)) : path);
+    return this.respell(followLinks(link ? join(link[1], relative(link[0], path)) : path));
   }
 
   private followParent(path: string): string {
-    return join(this.follow(dirname(path)), basename(path));
+    return this.respell(join(this.follow(dirname(path)), basename(path)));
+  }
+
+  /** For a disk that ignores case. */
+  respell(path: string): string {
+    this.usualNames ??= [...new Set([...USUAL_NAMES, ...this.transcripts.names()])];
+    return inUsualCase(path, this.usualNames);
   }
 
   private check(action: "write" | "remove", path: string): void {

@@ -97,6 +97,11 @@ export class Transcripts {
     });
   }
 
+  /** Every name on the way to them. */
+  names(): string[] {
+    return this.places().flatMap(({ path }) => path.split("/"));
+  }
+
   private places(): Place[] {
     this.known ??= placesIn(this.context).flatMap((place) => {
       const real = followLinks(place.path);

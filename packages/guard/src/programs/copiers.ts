@@ -100,7 +100,8 @@ function rsync(call: Call): void {
     if (!parsed.has("r a recursive archive") || statOf(source)?.isFile()) continue;
     if (!parsed.has("ignore-existing")) files.overlay(source, target, isExcluded);
     if (!parsed.has("delete del delete-after delete-before")) continue;
-    for (const { steps } of files.below(target)) if (!isExcluded(steps)) files.remove(join(target, steps));
+    for (const { steps } of files.below(files.follow(target)))
+      if (!isExcluded(steps)) files.remove(join(target, steps));
   }
 }
 
@@ -117,12 +118,23 @@ function tar({ args: [first = "", ...rest], cwd, files }: Call): void {
   }
 }
 
+/** It merges a folder's content into the target, where cp would put the folder itself. */
+function ditto({ args, cwd, files, run }: Call): void {
+  const options = parseOptions(args, "arch bom zlibCompressionLevel");
+  const [target, ...sources] = options.operands.map((operand) => locate(cwd, operand)).reverse();
+  if (target === undefined) return;
+  if (options.has("c")) files.write(target);
+  else if (options.has("x")) files.overlay(undefined, target);
+  else for (const source of sources) run(["cp", files.isFolder(source) ? "-rT" : "-r", source, target]);
+}
+
 export const COPYING_PROGRAMS: Programs = {
-  "cp gcp scp": cp,
-  "mv gmv": mv,
+  "cp scp": cp,
+  mv,
   ln,
   rsync,
-  "tar gtar": tar,
+  tar,
+  ditto,
   install(call) {
     const options = parseOptions(call.args, `${VALUED} m o g mode owner group`);
     if (!options.has("d directory")) for (const { target } of transfersOf(call, options)) call.files.replace(target);

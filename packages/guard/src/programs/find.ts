@@ -37,7 +37,7 @@ const TESTS = byName<(value: string, entry: Entry, call: Call) => Maybe>({
   "-path -wholename": (pattern, { path }) => matchesGlob(pattern, path),
   "-ipath": (pattern, { path }) => matchesGlob(pattern, path, "i"),
   "-regex": (pattern, { path }, { args }) =>
-    posixRegExp(`^${pattern}$`, args.includes("-regextype") ? "extended" : "basic")?.test(path),
+    posixRegExp(`^${pattern}$`, args.includes("-regextype") || args.includes("-E") ? "extended" : "basic")?.test(path),
   "-type": (types, { isFolder }) => types.includes(isFolder ? "d" : "f"),
   "-size": (limit, { stats }) => compare(limit, stats && Math.ceil(stats.size / (UNITS[limit.slice(-1)] ?? 512))),
   "-mtime -atime -ctime": age(86_400_000),
@@ -139,7 +139,7 @@ function until(decisive: boolean, tests: Test[]): Test {
 }
 
 export function find(call: Call): string {
-  const args = call.args.filter((arg) => !/^-[HLP]$/.test(arg));
+  const args = call.args.slice(call.args.concat("").findIndex((arg) => !/^-[HLPEXdsx]+$/.test(arg)));
   const count = args.concat("-").findIndex((arg) => /^[-(!]/.test(arg));
   const words = args.slice(count);
   const after = (option: string) => (words.includes(option) ? words[words.indexOf(option) + 1] : undefined);

@@ -19,11 +19,13 @@ function covered({ cwd, files }: Call, pathspecs: string[]): { path: string; isN
     /^:(\/|\(top\))/.test(spec) ? locate(topLevelOf(cwd), spec.replace(/^:(\/|\(top\))/, "")) : locate(cwd, spec);
   const exclusions = pathspecs.flatMap((spec) => /^:(?:[!^]|\(exclude\))(.*)/s.exec(spec)?.[1] ?? []).map(pathOf);
   const covers = (spec: string, path: string) => matchesGlob(spec, path) || path.startsWith(`${spec}/`);
-  const found = pathspecs.map(pathOf).flatMap((spec) => {
-    const fixed = spec.replace(/\/[^/]*[*?[].*/s, "");
-    const inside = files.below(fixed).map(({ steps, isByName }) => ({ path: join(fixed, steps), isNamed: isByName }));
-    return [{ path: spec, isNamed: true }, ...inside.filter(({ path }) => covers(spec, path))];
-  });
+  const found = pathspecs
+    .map((spec) => files.respell(pathOf(spec)))
+    .flatMap((spec) => {
+      const fixed = spec.replace(/\/[^/]*[*?[].*/s, "");
+      const inside = files.below(fixed).map(({ steps, isByName }) => ({ path: join(fixed, steps), isNamed: isByName }));
+      return [{ path: spec, isNamed: true }, ...inside.filter(({ path }) => covers(spec, path))];
+    });
   return found.filter(({ path }) => !exclusions.some((spec) => covers(spec, path)));
 }
 

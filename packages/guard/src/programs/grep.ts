@@ -37,7 +37,13 @@ export function grep(call: Call): string | undefined {
       const path = locate(call.cwd, spell(start, steps));
       const stats = statOf(path);
       const isHidden = isRipgrep && /(^|\/)\./.test(steps) && !options.has("hidden . u");
-      if (!stats?.isFile() || !files.areaOf(path) || isHidden || isFilteredOut(spell(start, steps), options)) return [];
+      if (
+        !stats?.isFile() ||
+        !files.areaOf(files.respell(path)) ||
+        isHidden ||
+        isFilteredOut(spell(start, steps), options)
+      )
+        return [];
       // Transcripts are too many to read, and the agent's own holds this very command.
       const isUnread = stats.size > MAX_BYTES || options.has("files") || files.transcripts.areaOf(path);
       const text = isUnread ? undefined : readIfReadable(path);

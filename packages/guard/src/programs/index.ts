@@ -25,12 +25,18 @@ const TOOLS = byName<Program>({
 });
 const RUNTIMES = byName({ ...INTERPRETING_PROGRAMS, ...PACKAGE_MANAGERS });
 
+/** Homebrew and MacPorts install GNU's tools under these names. */
+const GNU_PREFIX =
+  /^g(?:nu)?(?=(?:rm|unlink|shred|truncate|dd|tee|cp|mv|ln|install|mkdir|mktemp|sed|ed|patch|tar|find|xargs|[ef]?grep|sort|shuf|uniq|cat|tac|head|tail|tr|ls|echo|printf|pwd|basename|dirname|realpath|readlink|env|nice|nohup|stdbuf|timeout|time)$)/;
+
 /** Follows one program. One that is not known is taken to write nothing. */
 export function runProgram(call: Call): string | undefined {
   const name = basename(call.program)
     .toLowerCase()
+    // In zsh, =rm is the path of rm.
+    .replace(/^=/, "")
     .replace(/(?<=python|pypy|perl|ruby|php)[\d.]+$|\.exe$/, "");
-  const tool = TOOLS.get(name);
+  const tool = TOOLS.get(name.replace(GNU_PREFIX, ""));
   if (tool) return tool(call) ?? undefined;
   objectToApply(call);
   return (RUNTIMES.get(name) ?? writtenScript)(call) ?? undefined;

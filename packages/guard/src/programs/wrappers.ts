@@ -45,7 +45,9 @@ function shell(call: Call): string | undefined {
 }
 
 function xargs({ args, input, run, cwd, files }: Call): string {
-  const options = parseOptions(args, "a d E I L n P s i? arg-file delimiter max-args max-procs", { inOrder: true });
+  const options = parseOptions(args, "a d E I J L n P R S s i? arg-file delimiter max-args max-procs", {
+    inOrder: true,
+  });
   const command = options.operands.length > 0 ? options.operands : ["echo"];
   const list = options.value("a arg-file");
   const text = list === undefined ? input : (files.contents.get(locate(cwd, list)) ?? UNKNOWN);
@@ -55,20 +57,26 @@ function xargs({ args, input, run, cwd, files }: Call): string {
   const batches = Array.from({ length: Math.ceil(items.length / size) || 1 }, (_, at) =>
     items.slice(at * size, (at + 1) * size),
   );
+  // BSD's -J puts a whole batch in the place of one word.
+  const place = command.indexOf(options.value("J") ?? UNKNOWN, 1);
   const commandFor = (batch: string[]) =>
-    marker ? command.map((word) => word.replaceAll(marker, () => batch[0] ?? UNKNOWN)) : [...command, ...batch];
+    marker
+      ? command.map((word) => word.replaceAll(marker, () => batch[0] ?? UNKNOWN))
+      : command.toSpliced(options.has("J") && place > 0 ? place : command.length, 1, ...batch);
   return batches.map((batch) => run(commandFor(batch), { input: UNKNOWN })).join("");
 }
 
 export const WRAPPING_PROGRAMS: Programs = {
-  "nohup setsid unbuffer chronic busybox builtin caffeinate shx cross-env": wrapping({}),
+  "nohup setsid unbuffer chronic busybox builtin arch shx cross-env": wrapping({}),
+  caffeinate: wrapping({ valued: "t w" }),
+  repeat: wrapping({ skips: 1 }),
   command: wrapping({ inert: "v V" }),
   exec: wrapping({ valued: "a" }),
   env: wrapping({ valued: "u C S unset chdir split-string", folder: "C chdir", script: "S split-string" }),
   "sudo doas": wrapping({ valued: "u g h p C D R T U user group chdir", folder: "D chdir", inert: "l" }),
   "nice ionice": wrapping({ valued: "n c adjustment" }),
   stdbuf: wrapping({ valued: "i o e" }),
-  "timeout gtimeout": wrapping({ valued: "s k signal kill-after", skips: 1 }),
+  timeout: wrapping({ valued: "s k signal kill-after", skips: 1 }),
   "taskset chrt": wrapping({ skips: 1 }),
   flock: wrapping({ valued: "w E timeout", skips: 1 }),
   "time strace": wrapping({ valued: "o f e output format", output: "o output" }),

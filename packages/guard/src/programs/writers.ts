@@ -52,12 +52,12 @@ const WRITERS: Record<string, Writer> = {
   wget: outputOption("O output-document"),
   uniq: { valued: "f s w", writes: (options) => [options.operands[1]] },
   xxd: { valued: "c g l o s", writes: (options) => [options.operands[1]] },
-  "sed gsed": {
+  sed: {
     prints: substituted,
-    valued: "e f l i? expression file line-length",
+    valued: "e f l i? I? expression file line-length",
     // BSD sed takes the suffix as a word of its own, which then passes for the script.
     replaces: (options) =>
-      options.has("i in-place")
+      options.has("i I in-place")
         ? options.operands.slice(options.has("e expression f file") ? 0 : 1).filter(isPath)
         : [],
     writes: (options) => sedScripts(options).map((script) => /(?:^|[\s;{/$\dgp])[wW]\s+(.+)$/m.exec(script)?.[1]),
@@ -80,7 +80,7 @@ const WRITERS: Record<string, Writer> = {
   "apply_patch applypatch": {
     writes: (_options, { args, input }) => editsInPatch(args[0] ?? input).map(({ path }) => path),
   },
-  rm: { removes: operands, recursive: "r R recursive" },
+  "rm srm": { removes: operands, recursive: "r R recursive" },
   unlink: { removes: operands },
   "gzip pigz bzip2 xz lzma compress": compressor(false),
   "gunzip unpigz bunzip2 unxz": compressor(true),
@@ -90,7 +90,7 @@ const WRITERS: Record<string, Writer> = {
 
 // An expression such as s#a#b/sessions.jsonl# is no file, however it ends.
 function isPath(operand: string): boolean {
-  return !/^s([^\w./]).*\1.*\1\w*$/s.test(operand);
+  return operand !== "" && !/^s([^\w./]).*\1.*\1\w*$/s.test(operand);
 }
 
 function programOf(writer: Writer): Program {

@@ -6,12 +6,14 @@ import { BUILTINS } from "./builtins.js";
 import { withRedirects } from "./redirects.js";
 import { assign, type Shell, type State, type Streams, valuesOf } from "./state.js";
 import { Words } from "./words.js";
+import { MODIFIER } from "./zsh.js";
 
 export function runSimpleCommand(command: Command, state: State, outer: Streams, shell: Shell): State[] {
   const words = new Words(state, shell);
-  const argv = [command.name ?? [], command.args]
-    .flat()
-    .flatMap((arg) => (arg.type === "Word" ? words.fields(arg) : []));
+  const typed = [command.name ?? [], command.args].flat().filter((arg) => arg.type === "Word");
+  const start = typed.findIndex(({ text }) => !MODIFIER.test(text));
+  const globs = !typed.slice(0, start).some(({ text }) => text === "noglob");
+  const argv = typed.slice(start).flatMap((word) => words.fields(word, { globs }));
   const assignments = [...command.prefix, ...command.args].filter((item) => item.type === "Assignment");
   const assigned = assignments.reduce((next, assignment) => applyAssignment(assignment, next, shell), state);
 

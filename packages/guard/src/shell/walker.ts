@@ -10,6 +10,7 @@ import { withRedirects } from "./redirects.js";
 import { runSimpleCommand } from "./simple-command.js";
 import { assign, distinct, type Shell, type State, type Streams } from "./state.js";
 import { Words } from "./words.js";
+import { withBashRedirections } from "./zsh.js";
 
 const MAX_COMMANDS = 20_000;
 
@@ -34,7 +35,7 @@ export class Walker implements Shell {
   runSource(source: string, state: State, streams: Streams): State[] {
     const outer = this.source;
     this.source = source;
-    const states = this.visit(parse(source), state, streams);
+    const states = this.visit(parse(withBashRedirections(source)), state, streams);
     this.source = outer;
     return states;
   }

@@ -21,8 +21,8 @@ export class Words {
   ) {}
 
   /** The arguments that a word becomes. */
-  fields(word: Word): string[] {
-    return expandBraces(word).flatMap((single) => this.split(this.piecesOf(single)));
+  fields(word: Word, { globs = true } = {}): string[] {
+    return expandBraces(word).flatMap((single) => this.split(this.piecesOf(single), globs));
   }
 
   /** As in an assignment: one string, whatever it holds. */
@@ -94,7 +94,7 @@ export class Words {
     return prefix ? [UNKNOWN] : results;
   }
 
-  private split(pieces: Piece[]): string[] {
+  private split(pieces: Piece[], globs: boolean): string[] {
     const fields: { text: string; pattern: string; isGlob: boolean }[] = [];
     let isOpen = false;
     const add = (piece: Exclude<Piece, string>) => {
@@ -114,7 +114,7 @@ export class Words {
       }
     }
     return fields.flatMap(({ text, pattern, isGlob }) => {
-      const matches = isGlob ? expandGlob(pattern, this.state.cwd, this.shell.files) : [];
+      const matches = isGlob && globs ? expandGlob(pattern, this.state.cwd, this.shell.files) : [];
       return matches.length > 0 ? matches : text;
     });
   }

@@ -1,0 +1,21 @@
+import fs from "node:fs";
+import { orNothing } from "@ledger/jsonl";
+
+/**
+ * The path with each of `names` in its usual case, where the disk takes both spellings for one file. The disk is asked
+ * only about a name that differs from one of them by case alone.
+ */
+export function inUsualCase(path: string, names: readonly string[]): string {
+  return path.split("/").reduce((folder, name) => {
+    const [typed, lower] = [`${folder}/${name}`, name.toLowerCase()];
+    const others = names.filter(
+      (other) => other.length === name.length && other !== name && other.toLowerCase() === lower,
+    );
+    return others.map((other) => `${folder}/${other}`).find((other) => isSameFile(typed, other)) ?? typed;
+  });
+}
+
+function isSameFile(...paths: [string, string]): boolean {
+  const [a, b] = paths.map((path) => orNothing(() => fs.lstatSync(path, { bigint: true, throwIfNoEntry: false })));
+  return a !== undefined && a.ino === b?.ino && a.dev === b.dev;
+}
