@@ -272,6 +272,9 @@ importers:
       '@ledger/report':
         specifier: workspace:^
         version: link:../report
+      '@ledger/secrets':
+        specifier: workspace:^
+        version: link:../secrets
       '@ledger/session-writer':
         specifier: workspace:^
         version: link:../session-writer
@@ -312,6 +315,9 @@ importers:
       '@ledger/project':
         specifier: workspace:^
         version: link:../project
+      '@ledger/secrets':
+        specifier: workspace:^
+        version: link:../secrets
     devDependencies:
       markdown-it:
         specifier: 'catalog:'
@@ -375,6 +381,15 @@ importers:
         specifier: 0.27.7
         version: 0.27.7
 
+  packages/secrets:
+    dependencies:
+      '@ledger/findings':
+        specifier: workspace:^
+        version: link:../findings
+      '@secretlint/secretlint-rule-preset-recommend':
+        specifier: 12.0.0
+        version: 12.0.0
+
   packages/session-writer:
     dependencies:
       '@ledger/census':
@@ -413,6 +428,9 @@ importers:
       '@ledger/repair-engine':
         specifier: workspace:^
         version: link:../repair-engine
+      '@ledger/secrets':
+        specifier: workspace:^
+        version: link:../secrets
       fzstd:
         specifier: 0.1.1
         version: 0.1.1
@@ -1207,6 +1225,10 @@ packages:
     resolution: {integrity: sha512-YYcodNoko0rmfbnCZIy5m9TXIHNy1c5AxtQBANLZqvUQCVY5EmV4rZNQes15IIk/xJg9ISV0FVie4IzdWTOe8Q==}
     cpu: [x64]
     os: [win32]
+
+  '@secretlint/secretlint-rule-preset-recommend@12.0.0':
+    resolution: {integrity: sha512-B/udqfk9mShYI6zarpSlpXIgXvBj3VtRCG8Svm6EYerOViEFhDs6Yy9dm5rHB4ZgoP9Ru2fVn+jJGVvMs+yLXg==}
+    engines: {node: '>=20.0.0'}
 
   '@sindresorhus/is@4.6.0':
     resolution: {integrity: sha512-t09vSN3MdfsyCHoFcTRCH/iUtG7OJ0CsjzB8cjAmKc/va/kIgeDI/TxsigdncE/4be734m0cvIYwNaV4i2XqAw==}
@@ -2954,6 +2976,8 @@ snapshots:
 
   '@rollup/rollup-win32-x64-msvc@4.71.1':
     optional: true
+
+  '@secretlint/secretlint-rule-preset-recommend@12.0.0': {}
 
   '@sindresorhus/is@4.6.0': {}
 

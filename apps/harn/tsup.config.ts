@@ -13,6 +13,7 @@ export default defineConfig({
     prompts: "src/prompts.ts",
     "sql-wasm-inline": "../../packages/transcripts/node_modules/sql.js/dist/sql-wasm-inline.js",
     "wasm-zstd": "../../packages/transcripts/node_modules/@hpcc-js/wasm-zstd/dist/index.js",
+    secretlint: "../../packages/secrets/node_modules/@secretlint/secretlint-rule-preset-recommend/module/index.js",
     "screen-worker": "../../packages/repair-engine/dist/screen-worker.js",
     "transcript-worker": "../../packages/transcripts/dist/transcript-worker.js",
     "pdf-worker": "../../packages/transcripts/dist/pdf-worker.js",
@@ -54,6 +55,12 @@ export default defineConfig({
         build.onResolve({ filter: /^(yaml|@clack\/prompts|@hpcc-js\/wasm-zstd|sql\.js\/.*)$/ }, ({ kind, path }) =>
           kind === "dynamic-import" ? { path: `./${basename(path, ".js")}.js`, external: true } : undefined,
         );
+        // Masking is synchronous, so this one is required when its rules are first asked for.
+        build.onResolve({ filter: /^@secretlint\// }, () => ({ path: "secretlint", namespace: "on-first-use" }));
+        build.onResolve({ filter: /./, namespace: "on-first-use" }, ({ path }) => ({ path, external: true }));
+        build.onLoad({ filter: /./, namespace: "on-first-use" }, () => ({
+          contents: 'export const creator = { get rules() { return require("./secretlint.js").rules; } };',
+        }));
       },
     },
   ],

@@ -1,5 +1,6 @@
 import { explainSession, type SessionExplanation } from "@ledger/checkpoints";
 import { excerpt, plural } from "@ledger/findings";
+import { Masker } from "@ledger/secrets";
 import { command } from "../command.js";
 import type { Terminal } from "../output/terminal.js";
 import { checkpointCommand, REPOSITORY_OPTION, sessionArgument } from "./checkpoints.js";
@@ -16,8 +17,14 @@ export const checkpointsExplain = command({
   exitCodes: { 0: "explained", 2: "no such session, several, or it could not run" },
 
   async run(invocation) {
-    const { flags, terminal } = invocation;
-    const session = await explainSession(sessionArgument(invocation), projectOptions(invocation));
+    const { flags, terminal, host } = invocation;
+    const found = await explainSession(sessionArgument(invocation), projectOptions(invocation));
+    const masker = new Masker(host.env);
+    const masked = <Each extends { prompt: string | null }>(each: Each) => ({
+      ...each,
+      prompt: masker.value(each.prompt),
+    });
+    const session = { ...masked(found), others: found.others.map(masked) };
     print(terminal, session);
     terminal.next([
       checkpointCommand(flags, "log", session.session_id),

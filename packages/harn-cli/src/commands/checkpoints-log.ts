@@ -1,5 +1,6 @@
 import { type SessionLog, sessionLog } from "@ledger/checkpoints";
 import { excerpt, plural } from "@ledger/findings";
+import { Masker } from "@ledger/secrets";
 import { command } from "../command.js";
 import { writeJson } from "../output/json.js";
 import type { Terminal } from "../output/terminal.js";
@@ -11,7 +12,7 @@ export const checkpointsLog = command({
   argument: "<session>",
   summary: "show one session's log, with each message once",
   description:
-    "Merges all stored copies of a session's transcript. A message appears once, and a prompt that really was typed twice appears twice. The start of the session's id will do. Writes nothing.",
+    "Merges all stored copies of a session's transcript. A message appears once, and a prompt that really was typed twice appears twice. The start of the session's id will do. Credentials are masked. Writes nothing.",
   options: {
     "--format <name>": "text (the default), markdown or json",
     "--markdown": "the same as --format markdown",
@@ -24,7 +25,9 @@ export const checkpointsLog = command({
     const { flags, terminal, host, misuse } = invocation;
     const format = flags.markdown ? "markdown" : (flags.format ?? "text");
     if (!/^(text|markdown|md|json)$/.test(format)) throw misuse(`--format is text, markdown or json, not "${format}"`);
-    const log = await sessionLog(sessionArgument(invocation), projectOptions(invocation));
+    const found = await sessionLog(sessionArgument(invocation), projectOptions(invocation));
+    const masker = new Masker(host.env);
+    const log = { ...found, messages: found.messages.map((each) => ({ ...each, text: masker.text(each.text) })) };
     if (format === "json" && !flags.json) writeJson(host.stdout, log);
     else (format === "text" ? printText : printMarkdown)(terminal, log);
     if (log.unread_links > 0)

@@ -64,7 +64,8 @@ export class Publisher {
     const name = `${slugOf(id)}.md`;
     const content = force ? undefined : this.folder.peek(name);
     const text = content && ifUntouched(content, { session: shortHash(JSON.stringify(id)), record: hash });
-    if (!text || masker.findsEnvironmentSecretIn(text) || bodyOf(text).length < minChars) return undefined;
+    // The run that wrote it may have had another environment, or fewer rules.
+    if (!text || masker.text(text) !== text || bodyOf(text).length < minChars) return undefined;
     // Else the folder was renamed, or the id is masked in the note.
     if (!text.includes(`\nsource-repo: ${namespace}\n`) || text.includes(REDACTED)) return undefined;
     this.claimed.add(name);

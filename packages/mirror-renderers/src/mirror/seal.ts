@@ -16,7 +16,7 @@ export interface ExistingNote {
   origin: Origin | undefined;
 }
 
-/** An untouched note of this version is not rendered again, so a change to rendering or masking needs a new one. */
+/** An untouched note of this version is not rendered again, so a change to rendering needs a new one. */
 const VERSION = "v1";
 const HASH_LENGTH = 12;
 const FRONT_MATTER = /^---\n.*?\n---(?:\n|$)/s;

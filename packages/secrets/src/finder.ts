@@ -1,0 +1,68 @@
+import { isEncodedData, isPlaceholder } from "./false-alarms.js";
+import { type Env, type Match, matcherOf, RULES, secretValuesIn } from "./rule-set.js";
+
+export interface Credential {
+  kind: string;
+  /** Where it is, in order. A private key has a part for each line. No part holds a double quote. */
+  parts: [start: number, end: number][];
+}
+
+/** A variable or a password may as well be a path, a word or an id, and those stand in many places where they are needed. */
+const RANDOM_VALUE = /^(?![\da-f-]{36}$)(?=.*\d)(?=.*[a-z])\w[\w+/=.-]{15,}$/i;
+
+/** Finds what `Masker` would mask, less all that is unlikely to be a real credential. */
+export class CredentialFinder {
+  private readonly match = matcherOf(RULES.filter(({ isLoose }) => !isLoose));
+  private readonly kinds: Map<string, string>;
+  private readonly anyKnown: RegExp | undefined;
+
+  /** `known` has credentials that were found elsewhere. Those that look random are found wherever they stand. */
+  constructor(env: Env, known: Iterable<[value: string, kind: string]> = []) {
+    const ofEnv = secretValuesIn(env).map((value): [string, string] => [value, "environment_value"]);
+    this.kinds = new Map([...ofEnv, ...known].filter(([value]) => RANDOM_VALUE.test(value)));
+    const values = [...this.kinds.keys()].sort((a, b) => b.length - a.length);
+    this.anyKnown = values.length > 0 ? new RegExp(values.join("|").replace(/[+.]/g, "\\$&"), "g") : undefined;
+  }
+
+  /** In order, and none overlaps the next. */
+  find(text: string): Credential[] {
+    const known = [...(this.anyKnown ? text.matchAll(this.anyKnown) : [])].map(
+      ({ 0: value, index }): Match => ({
+        kind: this.kinds.get(value) as string,
+        parts: [[index, index + value.length]],
+      }),
+    );
+    const likely = [...this.match(text), ...known].filter(({ kind, parts: [[start, end] = [0, 0]] }) => {
+      const value = text.slice(start, end);
+      return (
+        kind === "private_key" ||
+        !(value.includes('"') || isPlaceholder(value, kind) || isEncodedData(text, start, end))
+      );
+    });
+    return joined(likely);
+  }
+}
+
+/** Of several rules that match at one place, the first names the kind. */
+function joined(matches: Match[]): Credential[] {
+  const credentials: Credential[] = [];
+  for (const { kind, parts } of matches.sort((a, b) => (a.parts[0]?.[0] ?? 0) - (b.parts[0]?.[0] ?? 0))) {
+    const before = credentials.at(-1)?.parts;
+    const last = before?.at(-1);
+    if (!last || (parts[0]?.[0] ?? 0) >= last[1]) credentials.push({ kind, parts });
+    else
+      for (const [start, end] of parts) {
+        if (start < last[1]) last[1] = Math.max(last[1], end);
+        else before?.push([start, end]);
+      }
+  }
+  return credentials;
+}
+
+const PUBLIC_START = /^(?:[a-z]{2,8}[_-]|AKIA|ASIA|AIza|eyJ)/;
+const WHOLLY_SECRET = /password|secret|^(?:private_key|connection_string|bearer_token|environment_value)$/;
+
+/** All that may be shown of a credential: the start that every one of its kind has. */
+export function hintOf(value: string, kind: string): string {
+  return `${(WHOLLY_SECRET.test(kind) ? undefined : PUBLIC_START.exec(value)?.[0]) ?? ""}****`;
+}
