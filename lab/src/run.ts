@@ -13,6 +13,7 @@ import { KEEP_TRIALS } from "./keep.js";
 import { Dice } from "./random.js";
 import { SCENARIOS, type Scenario } from "./scenarios.js";
 import { writeSession } from "./script.js";
+import { SECRET_TRIALS } from "./secrets.js";
 import type { Result } from "./trial.js";
 
 export interface Row extends Result, Partial<Omit<Comparison, keyof Result>> {
@@ -57,7 +58,7 @@ export async function runFixed(installed: Installed, isWanted: (name: string) =>
       for (const { name } of group) results.set(name, failed(error));
     });
   });
-  const trials = [...REPORT_TRIALS, ...CODEX_TRIALS, ...HOOK_TRIALS, ...KEEP_TRIALS].filter(
+  const trials = [...REPORT_TRIALS, ...CODEX_TRIALS, ...HOOK_TRIALS, ...KEEP_TRIALS, ...SECRET_TRIALS].filter(
     ({ client, name }) => client === installed.name && isWanted(name),
   );
   const hooks = trials.map(async ({ name, run }) => {

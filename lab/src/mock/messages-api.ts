@@ -96,8 +96,8 @@ function blocksFor(part: Part, mark: string): [JsonObject, ...JsonObject[]][] {
       return [
         [
           { type: "thinking", thinking: "", signature: "" },
-          { type: "thinking_delta", thinking: mark },
-          { type: "signature_delta", signature: signatureOf(mark) },
+          { type: "thinking_delta", thinking: part.text ?? mark },
+          { type: "signature_delta", signature: signatureOf(part.text ?? mark) },
         ],
       ];
     case "search":

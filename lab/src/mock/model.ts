@@ -6,7 +6,8 @@ import { fieldsOf, type JsonObject } from "@ledger/findings";
 
 /** One block of a response. Each API has its own form of it. */
 export type Part =
-  | { kind: "text" | "thinking" | "search" }
+  | { kind: "text" | "search" }
+  | { kind: "thinking"; text?: string }
   | { kind: "shell"; command?: string }
   | { kind: "tool"; name: string; input: JsonObject };
 

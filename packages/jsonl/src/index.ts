@@ -38,6 +38,7 @@ export { amendFile } from "./write/amend.js";
 export { appendRows } from "./write/append.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";
 export { type Backup, backupsOf } from "./write/backups.js";
+export { ERASING, type Erasure, erase } from "./write/erase.js";
 export { historyOfFile, rewrittenFilesIn } from "./write/history.js";
 export { foreignLockOn, type LockOptions, withLock } from "./write/lock.js";
 export { isRunning, openWriters } from "./write/processes.js";

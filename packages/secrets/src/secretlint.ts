@@ -34,8 +34,11 @@ export const UNUSED = ["filter-comments", "gcp", "privatekey"];
 /** Some rules report a whole URL, of which only this is secret. */
 const SECRET_IN_URL = /^[\w:+]+:\/\/(?:hooks\.slack\.com\/services\/(.*)|[^:]*:([^@]*)@)/di;
 
-type Scanner = (typeof preset.rules)[number];
-type Handlers = ReturnType<Scanner["create"]>;
+/** As much of a rule as is used here. Its own types are in a package that it does not bring along. */
+interface Scanner {
+  meta: { id: string };
+  create(context: object, options: object): { file(source: { content: string }): void };
+}
 
 interface Report {
   message: Record<string, string>;
@@ -57,9 +60,9 @@ function run(name: string, content: string): Span[][] {
     createTranslator: () => (_: string, values: Report["message"]) => values,
     report: (report: Report) => reports.push(report),
   };
-  const scanner = preset.rules.find(({ meta }) => meta.id === `@secretlint/secretlint-rule-${name}`) as Scanner;
-  const { file } = scanner.create(context as unknown as Parameters<Scanner["create"]>[0], {});
-  file?.({ content } as Parameters<NonNullable<Handlers["file"]>>[0]);
+  const scanners: Scanner[] = preset.rules;
+  const scanner = scanners.find(({ meta }) => meta.id === `@secretlint/secretlint-rule-${name}`) as Scanner;
+  scanner.create(context, {}).file({ content });
   return reports.map((report) => [spanOf(report, content)]);
 }
 

@@ -67,6 +67,8 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   };
   /** For finding the images, PDFs and long texts that a session is stuck on. */
   content?: ContentFormat;
+  /** By their names in its home: its lists of what was typed, and all else that may repeat a session's text. */
+  echoes?: { histories: string[]; others: RegExp };
   subagentTools: string[];
   messages: MessageFormat<Messages>;
 }

@@ -18,4 +18,5 @@ export type { FileEdit, Header, Message, ToolCall } from "./messages/model.js";
 export { Transcript } from "./messages/reader.js";
 export { type FileRepair, repairTranscripts, type TranscriptRepair } from "./repair.js";
 export { restoreTranscripts, type TranscriptRestore } from "./restore.js";
+export { findSecrets, type SecretsOptions, type SecretsReport, type SessionSecrets } from "./secrets/secrets.js";
 export { transcriptsStore } from "./store.js";

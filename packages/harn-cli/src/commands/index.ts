@@ -33,6 +33,7 @@ import { transcriptsForget } from "./transcripts-forget.js";
 import { transcriptsKeep } from "./transcripts-keep.js";
 import { transcriptsRepair, transcriptsRestore } from "./transcripts-repair.js";
 import { transcriptsRevive } from "./transcripts-revive.js";
+import { transcriptsSecrets } from "./transcripts-secrets.js";
 import { undo } from "./undo.js";
 
 export const COMMANDS: readonly Command[] = [
@@ -73,5 +74,6 @@ export const COMMANDS: readonly Command[] = [
   transcriptsKeep,
   transcriptsRevive,
   transcriptsForget,
+  transcriptsSecrets,
   completion,
 ];

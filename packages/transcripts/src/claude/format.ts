@@ -46,6 +46,7 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
   liveWriter,
   retention: claudeRetention,
   content: claudeContent,
+  echoes: { histories: ["history.jsonl"], others: /^(?:paste-cache|shell-snapshots|session-env|debug|plans|todos)$/ },
   subagentTools: ["Task", "Agent"],
   messages: { name: "claude", reader: () => readClaude, recordIn },
 };

@@ -31,6 +31,10 @@ export const codex: TranscriptFormat<"codex", "codex"> = {
   },
   sessionVariable: "CODEX_THREAD_ID",
   liveWriter: (home, ids) => (ids.some((id) => isLocked(home, id)) ? "Codex holds its writer lock" : undefined),
+  echoes: {
+    histories: ["history.jsonl", "session_index.jsonl"],
+    others: /\.sqlite(?:-wal)?$|^(?:log|shell_snapshots|memories)$/,
+  },
   subagentTools: ["spawn_agent"],
   messages: { name: "codex", opens: (first) => "payload" in first, reader: codexReader },
 };

@@ -31,12 +31,29 @@ export interface Sessions {
 const OURS =
   /\.(?:(?:bak|receipt|rejected|held|failed|replaced)-\d{8}T[\dZ-]+|(?:harn-tmp|lock)-[\w-]+|saved-\w+\.\w+)$/;
 
+const isAgents = (name: string) => !OURS.test(name);
+/** Those of them that hold a copy of its records. */
+export const COPY_SUFFIX = /\.(?:(?:bak|rejected|held|failed)-\d{8}T[\dZ-]+|harn-tmp-[\w-]+)$/;
+
 export const pathOf = ({ folder, name }: Pick<SessionFile, "folder" | "name">): string => join(folder, name);
 
 export function findSessions(context: Context, formats = FORMATS): Sessions {
   const unchecked: string[] = [];
   const sessions = formats.flatMap((format) => sessionsOf(format, context, unchecked));
   return { sessions, unchecked };
+}
+
+/** The files that repairs have left a copy of, whether or not they are still there. */
+export function findCopied(context: Context): { format: KnownFormat; id: string; path: string }[] {
+  return FORMATS.flatMap((format) =>
+    foldersOf(format, context).flatMap((top) =>
+      namesBelow(top, [], [], (name) => COPY_SUFFIX.test(name)).flatMap((names) => {
+        const original = names.join("/").replace(COPY_SUFFIX, "");
+        const owner = format.layout.ownerOf(original.split("/"), join(top, ...names));
+        return owner ? { format, id: owner.id, path: join(top, original) } : [];
+      }),
+    ),
+  );
 }
 
 function sessionsOf(format: KnownFormat, context: Context, unchecked: string[]): Session[] {
@@ -65,14 +82,14 @@ function sessionsOf(format: KnownFormat, context: Context, unchecked: string[]):
   return [...byId.values()];
 }
 
-function namesBelow(top: string, names: string[], unchecked: string[]): string[][] {
+function namesBelow(top: string, names: string[], unchecked: string[], isWanted = isAgents): string[][] {
   return entriesIn([top, ...names].join("/"), unchecked).flatMap((entry) => {
     const below = [...names, entry.name];
     // People link a project's folder or a transcript to another disk. Deeper links may loop, or lead anywhere.
     const isFollowed = entry.isSymbolicLink() && (names.length === 0 || entry.name.endsWith(".jsonl"));
     const kind = isFollowed ? fs.statSync([top, ...below].join("/"), { throwIfNoEntry: false }) : entry;
-    if (kind?.isDirectory()) return namesBelow(top, below, unchecked);
-    return kind?.isFile() && !OURS.test(entry.name) ? [below] : [];
+    if (kind?.isDirectory()) return namesBelow(top, below, unchecked, isWanted);
+    return kind?.isFile() && isWanted(entry.name) ? [below] : [];
   });
 }
 

@@ -1,0 +1,200 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { bytesIn, codexHome, compress, header, paginated, turn } from "../../../packages/transcripts/test/rollouts.js";
+import { lines, node, SESSION, uuid } from "../../../packages/transcripts/test/sessions.js";
+import { githubToken, random } from "../../../test-support/credentials.js";
+import { read, snapshot, tempDir, write } from "../../../test-support/files.js";
+import { APP, harn } from "./harn.js";
+
+const [TOKEN, VALUE] = [githubToken(), random(32, "value")];
+const blanked = (text) => text.replace(new RegExp(`${TOKEN}|${VALUE}`, "g"), (s) => "[REDACTED]".padEnd(s.length, "*"));
+const filesIn = (folder) =>
+  fs
+    .readdirSync(folder, { recursive: true })
+    .map((name) => join(folder, name))
+    .filter((path) => fs.lstatSync(path).isFile());
+const contentOf = (path) =>
+  String(path.endsWith(".gz") ? gunzipSync(fs.readFileSync(path)) : /\.zst/.test(path) ? bytesIn(path) : read(path));
+const holdersIn = (home) => filesIn(home).filter((path) => blanked(contentOf(path)) !== contentOf(path));
+
+function machine(home = tempDir()) {
+  const env = { HOME: home, CLAUDE_CONFIG_DIR: join(home, ".claude"), CODEX_HOME: home, HARN_HOME: join(home, "harn") };
+  const cwd = tempDir();
+  const run = (words, more) => harn(["transcripts", ...words.split(" ")], { cwd, env: { ...env, ...more } });
+  const folder = join(home, ".claude/projects/app");
+  const kept = join(home, "harn/keep/claude-code", SESSION);
+  return { home, cwd, run, folder, kept, path: join(folder, `${SESSION}.jsonl`) };
+}
+
+/** Kept, repaired and kept again, with a subagent and a stored result. */
+async function repairedSession() {
+  const at = machine();
+  const { cwd, folder, path, run } = at;
+  const original = lines([
+    node(1, "user", `use ${TOKEN}`, { cwd }),
+    node(2, "assistant", [{ type: "text", text: `API_TOKEN=${VALUE}` }]),
+    node(3, "user", "three", { parent: 99, timestamp: "2026-03-01T11:00:00.000Z" }),
+  ]);
+  write(path, original);
+  write(join(folder, SESSION, "subagents/agent-a.jsonl"), lines([node(1, "user", TOKEN, { isSidechain: true })]));
+  write(join(folder, SESSION, "tool-results/a.txt"), `one\nit stands alone: ${VALUE}\n`);
+  for (const words of ["keep", "repair --apply", "keep"]) expect((await run(words)).status).toBe(0);
+  return { ...at, original };
+}
+
+function versionsIn(kept) {
+  const { copies } = JSON.parse(read(join(kept, "manifest.json")));
+  copies.sort((a, b) => a.name.localeCompare(b.name) || a.number - b.number);
+  return copies.map(({ name, number, packed }) => {
+    const bytes = fs.readFileSync(join(kept, `v${number}/${name}.gz`));
+    expect(bytes.length).toBe(packed.length);
+    return String(gunzipSync(bytes));
+  });
+}
+
+test("a preview names each place, shows no credential and writes nothing", async () => {
+  const { home, run, path } = await repairedSession();
+  const before = snapshot(home);
+  const [text, { json, stdout }] = [await run("secrets"), await run("secrets --json")];
+  expect([text.status, json.ok, json.credentials]).toEqual([1, false, 2]);
+  const { files } = json.sessions[0];
+  expect(files.map((file) => file.path).sort()).toEqual(holdersIn(home).sort());
+  expect(files.find((file) => file.path === path).secrets).toMatchObject([
+    { kind: "github_token", masked: "ghp_****", line: 1, count: 1 },
+    { kind: "secret_variable", masked: "****", line: 2, count: 1 },
+  ]);
+  expect(text.stdout).toMatch(/Revoke.*keeps no copy/s);
+  for (const piece of [TOKEN.slice(4, 10), VALUE.slice(0, 6)]) expect(text.stdout + stdout).not.toContain(piece);
+  expect(snapshot(home)).toEqual(before);
+});
+
+test("an apply leaves it nowhere, and the keep and undo go on working", async () => {
+  const { home, run, path, kept, original } = await repairedSession();
+  fs.chmodSync(path, 0o640);
+  fs.utimesSync(path, 1000, 1000);
+  const [repaired, versions] = [read(path), versionsIn(kept)];
+  const { status, stderr } = await run("secrets --apply");
+  expect([status, stderr]).toEqual([0, expect.stringContaining("keeps no copy")]);
+  expect(holdersIn(home)).toEqual([]);
+  expect(read(path)).toBe(blanked(repaired));
+  expect([fs.statSync(path).mtimeMs, fs.statSync(path).mode & 0o777]).toEqual([1_000_000, 0o640]);
+  expect(versionsIn(kept)).toEqual(versions.map(blanked));
+  const after = snapshot(home);
+  expect((await run("secrets --apply --json")).json).toMatchObject({ ok: true, sessions: [] });
+  expect(snapshot(home)).toEqual(after);
+  expect((await run("keep --verify --json")).json.sessions).toMatchObject([{ status: "unchanged" }]);
+  expect((await run("restore --apply")).status).toBe(0);
+  expect(read(path)).toBe(blanked(original));
+});
+
+test("a kill at any step leaves every file whole, and the next run finishes", async () => {
+  const { home, run, path, kept, original } = await repairedSession();
+  const [repaired, versions, saved] = [read(path), versionsIn(kept), tempDir()];
+  fs.cpSync(home, saved, { recursive: true });
+  const preload = { NODE_OPTIONS: `--require ${join(APP, "test/kill-at-step.cjs")}`, KILL_DIR: home };
+  let step = 1;
+  for (; (await run("secrets --apply", { ...preload, KILL_STEP: String(step) })).signal; step++) {
+    expect([repaired, blanked(repaired)]).toContain(read(path));
+    expect([versions, versions.map(blanked)]).toContainEqual(versionsIn(kept));
+    expect((await run("secrets --apply")).status).toBe(0);
+    expect(holdersIn(home), `step ${step}`).toEqual([]);
+    expect(versionsIn(kept)).toEqual(versions.map(blanked));
+    expect((await run("restore --apply")).status).toBe(0);
+    expect(read(path)).toBe(blanked(original));
+    fs.rmSync(home, { recursive: true });
+    fs.cpSync(saved, home, { recursive: true });
+  }
+  expect(step).toBeGreaterThan(20);
+}, 400_000);
+
+test.each(["secrets", "secrets --all", `secrets ${SESSION.slice(0, 8)}`])(
+  "%s reaches the backup and the keep of a deleted session",
+  async (words) => {
+    const { home, run, path, folder } = await repairedSession();
+    for (const gone of [path, join(folder, SESSION)]) fs.rmSync(gone, { recursive: true });
+    expect((await run(`${words} --apply`)).status).toBe(0);
+    expect(holdersIn(home)).toEqual([]);
+  },
+);
+
+test("a session that is open is refused whole", async () => {
+  const { home, run, path } = await repairedSession();
+  const [before, fd] = [snapshot(home), fs.openSync(path, "a")];
+  const { status, json } = await run("secrets --apply --json").finally(() => fs.closeSync(fd));
+  expect([status, json.sessions]).toMatchObject([2, [{ status: "refused" }]]);
+  expect(snapshot(home)).toEqual(before);
+});
+
+test("a damaged copy is reported and left, and a damaged backup does not become a good one", async () => {
+  const { home, run, kept, folder } = await repairedSession();
+  const copy = join(kept, `v1/${SESSION}.jsonl.gz`);
+  fs.truncateSync(copy, 100);
+  const backup = filesIn(folder).find((path) => path.includes(".bak-"));
+  write(backup, read(backup).replace("three", "THREE"));
+  const { status, json } = await run("secrets --apply --json");
+  expect([status, json.unchecked]).toEqual([2, [expect.stringContaining(copy)]]);
+  expect(fs.statSync(copy).size).toBe(100);
+  fs.rmSync(copy);
+  expect(holdersIn(home)).toEqual([]);
+  expect((await run("restore --apply")).stdout).toContain("no longer holds what was backed up");
+});
+
+test("what a killed keep left is searched too", async () => {
+  const { home, run, kept, path } = await repairedSession();
+  const packed = fs.readFileSync(join(kept, `v1/${SESSION}.jsonl.gz`));
+  await run("secrets --apply");
+  write(join(kept, `v9/${SESSION}.jsonl.gz.part`), packed.subarray(0, -10));
+  fs.appendFileSync(join(kept, `v4/${SESSION}.jsonl.gz`), packed);
+  expect((await run("secrets --apply --json")).json).toMatchObject({ ok: true, sessions: [{ files: [{}, {}] }] });
+  expect(holdersIn(home)).toEqual([]);
+  expect(versionsIn(kept)).toContain(read(path));
+});
+
+test("the list of prompts is named, and cleaned with --all", async () => {
+  const { home, run } = await repairedSession();
+  const history = write(join(home, ".claude/history.jsonl"), lines([{ display: `log in with ${VALUE}` }]));
+  expect((await run("secrets --json")).json.not_cleaned).toEqual([history]);
+  expect((await run("secrets --all --apply --json")).json).toMatchObject({ ok: true, not_cleaned: [] });
+  expect(holdersIn(home)).toEqual([]);
+});
+
+test("a linked transcript stays a link, and another hard link is named", async () => {
+  const { run, path, home } = machine();
+  const real = write(join(tempDir(), "real.jsonl"), lines([node(1, "user", TOKEN)]));
+  fs.linkSync(real, join(home, "other"));
+  fs.mkdirSync(join(path, ".."), { recursive: true });
+  fs.symlinkSync(real, path);
+  expect((await run("secrets --all --apply --json")).json.not_cleaned).toEqual([expect.stringContaining(real)]);
+  expect([fs.lstatSync(path).isSymbolicLink(), read(real).includes(TOKEN)]).toEqual([true, false]);
+});
+
+test("a file in which nothing could be found does not pass for clean", async () => {
+  const { run, path } = machine();
+  write(path, Buffer.from(`\ufeff${lines([node(1, "user", TOKEN)])}`, "utf16le"));
+  write(`${path}.zst`, "not compressed at all, whatever its name");
+  const { status, json } = await run("secrets --all --json");
+  expect([status, json.unchecked.length]).toEqual([2, 2]);
+});
+
+test("a fork brings in its compressed parent, whose repair can still be undone", async () => {
+  const { home, add, fork } = codexHome();
+  const { run } = machine(home);
+  const parent = add(uuid(1), paginated([header(uuid(1)), ...turn(`use ${TOKEN}`)]));
+  fork(2, parent, turn("two"));
+  const original = `\ufeff${read(parent)}`;
+  const path = await compress(write(parent, original));
+  expect((await run(`repair ${path} --apply --json`)).json.files).toMatchObject([{ action: "repaired" }]);
+  await run("keep --all");
+  expect((await run(`secrets ${uuid(2)} --apply`)).status).toBe(0);
+  expect(filesIn(home).filter((each) => !each.includes("receipt") && contentOf(each).includes(TOKEN))).toEqual([]);
+  expect((await run(`restore ${path} --apply`)).status).toBe(0);
+  expect(contentOf(path)).toBe(blanked(original));
+});
+
+test("the rules are in neither the hook nor the quick check, and secretlint's are loaded apart", () => {
+  for (const name of ["hook", "check"]) expect(read(join(APP, `dist/${name}.js`))).not.toContain("github_token");
+  const has = (name) => read(join(APP, `dist/${name}.js`)).includes("found GitHub Token");
+  expect([has("secretlint"), has("harn")]).toEqual([true, false]);
+});

@@ -1,0 +1,82 @@
+import { plural } from "@ledger/findings";
+import { findSecrets, type SecretsReport, type SessionSecrets } from "@ledger/transcripts";
+import { command } from "../command.js";
+import type { Terminal } from "../output/terminal.js";
+import { commandFor, SELECTION_OPTIONS, selectionOf, TARGETS } from "./transcripts-check.js";
+
+const NO_COPY = "keeps no copy of what it removes, and harn undo cannot take it back";
+const PLACES = ["transcript", "history", "backup", "keep"];
+const SECRETS_SHOWN = 10;
+
+export const transcriptsSecrets = command({
+  path: ["transcripts", "secrets"],
+  argument: TARGETS,
+  summary: "find credentials in sessions, their backups and the keep, and blank them",
+  description: `Searches this project's sessions, with their subagents, stored tool results, backups and every version in the keep, and says where each credential is without showing it. With --all it also searches the agents' lists of prompts. --apply blanks them so that the sessions still resume. That ${NO_COPY}. A session that is open is refused. Revoke each credential all the same: it has been sent to the model's provider.`,
+  options: { ...SELECTION_OPTIONS, "--apply": "blank them, for good (default: only say where they are)" },
+  examples: ["harn transcripts secrets", "harn transcripts secrets --all --json", "harn transcripts secrets --apply"],
+  exitCodes: {
+    0: "none was found, or all were blanked",
+    1: "credentials were found, and --apply was not given",
+    2: "a session was not blanked, or a file could not be searched; or it could not run",
+  },
+  failureKeys: () => ({ sessions: [] }),
+
+  async run(invocation) {
+    const { host, flags, args, terminal } = invocation;
+    const { apply } = flags;
+    if (apply) terminal.complain(`blanking ${NO_COPY}`);
+    const signal = apply ? host.catchInterrupts() : undefined;
+    const report = await findSecrets({ ...selectionOf(invocation), apply, ...(signal && { signal }) });
+    for (const session of report.sessions) printSession(terminal, session);
+    for (const reason of report.unchecked) terminal.complain(`not searched: ${reason}`);
+    terminal.line(["strong", summaryOf(report)]);
+    const isFound = report.sessions.length > 0;
+    if (isFound) printConsequences(terminal, report);
+    if (isFound && !apply)
+      terminal.next([commandFor(invocation, "secrets", "--apply")], `To blank them (this ${NO_COPY}):`);
+    if (!isFound && !flags.all && args.length === 0)
+      terminal.next(["harn transcripts secrets --all"], "For those of other projects:");
+    return { exitCode: report.ok ? 0 : isFound && !apply ? 1 : 2, json: report };
+  },
+});
+
+function printSession(terminal: Terminal, { session_id, agent, status, reason, files }: SessionSecrets): void {
+  const name = [agent, session_id && `session ${session_id}`].filter(Boolean).join(" ") || "a file";
+  terminal.line([
+    status === "blanked" ? "ok" : "alert",
+    `${name}: ${status === "found" ? "holds credentials" : status}`,
+  ]);
+  if (reason) terminal.line(`  ${reason}`);
+  for (const { path, place, secrets } of files.toSorted((a, b) => PLACES.indexOf(a.place) - PLACES.indexOf(b.place))) {
+    terminal.field(place.padEnd(12), path);
+    for (const { number, kind, masked, line, count } of secrets.slice(0, SECRETS_SHOWN))
+      terminal.line(`    #${number} ${kind} ${masked}, line ${line}${count > 1 ? ` and ${count - 1} more` : ""}`);
+    if (secrets.length > SECRETS_SHOWN)
+      terminal.line(["faint", `    and ${secrets.length - SECRETS_SHOWN} more; --json lists them all`]);
+  }
+  terminal.line();
+}
+
+function summaryOf({ mode, searched, credentials, sessions, unchecked }: SecretsReport): string {
+  const left = sessions.filter(({ status }) => status !== "blanked").length;
+  const counts = [
+    `${plural(searched, "session")} searched`,
+    credentials > 0 ? `${plural(credentials, "credential")} found` : "no credential found",
+    mode === "apply" && credentials > 0 && (left > 0 ? `not blanked in ${left} of the above` : "all blanked"),
+    unchecked.length > 0 && `${unchecked.length} could not be searched`,
+  ];
+  return counts.filter(Boolean).join(", ");
+}
+
+function printConsequences(terminal: Terminal, { sessions, not_cleaned: others }: SecretsReport): void {
+  const files = sessions.flatMap((session) => session.files);
+  terminal.line(["warn", "Revoke each one. What a session holds has been sent to the model's provider."]);
+  if (files.some((file) => file.signed_thinking > 0))
+    terminal.line("Signed thinking that holds one becomes plain text, since its signature would no longer fit.");
+  if (files.some(({ path }) => path.includes("/file-history/")))
+    terminal.line("Some are in the copies that /rewind restores, so a rewind would put the blanks into your files.");
+  terminal.line("harn does not clean checkpoints in git, memory files, your own backups or what an agent encrypted.");
+  if (others.length > 0) terminal.line("Nor these, which may hold the same credentials:");
+  for (const path of others) terminal.line(`  ${path}`);
+}

@@ -1,0 +1,53 @@
+// An agent's file, with the copies that repairs have left beside it.
+import fs from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { ERASING, erase, type LockOptions, orNothing, withLock } from "@ledger/jsonl";
+import { realPlaceOf } from "@ledger/project";
+import { COPY_SUFFIX } from "../sessions/find.js";
+import { chunksOf, compressionOf, decoded, encoded } from "./coding.js";
+import type { Group, Place } from "./place.js";
+
+/** Lists each folder once. */
+export class SideFiles {
+  private readonly folders = new Map<string, Map<string, string[]>>();
+
+  of(path: string): string[] {
+    const folder = dirname(path);
+    const byTarget = this.folders.get(folder) ?? copiesIn(folder);
+    this.folders.set(folder, byTarget);
+    return byTarget.get(basename(path)) ?? [];
+  }
+}
+
+function copiesIn(folder: string): Map<string, string[]> {
+  const byTarget = new Map<string, string[]>();
+  for (const entry of orNothing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
+    const target = entry.name.replace(COPY_SUFFIX, "");
+    if (target !== entry.name && entry.isFile() && !entry.name.endsWith(ERASING))
+      byTarget.set(target, [...(byTarget.get(target) ?? []), join(folder, entry.name)]);
+  }
+  return byTarget;
+}
+
+/** The file itself may be gone. A link is followed, so that the file is replaced and the link stays. */
+export function groupOnDisk(path: string, kind: Place["kind"], sideFiles: SideFiles, options: LockOptions): Group {
+  const target = realPlaceOf(path);
+  const placeOf = (path: string): Place => ({
+    path,
+    key: path,
+    kind: path === target ? kind : "backup",
+    content: () => decoded(path, chunksOf(path)),
+  });
+  const isThere = orNothing(() => fs.lstatSync(target, { throwIfNoEntry: false }) !== undefined) ?? true;
+  return {
+    places: [...sideFiles.of(target), ...(isThere ? [target] : [])].map(placeOf),
+    blank(dirty, clean) {
+      const erasures = dirty.map(({ path, content }) => ({
+        path,
+        bytes: () => encoded(path, clean(content())),
+        keepsOffsets: !compressionOf(path),
+      }));
+      return withLock(target, options, () => erase(target, erasures));
+    },
+  };
+}

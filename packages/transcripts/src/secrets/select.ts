@@ -1,0 +1,90 @@
+// The sessions that a command line means, also those of which only a backup or a copy in the keep is left.
+import fs from "node:fs";
+import { join, resolve } from "node:path";
+import { HarnError } from "@ledger/findings";
+import { orNothing } from "@ledger/jsonl";
+import { expandHome, inMainCheckout, isWithin, realPlaceOf } from "@ledger/project";
+import { findTranscripts, type Selection, SessionIndex } from "../find.js";
+import type { KnownFormat } from "../formats.js";
+import { type Kept, keptIn } from "../keep/kept.js";
+import { keepFolder } from "../keep/manifest.js";
+import { describe } from "../sessions/describe.js";
+import { COPY_SUFFIX, findCopied, findSessions, pathOf, type Session } from "../sessions/find.js";
+import { withId } from "../sessions/select.js";
+
+/** All that there is of one session, or a file that belongs to none. */
+export interface Subject {
+  format?: KnownFormat;
+  id?: string;
+  /** Of some, only a backup is left. */
+  paths: string[];
+  live?: Session;
+  kept?: Kept;
+  isHistory?: boolean;
+}
+
+type Known = Subject & { format: KnownFormat; id: string };
+
+export function selectSubjects(selection: Selection): { subjects: Subject[]; unchecked: string[] } {
+  const { all, targets = [] } = selection;
+  if (all && targets.length > 0) throw new HarnError("bad_argument", "give either --all, or paths and session ids");
+  const { sessions, unchecked } = findSessions(selection);
+  const known = everySession(sessions, selection);
+  if (all) return { subjects: known, unchecked };
+
+  const byPath = new Map<string, Subject>(known.flatMap((each) => each.paths.map((path) => [realPlaceOf(path), each])));
+  const ownerOf = (path: string): Subject => {
+    const real = realPlaceOf(path).replace(COPY_SUFFIX, "");
+    if (!byPath.has(real)) byPath.set(real, { paths: [real] });
+    return byPath.get(real) as Subject;
+  };
+  const named = (target: string): Subject[] => {
+    const isPath = orNothing(() => fs.lstatSync(resolve(selection.cwd, expandHome(target, selection))));
+    const found = isPath ? [] : withId(known, target);
+    return found.length > 0 ? found : findTranscripts({ ...selection, targets: [target] }).paths.map(ownerOf);
+  };
+  const ofProject = (): Subject[] => {
+    const index = new SessionIndex(selection);
+    const { paths, repoRoot = selection.cwd } = findTranscripts({ ...selection, index });
+    const root = realPlaceOf(repoRoot);
+    const isInside = (cwd: string | undefined) =>
+      cwd && [cwd, inMainCheckout(cwd)].some((each) => isWithin(root, each));
+    return [
+      ...[...paths, ...index.backups.ofProject(root)].map(ownerOf),
+      ...known.filter(({ kept }) => isInside(kept?.manifest?.cwd)),
+    ];
+  };
+  return { subjects: withKin(targets.length > 0 ? targets.flatMap(named) : ofProject(), known), unchecked };
+}
+
+function everySession(sessions: Session[], selection: Selection): Known[] {
+  const byId = new Map<string, Known>();
+  const subjectOf = ({ format, id }: Pick<Known, "format" | "id">) => {
+    const key = join(format.agent, id);
+    if (!byId.has(key)) byId.set(key, { format, id, paths: [] });
+    return byId.get(key) as Known;
+  };
+  for (const live of sessions) Object.assign(subjectOf(live), { live, paths: live.files.map(pathOf) });
+  const owned = new Set(sessions.flatMap(({ files }) => files.map(pathOf)));
+  for (const copied of findCopied(selection)) {
+    if (!owned.has(copied.path)) subjectOf(copied).paths.push(copied.path);
+    owned.add(copied.path);
+  }
+  for (const kept of keptIn(keepFolder(selection))) subjectOf(kept).kept = kept;
+  return [...byId.values()];
+}
+
+/** A fork sends what is in the session that it builds on, and a subagent was given its parent's text. */
+function withKin(chosen: Subject[], known: Known[]): Subject[] {
+  const formats = new Set(chosen.flatMap(({ format }) => (format?.layout.kinOf ? format : [])));
+  const related = known
+    .filter(({ format }) => formats.has(format))
+    .map((subject) => ({ subject, ...(subject.kept?.manifest ?? (subject.live && describe(subject.live))) }));
+  const wanted = new Set(chosen);
+  for (const each of wanted) {
+    const base = related.find(({ subject }) => subject === each)?.base?.id;
+    for (const { subject, parent } of related)
+      if (subject.id === base || (parent !== undefined && parent === each.id)) wanted.add(subject);
+  }
+  return [...wanted];
+}
