@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { githubToken } from "../../../test-support/credentials.js";
 import { jsonl } from "../../../test-support/events.js";
 import { git, read, repository, tempDir, write } from "../../../test-support/files.js";
 import { execute, harn, hook } from "./harn.js";
@@ -65,7 +66,7 @@ test("the transcript is the evidence where there is one, and log reads it in pla
     { type: "tool_use", id: "c", name: "Write", input: { file_path: join(cwd, "a.ts"), content: LINE } },
   ]);
   const transcripts = {
-    author: [line("user", "Write a secret plan."), call],
+    author: [line("user", `Write a secret plan. ${githubToken()}`), call],
     refused: [call, line("user", [{ type: "tool_result", tool_use_id: "c", is_error: true }])],
     shell: [line("assistant", [{ type: "tool_use", id: "s", name: "Bash", input: { command: "make" } }])],
     review: [{ type: "session_meta", payload: { source: { subagent: "review" } } }],
@@ -83,8 +84,10 @@ test("the transcript is the evidence where there is one, and log reads it in pla
 
   expect(read(join(cwd, ".harnery/ledgers/harn/active.ndjson"))).not.toContain("secret");
   expect((await harn(["checkpoints", "log", "auth", "--markdown"], { cwd })).stdout).toMatch(
-    /## Prompt.*\n\n```text\nWrite a secret plan\.\n```/,
+    /## Prompt.*\n\n```text\nWrite a secret plan\. \[REDACTED]\n```/,
   );
+  for (const verb of ["log", "explain"])
+    expect((await harn(["checkpoints", verb, "auth", "--json"], { cwd })).stdout).toContain("plan. [REDACTED]");
   expect((await harn(["checkpoints", "record", "--json"], { cwd })).json.action).toBe("already-recorded");
 });
 

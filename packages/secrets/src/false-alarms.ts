@@ -15,7 +15,7 @@ export function isPlaceholder(value: string, kind: string): boolean {
 
 /** No credential is glued to so many more characters of base64. */
 const RUN_CHARS = 160;
-const BASE64 = /[\w+/=-]/;
+const BASE64 = /[\w+/-]/;
 const OPENS_DATA = /(?:;base64,|(?:"data|ignature|encrypted_content)": ?")$/;
 
 /** Within an image, a signature or encrypted reasoning, where any shape turns up by chance and an edit does harm. */
@@ -24,6 +24,8 @@ export function isEncodedData(text: string, start: number, end: number): boolean
   let [from, to] = [start, end];
   while (start - from < RUN_CHARS && BASE64.test(text.charAt(from - 1))) from--;
   while (to - end < RUN_CHARS && BASE64.test(text.charAt(to))) to++;
-  if (start - from + (to - end) >= RUN_CHARS) return true;
-  return from < start && text[start - 1] !== "=" && OPENS_DATA.test(text.slice(Math.max(0, from - 24), from));
+  const around = text.slice(from, start) + text.slice(end, to);
+  // A ruled line or a long path is no such run.
+  if (around.length >= RUN_CHARS && /[A-Z]{2}/.test(around)) return true;
+  return from < start && OPENS_DATA.test(text.slice(Math.max(0, from - 24), from));
 }

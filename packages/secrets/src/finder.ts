@@ -47,16 +47,21 @@ export class CredentialFinder {
 function joined(matches: Match[]): Credential[] {
   const credentials: Credential[] = [];
   for (const { kind, parts } of matches.sort((a, b) => (a.parts[0]?.[0] ?? 0) - (b.parts[0]?.[0] ?? 0))) {
-    const before = credentials.at(-1)?.parts;
-    const last = before?.at(-1);
-    if (!last || (parts[0]?.[0] ?? 0) >= last[1]) credentials.push({ kind, parts });
-    else
-      for (const [start, end] of parts) {
-        if (start < last[1]) last[1] = Math.max(last[1], end);
-        else before?.push([start, end]);
-      }
+    const before = credentials.at(-1);
+    if (!before || (parts[0]?.[0] ?? 0) >= (before.parts.at(-1)?.[1] ?? 0)) credentials.push({ kind, parts });
+    else before.parts = union([...before.parts, ...parts]);
   }
   return credentials;
+}
+
+function union(spans: Credential["parts"]): Credential["parts"] {
+  const whole: Credential["parts"] = [];
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    const last = whole.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else whole.push([start, end]);
+  }
+  return whole;
 }
 
 const PUBLIC_START = /^(?:[a-z]{2,8}[_-]|AKIA|ASIA|AIza|eyJ)/;

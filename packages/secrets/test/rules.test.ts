@@ -89,3 +89,16 @@ test("a value that is known is found without its context, unless it could be a w
     ["url_password", seen],
   ]);
 });
+
+test.each([`${"-".repeat(200)}TOKEN`, `${"/some/folder".repeat(20)}/TOKEN`, `${random(200)}=TOKEN`])(
+  "what only looks like encoded data hides nothing: %#",
+  (text) => expect(foundIn(text.replace("TOKEN", githubToken()))).toEqual([["github_token", githubToken()]]),
+);
+
+test("a token between two lines of a key is not lost", () => {
+  const { text, lines } = privateKey();
+  const short = githubToken().slice(0, 30);
+  expect(foundIn(text.replace(lines[1], `${short} ${lines[1]}`))).toEqual([
+    ["private_key", lines[0], short, ...lines.slice(1)],
+  ]);
+});

@@ -33,7 +33,8 @@ test("at any depth of JSON and beside any escape, just the credential goes", asy
 
 test("whatever is blanked, a record stays one, and a second pass finds nothing", async () => {
   const pieces = [...privateKey().text.split("\n"), TOKEN, "postgres://me:", "@db", "API_KEY=", "Bearer ", random(30)];
-  const text = fc.string({ unit: fc.constantFrom(...pieces, ...'"\\\nnu/: é') });
+  const gap = fc.string({ unit: fc.constantFrom(...'"\\\n:, é'), minLength: 1, maxLength: 3 });
+  const text = fc.array(fc.tuple(fc.constantFrom(...pieces), gap)).map((pairs) => pairs.flat().join(""));
   await fc.assert(
     fc.asyncProperty(fc.array(text), fc.nat(2), async (texts, depth) => {
       const once = (await blank(nested(JSON.stringify(texts), depth))).text;

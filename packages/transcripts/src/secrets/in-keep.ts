@@ -57,7 +57,8 @@ export function groupInKeep(folder: string): Group {
         if (dirty.includes(each)) await packNew(each.path, encoded(each.name, clean(each.content())));
         const sha256 = await hashOfContent(each.path).catch(() => undefined);
         // A killed run leaves the old copy, or the new one, beside the one that counts.
-        if (known.some(({ name, content }) => name === each.name && content.sha256 === sha256)) remove(each.path);
+        const twin = known.find(({ name, content }) => name === each.name && content.sha256 === sha256);
+        if (twin && (await isIntact(folder, twin))) remove(each.path);
       }
     },
   };

@@ -7,6 +7,7 @@ import { CredentialFinder } from "@ledger/secrets";
 import { withSessionLock } from "../keep/keep-session.js";
 import { liveWriterOf } from "../live-writer.js";
 import { lastTextIn } from "../sessions/ends.js";
+import { compressionOf } from "./coding.js";
 import { groupInKeep } from "./in-keep.js";
 import { groupOnDisk, SideFiles } from "./on-disk.js";
 import { type Group, type Place, unreadable } from "./place.js";
@@ -108,7 +109,8 @@ function writerOf({ id, live }: Subject, dirty: Place[], context: Context): stri
     });
     // The last record may be longer than the tail, or of a kind that has no time. Then the file's own time decides.
     const lastTimestamp =
-      tail && (lastTextIn(tail, "timestamp") ?? (mains.includes(path) ? fs.statSync(path).mtime : ""));
+      tail &&
+      (lastTextIn(tail, "timestamp") ?? (mains.includes(path) && !compressionOf(path) ? fs.statSync(path).mtime : ""));
     const writer = tail && liveWriterOf(path, { sessionId: id, lastTimestamp }, context);
     if (writer) return writer;
   }
