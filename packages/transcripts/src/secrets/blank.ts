@@ -22,23 +22,29 @@ const CONTEXT_BYTES = 48 * 1024;
 const MARGIN_BYTES = 1024 * 1024;
 const LINE_FEED = 10;
 
-/** The same number of bytes, with a blank in the place of each credential. */
+/**
+ * The same number of bytes, with a blank in the place of each credential. `empty` has the hashes of the steps in which
+ * this finder found nothing: a backup or a kept copy is mostly the same bytes, and hashing is far quicker than searching.
+ */
 export async function* blanked(
   chunks: Chunks,
   finder: CredentialFinder,
   onSighting: (sighting: Sighting) => void = () => {},
+  empty = new Set<string>(),
 ): AsyncGenerator<Buffer> {
   let [held, length] = [[] as Buffer[], 0];
   const cursor = { at: 0, line: 1 };
   const stepTo = (bytes: Buffer, end: number) => {
-    while (cursor.at < end) blankStep(bytes, cursor, Math.min(end, cursor.at + STEP_BYTES), finder, onSighting);
+    while (cursor.at < end)
+      blankStep(bytes, cursor, Math.min(end, cursor.at + STEP_BYTES), { finder, onSighting, empty });
   };
   for await (const chunk of chunks) {
     held.push(chunk);
     length += chunk.length;
     if (length < cursor.at + 2 * STEP_BYTES + MARGIN_BYTES) continue;
     const bytes = Buffer.concat(held);
-    stepTo(bytes, length - MARGIN_BYTES);
+    // Whole steps, so that they are the same in every copy, however that is read.
+    stepTo(bytes, length - MARGIN_BYTES - ((length - MARGIN_BYTES - cursor.at) % STEP_BYTES));
     const done = cursor.at - MARGIN_BYTES;
     yield bytes.subarray(0, done);
     [held, length, cursor.at] = [[bytes.subarray(done)], length - done, MARGIN_BYTES];
@@ -48,6 +54,12 @@ export async function* blanked(
   const bytes = Buffer.concat(held);
   stepTo(bytes, length);
   yield bytes;
+}
+
+interface Pass {
+  finder: CredentialFinder;
+  onSighting(sighting: Sighting): void;
+  empty: Set<string>;
 }
 
 interface Cursor {
@@ -62,19 +74,15 @@ function advance(cursor: Cursor, bytes: Buffer, to: number): void {
 }
 
 /** Blanks the credentials that start between the cursor and `end`. */
-function blankStep(
-  bytes: Buffer,
-  cursor: Cursor,
-  end: number,
-  finder: CredentialFinder,
-  onSighting: (sighting: Sighting) => void,
-): void {
+function blankStep(bytes: Buffer, cursor: Cursor, end: number, { finder, onSighting, empty }: Pass): void {
   const from = Math.max(0, cursor.at - CONTEXT_BYTES);
   const searched = bytes.subarray(from, end + CONTEXT_BYTES);
-  const text = unescaped(searched);
+  const hash = process.getBuiltinModule("node:crypto").hash("sha1", searched, "base64");
+  const text = empty.has(hash) ? "" : unescaped(searched);
   const credentials = finder.find(text);
   const offsets = new Uint32Array(credentials.length > 0 ? searched.length + 1 : 0);
   if (credentials.length > 0) unescaped(searched, offsets);
+  else empty.add(hash);
   const offsetOf = (index: number) => from + (offsets[index] as number);
   const records = new Map<number, Buffer | undefined>();
 

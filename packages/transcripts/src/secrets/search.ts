@@ -18,6 +18,7 @@ export interface Seen {
 
 export class Search {
   private readonly seen = new Map<string, Seen>();
+  private readonly empty = new Set<string>();
 
   constructor(
     private readonly finder: CredentialFinder,
@@ -49,7 +50,7 @@ export class Search {
   }
 
   async *cleaned(content: Chunks, onSighting?: (sighting: Sighting) => void): AsyncGenerator<Buffer> {
-    for await (const chunk of blanked(content, this.finder, onSighting)) {
+    for await (const chunk of blanked(content, this.finder, onSighting, this.empty)) {
       this.signal?.throwIfAborted();
       yield chunk;
     }

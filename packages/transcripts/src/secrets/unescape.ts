@@ -1,6 +1,10 @@
 // The rules are written for plain text. A transcript has it as JSON, often as JSON within JSON, and in colour.
 
-const [BACKSLASH, ESCAPE, SPACE, LETTER_U, NOT_ASCII] = [0x5c, 0x1b, 0x20, 0x75, 0xff];
+const BACKSLASH = 0x5c;
+const ESCAPE = 0x1b;
+const SPACE = 0x20;
+const LETTER_U = 0x75;
+const NOT_ASCII = 0xff;
 const MEANINGS = new Uint8Array(256);
 for (const [letter, meaning] of Object.entries({ n: "\n", r: "\r", t: "\t", b: " ", f: " ", '"': '"', "/": "/" }))
   MEANINGS[letter.charCodeAt(0)] = meaning.charCodeAt(0);
