@@ -422,6 +422,9 @@ importers:
       '@ledger/jsonl':
         specifier: workspace:^
         version: link:../jsonl
+      '@ledger/mirror-renderers':
+        specifier: workspace:^
+        version: link:../mirror-renderers
       '@ledger/project':
         specifier: workspace:^
         version: link:../project

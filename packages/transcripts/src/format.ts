@@ -2,6 +2,7 @@ import type { Dirent } from "node:fs";
 import type { JsonObject } from "@ledger/findings";
 import type { Context } from "@ledger/project";
 import type { Inspector } from "./inspector.js";
+import type { Picker, PickerSetting } from "./list/picker.js";
 import type { MessageFormat } from "./messages/model.js";
 import type { Relocation } from "./move/relocation.js";
 import type { SessionLayout } from "./sessions/layout.js";
@@ -36,6 +37,8 @@ export interface TranscriptFormat<Agent extends string, Messages extends string>
   filedUnder?(root: string): (names: string[], cwd: string | undefined) => boolean;
   layout: SessionLayout;
   relocation: Relocation;
+  /** Which sessions its own list leaves out, and which it still remembers. */
+  picker(setting: PickerSetting): Promise<Picker>;
   /** No two formats own one record. */
   owns(record: JsonObject): boolean;
   /** Earlier releases wrote a session as one JSON document, which is known by its file's name or by its start. */

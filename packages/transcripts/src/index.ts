@@ -14,6 +14,7 @@ export { type Keeping, type KeptSession, keepTranscripts } from "./keep/keep.js"
 export { type Revival, type RevivedFile, type RevivedSession, reviveTranscripts } from "./keep/revive.js";
 export { thinKeep } from "./keep/thin.js";
 export { keepUnasked } from "./keep/unasked.js";
+export { type ListedSession, listTranscripts, type SessionList } from "./list/list.js";
 export type { FileEdit, Header, Message, ToolCall } from "./messages/model.js";
 export { Transcript } from "./messages/reader.js";
 export { type FileRepair, repairTranscripts, type TranscriptRepair } from "./repair.js";

@@ -31,6 +31,7 @@ import { sessionsRestore } from "./sessions-restore.js";
 import { transcriptsCheck } from "./transcripts-check.js";
 import { transcriptsForget } from "./transcripts-forget.js";
 import { transcriptsKeep } from "./transcripts-keep.js";
+import { transcriptsList } from "./transcripts-list.js";
 import { transcriptsRepair, transcriptsRestore } from "./transcripts-repair.js";
 import { transcriptsRevive } from "./transcripts-revive.js";
 import { transcriptsSecrets } from "./transcripts-secrets.js";
@@ -75,5 +76,6 @@ export const COMMANDS: readonly Command[] = [
   transcriptsRevive,
   transcriptsForget,
   transcriptsSecrets,
+  transcriptsList,
   completion,
 ];

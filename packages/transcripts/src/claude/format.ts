@@ -4,17 +4,18 @@ import { isRunning, orNothing, peek } from "@ledger/jsonl";
 import type { TranscriptFormat } from "../format.js";
 import { settingsIn } from "../settings.js";
 import { claudeContent } from "./content.js";
+import { folderNameOf, MAX_FOLDER_NAME } from "./folder-name.js";
 import { ClaudeInspector } from "./inspector.js";
 import { claudeLayout } from "./layout.js";
 import { readClaude } from "./messages.js";
 import { recordIn } from "./parse.js";
 import { claudeRelocation } from "./relocation.js";
+import { claudePicker } from "./picker.js";
 import { claudeRetention } from "./retention.js";
 
 const NOT_A_TRANSCRIPT = /^(?:journal|history)\.jsonl$|\.(?:orphaned|superseded)-/;
 const NOTES =
   /^(?:summary|file-history-snapshot|queue-operation|last-prompt|permission-mode|(?:custom|ai)-title|pr-link)$/;
-const MAX_FOLDER_NAME = 200;
 const TAIL_BYTES = 256 * 1024;
 
 export const claude: TranscriptFormat<"claude-code", "claude"> = {
@@ -27,6 +28,7 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
   filedUnder,
   layout: claudeLayout,
   relocation: claudeRelocation,
+  picker: claudePicker,
   owns(record) {
     if (typeof record.type !== "string" || "payload" in record) return false;
     return ("uuid" in record && ("parentUuid" in record || "sessionId" in record)) || NOTES.test(record.type);
@@ -50,10 +52,6 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
   subagentTools: ["Task", "Agent"],
   messages: { name: "claude", reader: () => readClaude, recordIn },
 };
-
-function folderNameOf(cwd: string): string {
-  return cwd.normalize("NFC").replace(/[^a-zA-Z0-9]/g, "-");
-}
 
 // A folder's name can stand for several paths, so it counts unless the file names another of them.
 function filedUnder(root: string) {

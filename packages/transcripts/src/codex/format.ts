@@ -6,6 +6,7 @@ import { CodexInspector } from "./inspector.js";
 import { codexLayout } from "./layout.js";
 import { codexReader } from "./messages.js";
 import { codexRelocation } from "./relocation.js";
+import { codexPicker } from "./picker.js";
 
 export const codex: TranscriptFormat<"codex", "codex"> = {
   agent: "codex",
@@ -16,6 +17,7 @@ export const codex: TranscriptFormat<"codex", "codex"> = {
   idsIn: (names) => names.slice(-1).map((name) => name.replace(/^rollout-[\d-]+T\d\d-\d\d-\d\d-/, "")),
   layout: codexLayout,
   relocation: codexRelocation,
+  picker: codexPicker,
   owns: (record) => typeof record.type === "string" && "payload" in record,
   inspector: () => new CodexInspector(),
   refusesBom: true,

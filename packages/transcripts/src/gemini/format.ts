@@ -6,6 +6,7 @@ import { geminiContent } from "./content.js";
 import { GeminiInspector } from "./inspector.js";
 import { geminiLayout } from "./layout.js";
 import { geminiReader } from "./messages.js";
+import { geminiPicker } from "./picker.js";
 import { hashOfProject, projectFolderOf, rootOf } from "./project.js";
 import { geminiRelocation } from "./relocation.js";
 import { geminiRetention } from "./retention.js";
@@ -34,6 +35,7 @@ export const gemini: TranscriptFormat<"gemini", "gemini"> = {
   },
   layout: geminiLayout,
   relocation: geminiRelocation,
+  picker: geminiPicker,
   owns(record) {
     if ("$set" in record || "$patch" in record || "$rewindTo" in record || isHeader(record)) return true;
     const { id, type, timestamp } = record;

@@ -4,10 +4,12 @@ import { type Context, expandHome, firstSet } from "@ledger/project";
 import type { TranscriptFormat } from "../format.js";
 import { settingsIn } from "../settings.js";
 import { piContent } from "./content.js";
+import { folderNameOf } from "./folder-name.js";
 import { PiInspector } from "./inspector.js";
 import { piLayout } from "./layout.js";
 import { readPi } from "./messages.js";
 import { folderNameOf, piRelocation } from "./relocation.js";
+import { piPicker } from "./picker.js";
 
 /** In version 1 these have no links to know them by. */
 const ENTRIES = /^(?:session|compaction|(?:model|thinking_level)_change)$/;
@@ -28,6 +30,7 @@ export const pi: TranscriptFormat<"pi", "pi"> = {
   },
   layout: piLayout,
   relocation: piRelocation,
+  picker: piPicker,
   owns(record) {
     const { type, timestamp, id, message } = record;
     if (typeof type !== "string" || typeof timestamp !== "string" || "uuid" in record || "payload" in record)

@@ -1,0 +1,69 @@
+// What `gemini --list-sessions` lists.
+import fs from "node:fs";
+import { basename, join } from "node:path";
+import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
+import { orNothing, parseJson, readIfReadable } from "@ledger/jsonl";
+import { isGone, memoized } from "../list/folders.js";
+import { type Glance, recordsIn } from "../list/glance.js";
+import { History } from "../list/history.js";
+import {
+  commandIn,
+  FOLDER_GONE,
+  NO_HEADER,
+  NO_MESSAGES,
+  type Picker,
+  type PickerSetting,
+  type Trace,
+} from "../list/picker.js";
+import { changeOf } from "./change.js";
+import { projectFolderOf, rootOf } from "./project.js";
+import { replay } from "./replay.js";
+
+const RENAMED = { reason: "renamed", message: "its file's name does not start with session-" } as const;
+/** Nothing is reported by line here. */
+const NO_ROW = { line: 0, start: 0, end: 0 };
+
+export async function geminiPicker({ home }: PickerSetting): Promise<Picker> {
+  const [rootIn, isMissing] = [memoized(rootOf), memoized(isGone)];
+  const top = join(home, ".gemini/tmp");
+  return {
+    traces: (orNothing(() => fs.readdirSync(top)) ?? []).flatMap((name) => loggedIn(join(top, name))),
+    standingOf(file) {
+      const cwd = rootIn(projectFolderOf(file.path) ?? "");
+      // Earlier releases wrote one document, which has no lines to go by.
+      const isLog = file.path.endsWith(".jsonl");
+      const header = isLog ? file.first : {};
+      if (header.kind === "subagent") return undefined;
+      const known = { cwd, title: summaryIn(file.tail) };
+      if (isLog && (file.hasBom || !header.sessionId))
+        return { ...known, hidden: NO_HEADER, open: undefined, needsRepair: file.size > 0 };
+      if (isLog && isEmpty(file)) return { ...known, hidden: NO_MESSAGES, open: undefined };
+      const folder = cwd === undefined || isMissing(cwd) ? undefined : cwd;
+      const isRenamed = !basename(file.path).startsWith("session-");
+      const hidden = folder !== cwd ? FOLDER_GONE : isRenamed ? RENAMED : undefined;
+      const flag = hidden || folder === undefined ? ["--session-file", file.path] : ["--resume", file.id];
+      return { ...known, hidden, open: commandIn(folder, "gemini", ...flag) };
+    },
+  };
+}
+
+function isEmpty({ head, isWhole }: Glance): boolean {
+  if (!isWhole) return false;
+  const { messages } = replay([...recordsIn(head)].flatMap((record) => changeOf(record, NO_ROW) ?? []));
+  return !messages.some(({ type, isUntyped }) => type === "gemini" || (type === "user" && !isUntyped));
+}
+
+function summaryIn(tail: Buffer): string | undefined {
+  const at = tail.lastIndexOf('{"$set":{"summary":');
+  return at < 0 ? undefined : stringOf(fieldsOf(recordsIn(tail.subarray(at)).next().value?.$set).summary);
+}
+
+function loggedIn(folder: string): Trace[] {
+  const [path, cwd] = [join(folder, "logs.json"), rootOf(folder)];
+  const history = new History(path);
+  for (const entry of itemsOf(parseJson(readIfReadable(path)?.trim() ?? ""))) {
+    const { sessionId, message, timestamp } = fieldsOf(entry);
+    history.add({ id: sessionId, text: message, time: Date.parse(String(timestamp)), cwd });
+  }
+  return history.traces;
+}

@@ -1,0 +1,11 @@
+// The one way from a session's text to a title that may be shown.
+import type { Masker } from "@ledger/mirror-renderers";
+import { asTitle, describe } from "../sessions/describe.js";
+import type { Sighting } from "./sightings.js";
+
+export function titleOf({ format, id, onDisk, kept, trace }: Sighting, masker: Masker): string | null {
+  const own = onDisk && (onDisk.title ?? describe({ format, id, files: [onDisk.file] }).title);
+  const title = asTitle(own || kept?.manifest?.title || trace?.title || "");
+  // A title without a space is cut within a word, which may be a credential.
+  return (/\S…$/.test(title) ? masker.message(title) : masker.text(title)) || null;
+}

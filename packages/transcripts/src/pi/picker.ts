@@ -1,0 +1,31 @@
+// What `pi --resume` lists. Pi has no history or index beside its sessions.
+import { basename, dirname, join } from "node:path";
+import { stringOf } from "@ledger/findings";
+import { folderFinder, isGone, memoized } from "../list/folders.js";
+import { commandIn, FOLDER_GONE, NO_HEADER, type Picker, type PickerSetting } from "../list/picker.js";
+import { folderNameOf } from "./folder-name.js";
+
+export async function piPicker({ home }: PickerSetting): Promise<Picker> {
+  const [folderNamed, isMissing] = [folderFinder(folderNameOf), memoized(isGone)];
+  return {
+    traces: [],
+    standingOf({ path, first, head, size }) {
+      const [name, started] = [basename(dirname(path)), stringOf(first.cwd)];
+      const exists = started !== undefined && !isMissing(started);
+      // A folder that the settings name serves every project.
+      const isFiled = dirname(dirname(path)) === join(home, "sessions");
+      const listedIn = !isFiled || (exists && folderNameOf(started) === name) ? started : folderNamed(name);
+      const cwd = listedIn ?? started;
+      if (first.type !== "session") return { cwd, hidden: NO_HEADER, open: undefined, needsRepair: size > 0 };
+
+      const message = `its file lies in sessions/${name}, where Pi does not look for this folder's sessions`;
+      const misplaced = exists ? ({ reason: "misfiled", message } as const) : FOLDER_GONE;
+      const hidden = listedIn === undefined && started !== undefined ? misplaced : undefined;
+      // It lists some files that it would empty if it were told to open them.
+      if (!stringOf(first.id) || !/^\{\s*"type":\s*"session"/.test(head.toString("latin1", 0, 40)))
+        return { cwd, hidden, open: undefined, needsRepair: true };
+      const folder = cwd === undefined || isMissing(cwd) ? undefined : cwd;
+      return { cwd, hidden, open: commandIn(folder, "pi", exists ? "--session" : "--fork", path) };
+    },
+  };
+}
