@@ -24,6 +24,7 @@ const EDITS: Record<string, Edit> = {
   "joins a team after 70 KB": (prompt, reply) => [prompt, snapshot(70_000), { ...reply, teamName: "team" }],
   "damaged first line": (prompt, reply) => ['{"type":"us', prompt, reply],
   "has a sidechain": (prompt, reply) => [prompt, reply, { ...reply, uuid: randomUUID(), isSidechain: true }],
+  "has a sidechain after 70 KB": (prompt, reply) => [prompt, snapshot(70_000), { ...reply, isSidechain: true }, reply],
   subagent: both({ isSidechain: true }),
   "only a title": () => [{ type: "custom-title", customTitle: markOf("only a title") }],
   "only a summary": () => [{ type: "summary", summary: markOf("only a summary"), leafUuid: randomUUID() }],
@@ -99,6 +100,7 @@ export const claudeListing: Listing = {
       add("renamed file", undefined, { id: "backup" }),
       add("moved", undefined, { cwd: gone, filed: gone }),
       add("removed worktree", undefined, { cwd: worktree, filed: worktree }),
+      add("removed subfolder", undefined, { cwd: join(project, "sub"), filed: join(project, "sub") }),
       add("moved and filed anew", undefined, { cwd: gone }),
       add("misfiled", undefined, { filed: gone }),
     ];

@@ -1,4 +1,5 @@
 // `harn transcripts list` beside each client's own list. No case says what to expect.
+import fs from "node:fs";
 import type { SessionList } from "@ledger/transcripts";
 import type { Client } from "../clients/client.js";
 import type { ClientName } from "../install.js";
@@ -27,9 +28,14 @@ async function compare(client: Client, listing: Listing): Promise<Result> {
   const desk = new Desk(client, listing);
   const cases = await listing.arrange(desk);
   const { sessions }: SessionList = JSON.parse((await sandbox.harn(["transcripts", "list", "--all", "--json"])).stdout);
-  const lists = await sandbox.tentatively(() => listing.lists(desk));
-
   const [disagreements, verdicts]: [string[], string[]] = [[], []];
+  const lists = await sandbox.tentatively(async () => {
+    const shown = await listing.lists(desk);
+    for (const { message, path } of sessions)
+      if (path && message?.includes("may delete") && fs.existsSync(path)) disagreements.push(`${path} was not deleted`);
+    return shown;
+  });
+
   let [unlisted, opened] = [0, 0];
   for (const { name, id, sign = markOf(name) } of cases) {
     const session = sessions.find(({ session_id }) => session_id === id);

@@ -21,6 +21,7 @@ import { folderNameOf, MAX_FOLDER_NAME } from "./folder-name.js";
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SCRIPTED = /^"sdk-(?:cli|ts|py)"/;
+const OWN_WORKTREE = /^(.+)\/\.claude\/worktrees\/[^/]+$/;
 const MESSAGE = /"type":\s*"(?:user|assistant)"/;
 const TITLE = /"(?:customTitle|aiTitle|summary|lastPrompt)":/;
 
@@ -32,7 +33,9 @@ export async function claudePicker({ home, env, unchecked }: PickerSetting): Pro
     const [name, cwd] = [basename(dirname(path)), startFolderIn(path)];
     const exists = cwd !== undefined && !isMissing(cwd);
     if (exists && (isNameOf(cwd, name) || name === env.CLAUDE_CODE_PROJECT_DIR_NAME)) return { cwd };
-    const listedIn = folderNamed(name);
+    // A project's list has the sessions of Claude Code's own worktrees, even of removed ones.
+    const owner = cwd !== undefined && isNameOf(cwd, name) ? OWN_WORKTREE.exec(cwd)?.[1] : undefined;
+    const listedIn = owner !== undefined && !isMissing(owner) ? owner : folderNamed(name);
     if (listedIn !== undefined || cwd === undefined) return { cwd: listedIn };
     const message = `its file lies in projects/${name}, where Claude Code does not look for this folder's sessions`;
     return { cwd, hidden: exists ? { reason: "misfiled", message } : FOLDER_GONE };
@@ -65,6 +68,8 @@ function whyPassedOver(file: Glance): Standing["hidden"] {
     return { reason: "non_interactive", message: "it was started by claude -p or the SDK" };
   if (/^"[^"]/.test(firstValueIn(file.head, "teamName") ?? ""))
     return { reason: "team", message: "it was part of an agent team" };
+  if (file.head.includes('"isSidechain":true'))
+    return { reason: "sidechain", message: "it has a subagent's records near its start" };
   return undefined;
 }
 

@@ -63,15 +63,19 @@ export async function codexPicker(setting: PickerSetting): Promise<Picker> {
       if (file.hasBom || first.type !== "session_meta")
         return { ...known, hidden: NO_HEADER, open: undefined, needsRepair: file.size > 0 };
 
+      if (!row?.prompt && file.isWhole && !header.history_base && !PROMPT.test(file.head.toString("latin1")))
+        return { ...known, hidden: NO_MESSAGES, open: undefined };
+
       const provider = stringOf(row?.model_provider || header.model_provider) ?? present;
       const isArchived = file.path.startsWith(archive);
       const folder = cwd === undefined || isMissing(cwd) ? undefined : cwd;
+      // Without -C, Codex offers to go on in the folder that is gone.
+      const flags = [
+        ...(provider === present ? [] : ["-c", `model_provider=${provider}`]),
+        ...(folder === undefined ? ["-C", "."] : []),
+      ];
       const resume =
-        provider === present
-          ? ["resume", id]
-          : isUnknown(provider)
-            ? ["exec", "fork", id, "Go on."]
-            : ["resume", id, "-c", `model_provider=${provider}`];
+        provider !== present && isUnknown(provider) ? ["exec", "fork", id, "Go on."] : ["resume", id, ...flags];
       const unarchive = isArchived ? `${shellCommand("codex", "unarchive", id)} && ` : "";
       const open = unarchive + commandIn(folder, "codex", ...resume);
 
@@ -80,8 +84,6 @@ export async function codexPicker(setting: PickerSetting): Promise<Picker> {
         if ((row?.source ?? header.source) === "exec")
           return { reason: "non_interactive", message: "it was started by codex exec or the SDK" };
         if (cwd !== undefined && folder === undefined) return FOLDER_GONE;
-        if (!row?.prompt && file.isWhole && !header.history_base && !PROMPT.test(file.head.toString("latin1")))
-          return NO_MESSAGES;
         if (!row?.prompt && indexedFolders.has(cwd))
           return { reason: "not_indexed", message: "Codex's index lacks it, or lacks its first prompt" };
         if (provider === present) return undefined;

@@ -20,6 +20,10 @@ import { projectFolderOf, rootOf } from "./project.js";
 import { replay } from "./replay.js";
 
 const RENAMED = { reason: "renamed", message: "its file's name does not start with session-" } as const;
+const MARKED = {
+  reason: "no_header",
+  message: "its file starts with a byte order mark, and Gemini CLI may delete it when it next starts there",
+} as const;
 /** Nothing is reported by line here. */
 const NO_ROW = { line: 0, start: 0, end: 0 };
 
@@ -35,7 +39,8 @@ export async function geminiPicker({ home }: PickerSetting): Promise<Picker> {
       const header = isLog ? file.first : {};
       if (header.kind === "subagent") return undefined;
       const known = { cwd, title: summaryIn(file.tail) };
-      if (isLog && (file.hasBom || !header.sessionId))
+      if (isLog && file.hasBom) return { ...known, hidden: MARKED, open: undefined, needsRepair: true };
+      if (isLog && !header.sessionId)
         return { ...known, hidden: NO_HEADER, open: undefined, needsRepair: file.size > 0 };
       if (isLog && isEmpty(file)) return { ...known, hidden: NO_MESSAGES, open: undefined };
       const folder = cwd === undefined || isMissing(cwd) ? undefined : cwd;

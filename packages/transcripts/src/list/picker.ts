@@ -7,6 +7,7 @@ import type { Glance } from "./glance.js";
 export type HiddenReason =
   | "non_interactive"
   | "team"
+  | "sidechain"
   | "archived"
   | "other_provider"
   | "not_indexed"
