@@ -11,6 +11,7 @@ import { HOOK_TRIALS } from "./hooks.js";
 import type { Installed } from "./install.js";
 import { KEEP_TRIALS } from "./keep.js";
 import { LISTING_TRIALS } from "./listing/trials.js";
+import { MOVE_TRIALS } from "./move.js";
 import { Dice } from "./random.js";
 import { SCENARIOS, type Scenario } from "./scenarios.js";
 import { writeSession } from "./script.js";
@@ -59,7 +60,7 @@ export async function runFixed(installed: Installed, isWanted: (name: string) =>
       for (const { name } of group) results.set(name, failed(error));
     });
   });
-  const trials = [...REPORT_TRIALS, ...CODEX_TRIALS, ...HOOK_TRIALS, ...KEEP_TRIALS, ...SECRET_TRIALS, ...LISTING_TRIALS].filter(
+  const trials = [...REPORT_TRIALS, ...CODEX_TRIALS, ...HOOK_TRIALS, ...KEEP_TRIALS, ...SECRET_TRIALS, ...LISTING_TRIALS, ...MOVE_TRIALS].filter(
     ({ client, name }) => client === installed.name && isWanted(name),
   );
   const hooks = trials.map(async ({ name, run }) => {

@@ -47,6 +47,7 @@ export function claudeCode(installed: Installed, sandbox: Sandbox, model: MockMo
     },
     ask: (prompt, options = {}) =>
       sandbox.run([...command, prompt, ...(options.resume ? ["--resume", options.resume] : [])], settingOf(options)),
+    askLatest: (prompt, cwd) => sandbox.run([...command, prompt, "--continue"], settingOf({ cwd })),
     fileOf: (sessionId) =>
       join(sandbox.env.CLAUDE_CONFIG_DIR, "projects", sandbox.project.replace(/[^a-z\d]/gi, "-"), `${sessionId}.jsonl`),
   };

@@ -25,6 +25,8 @@ export interface Client {
   open(options?: OpenOptions): Promise<Terminal>;
   /** One prompt, in a process of its own. */
   ask(prompt: string, options?: OpenOptions): Promise<Ran>;
+  /** The same with the latest session of that folder, or a new one if it finds none. */
+  askLatest(prompt: string, cwd: string): Promise<Ran>;
   /** The same in its interactive screen, for a client that stores an error only there. */
   askOnScreen?(prompt: string, sessionId: string): Promise<void>;
   fileOf(sessionId: string): string;

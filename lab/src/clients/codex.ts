@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
-import { fieldsOf, type JsonObject } from "@ledger/findings";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fieldsOf, type JsonObject, shellCommand } from "@ledger/findings";
 import type { Installed } from "../install.js";
 import type { MockModel } from "../mock/model.js";
 import type { Ran, RunOptions, Sandbox } from "../sandbox.js";
@@ -69,6 +71,30 @@ export function exec(
   });
 }
 
+/** `codex resume --last` in its interactive screen, until the prompt has reached the model. */
+export async function resumeOnScreen(
+  { installed, sandbox, model }: Client,
+  prompt: string,
+  cwd: string,
+): Promise<void> {
+  const config = join(sandbox.env.CODEX_HOME, "config.toml");
+  const trust = `\n[projects.${JSON.stringify(cwd)}]\ntrust_level = "trusted"\n`;
+  if (!fs.readFileSync(config, "utf8").includes(trust)) fs.appendFileSync(config, trust);
+  // Its background server would outlive the sandbox.
+  const line = shellCommand(...installed.command, "--no-daemon", "resume", "--last", prompt);
+  const screen = sandbox.start(["script", "-qfc", `stty cols 120 rows 40; exec ${line}`, "/dev/null"], {
+    cwd,
+    env: { ...KEY, ...model.proxySettings, TERM: "xterm-256color" },
+    timeLimitMs: 20_000,
+  });
+  const closed = once(screen, "close");
+  // It asks where the cursor is, and waits for the answer.
+  screen.stdout.on("data", (chunk) => String(chunk).includes("\x1b[6n") && screen.stdin.write("\x1b[1;1R"));
+  while (model.requestsFor(prompt).length === 0 && screen.exitCode === null && !screen.signalCode) await sleep(200);
+  screen.kill();
+  await closed;
+}
+
 export function codex(installed: Installed, sandbox: Sandbox, model: MockModel): Client {
   sandbox.write(join(sandbox.env.CODEX_HOME, "config.toml"), configFor(model.url));
   return {
@@ -94,6 +120,7 @@ export function codex(installed: Installed, sandbox: Sandbox, model: MockModel):
     },
     ask: (prompt, { resume, ...options } = {}) =>
       exec({ installed, sandbox, model }, [...(resume ? ["resume", resume] : []), prompt], options),
+    askLatest: (prompt, cwd) => exec({ installed, sandbox, model }, ["resume", "--last", prompt], { cwd }),
     fileOf(sessionId) {
       const folder = join(sandbox.env.CODEX_HOME, "sessions");
       const names = fs.readdirSync(folder, { recursive: true, encoding: "utf8" });

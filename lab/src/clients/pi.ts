@@ -55,6 +55,7 @@ export function pi(installed: Installed, sandbox: Sandbox, model: MockModel): Cl
     },
     ask: (prompt, { resume } = {}) =>
       sandbox.run([...commandFor(resume), "-p", prompt], { env, timeLimitMs: TIME_LIMIT_MS }),
+    askLatest: (prompt, cwd) => sandbox.run([...commandFor("latest"), "-p", prompt], { cwd, env }),
     fileOf(sessionId) {
       const names = fs.readdirSync(join(home, "sessions"), { recursive: true, encoding: "utf8" });
       return join(home, "sessions", names.find((name) => name.endsWith(`${sessionId}.jsonl`)) ?? sessionId);

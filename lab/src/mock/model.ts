@@ -14,6 +14,8 @@ export type Part =
 export interface Exchange {
   /** Without the vendor's instructions and tools. */
   history: unknown[];
+  /** All of the request, which must not be committed. */
+  body: string;
   /** Why the API would not take it. */
   refusal: string | undefined;
 }
@@ -53,7 +55,7 @@ export class MockModel {
       const isTurn = Array.isArray(fields.tools) && fields.tools.length > 0;
       const typed = history.filter((message) => fieldsOf(message).role === "user");
       const prompt = (isTurn && JSON.stringify(typed).match(PROMPT)?.at(-1)) || "";
-      this.exchanges.get(prompt)?.push({ history, refusal });
+      this.exchanges.get(prompt)?.push({ history, body, refusal });
       if (refusal)
         return response
           .writeHead(api.statusOf?.(refusal) ?? 400, { "content-type": "application/json" })

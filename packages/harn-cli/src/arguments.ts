@@ -38,7 +38,9 @@ export function parseArguments(command: Command, argv: readonly string[]): { fla
     list = /[^,]\u2026/.test(spec) ? key : undefined;
     flags[key] = spec.includes("…") && flags[key] ? `${flags[key]},${value}` : (value ?? true);
   }
-  const surplus = command.argument?.includes("…") ? undefined : args[command.argument ? 1 : 0];
+  const surplus = command.argument?.includes("…")
+    ? undefined
+    : args[command.argument?.split(/(?<=[>\]]) /).length ?? 0];
   if (surplus !== undefined) throw usageError(command.path, `unexpected argument "${surplus}"`);
   if (args.includes("")) throw usageError(command.path, `${command.argument} is empty`);
   return { flags, args };

@@ -209,6 +209,14 @@ export const TRANSCRIPT_DEFECTS = {
     remedy:
       '"harn transcripts keep --all" copies every session to where no agent deletes it, and after "harn init --user" that happens by itself. Or raise cleanupPeriodDays in your own Claude Code settings, ~/.claude/settings.json: a higher value in a project protects nothing. In Gemini CLI the setting is general.sessionRetention.',
   },
+  folder_gone: {
+    severity: "note",
+    fix: "none",
+    meaning:
+      "The folder that these sessions belong to no longer exists. If the project was renamed or moved, its agents do not list or continue them at the new place.",
+    remedy:
+      '"harn transcripts move OLD NEW" previews moving them and their memory to the new folder, and with --apply does it. If the project was deleted, there is nothing to do.',
+  },
   no_final_newline: {
     severity: "note",
     fix: "none",

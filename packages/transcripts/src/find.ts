@@ -101,6 +101,13 @@ export class SessionIndex {
     return belonging.map(({ path }) => path);
   }
 
+  get origins(): (Omit<SessionFile, "origin"> & { cwd: string | undefined })[] {
+    return this.files.map((file) => {
+      file.origin ??= originOf(file.path);
+      return { ...file, cwd: file.origin.cwd };
+    });
+  }
+
   /** The compressed files that do not say, in a form that can be read here, which project they belong to. */
   get compressed(): string[] {
     const isUnplaced = ({ path, origin = originOf(path) }: SessionFile) => origin.cwd === undefined;

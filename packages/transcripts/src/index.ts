@@ -17,6 +17,7 @@ export { keepUnasked } from "./keep/unasked.js";
 export { type ListedSession, listTranscripts, type SessionList } from "./list/list.js";
 export type { FileEdit, Header, Message, ToolCall } from "./messages/model.js";
 export { Transcript } from "./messages/reader.js";
+export { type MovedMemory, type MovedSession, moveTranscripts, type TranscriptMove } from "./move/move.js";
 export { type FileRepair, repairTranscripts, type TranscriptRepair } from "./repair.js";
 export { restoreTranscripts, type TranscriptRestore } from "./restore.js";
 export { findSecrets, type SecretsOptions, type SecretsReport, type SessionSecrets } from "./secrets/secrets.js";

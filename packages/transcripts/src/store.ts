@@ -9,6 +9,8 @@ import type { TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
 import { BACKUP_NAME, findTranscripts, SessionIndex } from "./find.js";
 import { formatNamed } from "./formats.js";
+import { straysFor } from "./move/strays.js";
+import { historyOfMoves, isMove, undoMove } from "./move/undo.js";
 import { offeredCodes, repairTranscripts } from "./repair.js";
 import { backedUpAmong, restoreTranscript } from "./restore.js";
 
@@ -25,13 +27,16 @@ export const transcriptsStore: Store = {
     ),
   backedUp,
   async check(root, options) {
-    const { files, summary } = await checkTranscripts(selectionOf(root, options));
+    const { index = new SessionIndex(options), ...selection } = selectionOf(root, options);
+    const { files, summary } = await checkTranscripts({ ...selection, index });
     const findings = files.flatMap((file) => file.findings);
-    const next = [...explainCommands(findings), ...keepCommands(findings)];
+    // Among many projects, each would repeat the same note.
+    const strays = straysFor(root, index, files.length === 0 && !options.nested);
+    const next = [...explainCommands(findings), ...keepCommands(findings), ...strays.next];
     const isUnchecked = files.some(({ status }) => status === "unchecked");
-    return (
-      files[0] && { path: dirname(files[0].path), findings: files.flatMap(standingAlone), summary, next, isUnchecked }
-    );
+    const first = files[0] ?? strays.findings[0];
+    const all = [...files.flatMap(standingAlone), ...strays.findings];
+    return first && { path: dirname(first.path), findings: all, summary, next, isUnchecked };
   },
   async plan(root, options) {
     const optIn = options.optIn?.filter((code) => code === "all" || offeredCodes().includes(code));
@@ -46,8 +51,12 @@ export const transcriptsStore: Store = {
     if (!outcome) throw new HarnError("not_found", `${target} is no transcript`);
     return { ...outcome, step: { ...outcome.step, root } };
   },
-  history: async (root, options) => historyOfFiles("transcripts", root, backedUp(root, options)),
+  history: async (root, options) => [
+    ...historyOfFiles("transcripts", root, backedUp(root, options)),
+    ...historyOfMoves(root, options),
+  ],
   async undo(applied, options) {
+    if (isMove(applied)) return undoMove(applied, options);
     const { writer, ...restored } = await restoreTranscript(applied.target, { ...options, from: applied.id });
     const outcome = outcomeOfUndo(applied, restored);
     return { ...outcome, step: { ...outcome.step, blockedBy: writer } };

@@ -32,6 +32,7 @@ import { transcriptsCheck } from "./transcripts-check.js";
 import { transcriptsForget } from "./transcripts-forget.js";
 import { transcriptsKeep } from "./transcripts-keep.js";
 import { transcriptsList } from "./transcripts-list.js";
+import { transcriptsMove } from "./transcripts-move.js";
 import { transcriptsRepair, transcriptsRestore } from "./transcripts-repair.js";
 import { transcriptsRevive } from "./transcripts-revive.js";
 import { transcriptsSecrets } from "./transcripts-secrets.js";
@@ -77,5 +78,6 @@ export const COMMANDS: readonly Command[] = [
   transcriptsForget,
   transcriptsSecrets,
   transcriptsList,
+  transcriptsMove,
   completion,
 ];
