@@ -60,9 +60,15 @@ export async function runFixed(installed: Installed, isWanted: (name: string) =>
       for (const { name } of group) results.set(name, failed(error));
     });
   });
-  const trials = [...REPORT_TRIALS, ...CODEX_TRIALS, ...HOOK_TRIALS, ...KEEP_TRIALS, ...SECRET_TRIALS, ...LISTING_TRIALS, ...MOVE_TRIALS].filter(
-    ({ client, name }) => client === installed.name && isWanted(name),
-  );
+  const trials = [
+    ...REPORT_TRIALS,
+    ...CODEX_TRIALS,
+    ...HOOK_TRIALS,
+    ...KEEP_TRIALS,
+    ...SECRET_TRIALS,
+    ...LISTING_TRIALS,
+    ...MOVE_TRIALS,
+  ].filter(({ client, name }) => client === installed.name && isWanted(name));
   const hooks = trials.map(async ({ name, run }) => {
     results.set(name, await limit(() => withClient(installed, run)).catch(failed));
   });

@@ -4,13 +4,13 @@ import { isRunning, orNothing, peek } from "@ledger/jsonl";
 import type { TranscriptFormat } from "../format.js";
 import { settingsIn } from "../settings.js";
 import { claudeContent } from "./content.js";
-import { folderNameOf, MAX_FOLDER_NAME } from "./folder-name.js";
+import { MAX_FOLDER_NAME, wholeNameOf } from "./folder-name.js";
 import { ClaudeInspector } from "./inspector.js";
 import { claudeLayout } from "./layout.js";
 import { readClaude } from "./messages.js";
 import { recordIn } from "./parse.js";
-import { claudeRelocation } from "./relocation.js";
 import { claudePicker } from "./picker.js";
+import { claudeRelocation } from "./relocation.js";
 import { claudeRetention } from "./retention.js";
 
 const NOT_A_TRANSCRIPT = /^(?:journal|history)\.jsonl$|\.(?:orphaned|superseded)-/;
@@ -55,11 +55,11 @@ export const claude: TranscriptFormat<"claude-code", "claude"> = {
 
 // A folder's name can stand for several paths, so it counts unless the file names another of them.
 function filedUnder(root: string) {
-  const name = folderNameOf(root);
+  const name = wholeNameOf(root);
   const stem = name.slice(0, MAX_FOLDER_NAME);
   return ([folder = ""]: string[], cwd: string | undefined) =>
     (name === stem ? folder === name : folder.startsWith(stem)) &&
-    (cwd === undefined || folderNameOf(cwd).slice(0, MAX_FOLDER_NAME) !== stem);
+    (cwd === undefined || wholeNameOf(cwd).slice(0, MAX_FOLDER_NAME) !== stem);
 }
 
 function versionLastUsed(home: string): string | undefined {

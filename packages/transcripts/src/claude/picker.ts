@@ -17,7 +17,7 @@ import {
   type Trace,
 } from "../list/picker.js";
 import { settingsIn } from "../settings.js";
-import { folderNameOf, MAX_FOLDER_NAME } from "./folder-name.js";
+import { MAX_FOLDER_NAME, wholeNameOf } from "./folder-name.js";
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SCRIPTED = /^"sdk-(?:cli|ts|py)"/;
@@ -26,7 +26,7 @@ const MESSAGE = /"type":\s*"(?:user|assistant)"/;
 const TITLE = /"(?:customTitle|aiTitle|summary|lastPrompt)":/;
 
 export async function claudePicker({ home, env, unchecked }: PickerSetting): Promise<Picker> {
-  const [folderNamed, isMissing] = [folderFinder(folderNameOf), memoized(isGone)];
+  const [folderNamed, isMissing] = [folderFinder(wholeNameOf), memoized(isGone)];
 
   /** The folder in which Claude Code lists the file, or else why there is none. */
   function placeOf(path: string): Pick<Standing, "cwd" | "hidden"> {
@@ -81,7 +81,7 @@ function firstValueIn(bytes: Buffer, key: string): string | undefined {
 
 /** A long name is cut, and ends in a hash. */
 function isNameOf(cwd: string, name: string): boolean {
-  const whole = folderNameOf(cwd);
+  const whole = wholeNameOf(cwd);
   return whole.length > MAX_FOLDER_NAME ? name.startsWith(whole.slice(0, MAX_FOLDER_NAME)) : name === whole;
 }
 

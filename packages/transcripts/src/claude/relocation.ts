@@ -6,8 +6,8 @@ import { ancestorsOf } from "@ledger/project";
 import { appendLines } from "../move/append.js";
 import type { Relocation } from "../move/relocation.js";
 import { firstCwdIn, lastTextIn, sessionIdIn } from "../sessions/ends.js";
+import { folderNameOf, wholeNameOf } from "./folder-name.js";
 
-const MAX_NAME = 200;
 const TAIL_BYTES = 64 * 1024;
 const PLACE = /^(.*\/projects\/[^/]+)\/([^/.]+)(?:\.jsonl|\/.+)$/s;
 
@@ -19,7 +19,7 @@ export const claudeRelocation: Relocation = {
     return projectIn(tailOf(main).bytes, basename(folder));
   },
   folderFor: (project, top) => join(top, folderNameOf(project)),
-  nameOf,
+  nameOf: wholeNameOf,
   async changesFor([path], to) {
     if (!path) return [];
     const { bytes, start } = tailOf(path);
@@ -39,24 +39,6 @@ export const claudeRelocation: Relocation = {
   },
   memory: { folder: "memory", index: "MEMORY.md" },
 };
-
-function nameOf(path: string): string {
-  return asSpelled(path).replace(/[^a-zA-Z0-9]/g, "-");
-}
-
-/** On Linux it was seen to take a decomposed accent as it is. */
-function asSpelled(path: string): string {
-  return process.platform === "darwin" ? path.normalize("NFC") : path;
-}
-
-function folderNameOf(project: string): string {
-  const name = nameOf(project);
-  if (name.length <= MAX_NAME) return name;
-  const hash = asSpelled(project)
-    .split("")
-    .reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
-  return `${name.slice(0, MAX_NAME)}-${Math.abs(hash).toString(36)}`;
-}
 
 function tailOf(path: string): { bytes: Buffer; start: number } {
   const tail = peek(path, (fd) => {

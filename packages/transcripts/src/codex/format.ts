@@ -5,8 +5,8 @@ import { codexContent } from "./content.js";
 import { CodexInspector } from "./inspector.js";
 import { codexLayout } from "./layout.js";
 import { codexReader } from "./messages.js";
-import { codexRelocation } from "./relocation.js";
 import { codexPicker } from "./picker.js";
+import { codexRelocation } from "./relocation.js";
 
 export const codex: TranscriptFormat<"codex", "codex"> = {
   agent: "codex",

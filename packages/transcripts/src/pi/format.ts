@@ -8,8 +8,8 @@ import { folderNameOf } from "./folder-name.js";
 import { PiInspector } from "./inspector.js";
 import { piLayout } from "./layout.js";
 import { readPi } from "./messages.js";
-import { folderNameOf, piRelocation } from "./relocation.js";
 import { piPicker } from "./picker.js";
+import { piRelocation } from "./relocation.js";
 
 /** In version 1 these have no links to know them by. */
 const ENTRIES = /^(?:session|compaction|(?:model|thinking_level)_change)$/;

@@ -12,6 +12,7 @@ import {
   withWriteAccess,
 } from "@ledger/jsonl";
 import type { Relocation } from "../move/relocation.js";
+import { folderNameOf } from "./folder-name.js";
 
 const HEADER_BYTES = 64 * 1024;
 
@@ -32,7 +33,3 @@ export const piRelocation: Relocation = {
     return [() => withWriteAccess(path, {}, (file) => amendFile(file, { start, end: start + bytes.length, text }))];
   },
 };
-
-export function folderNameOf(cwd: string): string {
-  return `--${cwd.replace(/^\//, "").replace(/[/\\:]/g, "-")}--`;
-}
