@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "./clients/client.js";
-import { appServer } from "./clients/codex.js";
+import { appServer, resumeOnScreen } from "./clients/codex.js";
 import { Thread } from "./codex/thread.js";
 import { approve, harn, hasHooks } from "./hooks/arrange.js";
 import type { ClientName } from "./install.js";
@@ -25,9 +25,13 @@ async function until(isDone: () => unknown, seconds: number): Promise<boolean> {
   return true;
 }
 
-async function sentOnResume(client: Client, id: string, cwd?: string): Promise<string[]> {
+async function sentOnResume(client: Client, id: string): Promise<string[]> {
   const prompt = client.model.prompt();
-  await client.ask(prompt, { resume: id, cwd });
+  await client.ask(prompt, { resume: id });
+  return sentWith(client, prompt);
+}
+
+function sentWith(client: Client, prompt: string): string[] {
   return keysInRequest(client.model.requestsFor(prompt).at(-1)?.history ?? []).filter((key) => !key.includes(prompt));
 }
 
@@ -119,14 +123,20 @@ async function onAnotherMachine(client: Client): Promise<Result> {
   // The client has run here already, so any index that it has knows nothing of the session.
   await client.ask(client.model.prompt());
   await run(client, "transcripts", "revive", id, "--from", copied, "--into", project, "--apply");
-  const isListed = installed.name !== "codex" || (await listedByCodex(client, project)).includes(id);
-  return verdict(before, await sentOnResume(client, id, project), !isListed && "Codex does not list it");
+  const prompt = client.model.prompt();
+  const isCodex = installed.name === "codex";
+  const isListed = !isCodex || (await listedByCodex(client, project, { useStateDbOnly: true })).includes(id);
+  // Not by its id, so that the client must find it among that folder's sessions.
+  await (isCodex ? resumeOnScreen(client, prompt, project) : client.askLatest(prompt, project));
+  return verdict(before, sentWith(client, prompt), !isListed && "Codex does not list it");
 }
 
-async function listedByCodex(client: Client, cwd: string): Promise<string> {
+async function listedByCodex(client: Client, cwd: string, more = {}): Promise<string> {
   const { talk, call } = await appServer(client, {});
   return JSON.stringify(
-    await call("thread/list", { cwd, sourceKinds: ["cli", "vscode", "exec", "appServer"] }).finally(() => talk.close()),
+    await call("thread/list", { cwd, sourceKinds: ["cli", "vscode", "exec", "appServer"], ...more }).finally(() =>
+      talk.close(),
+    ),
   );
 }
 

@@ -48,7 +48,7 @@ class Move {
     // harn takes a file that was written a moment ago for one that is still open.
     const { home } = this.client.sandbox;
     for (const name of fs.readdirSync(home, { recursive: true, encoding: "utf8" })) {
-      const time = /\.jsonl$/.test(name) && fs.statSync(join(home, name)).mtimeMs / 1000 - 120;
+      const time = /\.jsonl(?:\.zst)?$/.test(name) && fs.statSync(join(home, name)).mtimeMs / 1000 - 120;
       if (time) fs.utimesSync(join(home, name), time, time);
     }
     const { status, stdout, stderr } = await this.client.sandbox.harn([...args, "--json"], { cwd });

@@ -130,6 +130,12 @@ test("a write that fails for lack of room changes nothing of the file, and the n
   expect(read(path)).toBe(blanked(original));
 });
 
+test("a file that revive set aside is blanked too", async () => {
+  const { home, run, path } = await repairedSession();
+  write(`${path}.replaced-20260301T100000Z`, `{"type":"summary","summary":"${TOKEN}"}\n`);
+  expect([(await run("secrets --apply")).status, holdersIn(home)]).toEqual([0, []]);
+});
+
 test("a session that is open is refused whole", async () => {
   const { home, run, path } = await repairedSession();
   const [before, fd] = [snapshot(home), fs.openSync(path, "a")];

@@ -97,7 +97,7 @@ function printSession(terminal: Terminal, session: RevivedSession, apply: boolea
     ["strong", id],
     ["faint", `  ${cwd ?? ""}${named ? "" : "  (it goes with a session that you named)"}`.trimEnd()],
   );
-  if (reason) terminal.field(["alert", "refused"], reason);
+  if (reason) terminal.field(session.status === "refused" ? ["alert", "refused"] : ["warn", "but"], reason);
   const isNotable = ({ main, action, versions }: RevivedFile) =>
     main || action === "refused" || versions.some(({ intact }) => !intact);
   const others = files.filter((file) => !isNotable(file) && file.action !== "present");

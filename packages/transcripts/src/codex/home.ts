@@ -120,7 +120,7 @@ async function rowsIn(database: string): Promise<Map<unknown, IndexRow>> {
   );
 }
 
-function headerOf(path: string): Promise<JsonObject | undefined> {
+export function headerOf(path: string): Promise<JsonObject | undefined> {
   return withContent(path, async (file) => {
     let header: JsonObject | undefined;
     await forEachLine(file, Math.min(HEADER_BYTES, sizeOf(file)), (text) => {

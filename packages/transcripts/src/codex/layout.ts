@@ -1,10 +1,12 @@
 import { fieldsOf, stringOf } from "@ledger/findings";
 import type { SessionLayout } from "../sessions/layout.js";
+import { enlist } from "./enlist.js";
 import { linkIn } from "./rollout.js";
 
 const ROLLOUT = /^(?:rollout-[\d-]+T\d\d-\d\d-\d\d-)?([^_.]+).*\.jsonl(?:\.zst)?$/;
 
 export const codexLayout: SessionLayout = {
+  enlist,
   ownerOf(names) {
     const id = ROLLOUT.exec(names.at(-1) ?? "")?.[1];
     return id === undefined ? undefined : { id, depth: names.length - 1, isMain: true };

@@ -15,6 +15,7 @@ import {
 } from "../list/picker.js";
 import { Home } from "./home.js";
 import { codexLayout } from "./layout.js";
+import { codexRelocation } from "./relocation.js";
 import { query } from "./sqlite.js";
 
 const PROMPT = /"type":\s*"(?:user_message|UserMessage)"/;
@@ -58,7 +59,7 @@ export async function codexPicker(setting: PickerSetting): Promise<Picker> {
       const { id, first } = file;
       const [row, header] = [rows.get(id), fieldsOf(first.payload)];
       if (isSubagent(header.source) || codexLayout.kinOf?.(first).parent) return undefined;
-      const cwd = stringOf(row?.cwd || header.cwd);
+      const cwd = stringOf(row?.cwd || codexRelocation.movedTo?.(file.path) || header.cwd);
       const known = { cwd, title: titleOf(id) };
       if (file.hasBom || first.type !== "session_meta")
         return { ...known, hidden: NO_HEADER, open: undefined, needsRepair: file.size > 0 };

@@ -3,6 +3,7 @@ import { HarnError, shellCommand } from "@ledger/findings";
 import { type Context, expandHome, realPlaceOf, requireDirectory } from "@ledger/project";
 import type { TranscriptOptions } from "../check.js";
 import type { Agent } from "../formats.js";
+import { homeOf } from "../homes.js";
 import { liveWriterOf } from "../live-writer.js";
 import { moveSessions } from "../move/move-sessions.js";
 import { findSessions } from "../sessions/find.js";
@@ -139,6 +140,7 @@ export async function reviveTranscripts(options: ReviveOptions): Promise<Revival
         await putBack(kept.folder, copy, plan, { now, usedAt, lastLine, onBytes, signal });
       }
       if (into && session.named) await moveInto(into, session, kept, options);
+      if (apply) await enlist(session, kept, options);
     } catch (error) {
       if (!(error instanceof HarnError) || error.code === "bad_argument") throw error;
       Object.assign(session, { status: "refused", reason: error.message, files: [] });
@@ -156,6 +158,17 @@ async function moveInto(into: string, session: RevivedSession, { id, format }: K
   else session.cwd = into;
   if (move?.status === "previewed" || move?.status === "applied")
     session.status = options.apply ? "revived" : "previewed";
+}
+
+async function enlist(session: RevivedSession, { id, format, manifest }: Kept, context: Context): Promise<void> {
+  const path = session.files.findLast(({ main, action }) => main && action !== "refused")?.path;
+  try {
+    const about = { id, title: manifest?.title, cwd: session.cwd ?? undefined };
+    if (path) await format.layout.enlist?.({ ...about, path }, { ...context, home: homeOf(format, context) });
+  } catch (error) {
+    if (!(error instanceof HarnError)) throw error;
+    session.reason ??= `${format.title} may not list it until you have resumed it by its id: ${error.message}`;
+  }
 }
 
 async function planFile(

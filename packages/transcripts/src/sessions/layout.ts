@@ -1,4 +1,5 @@
 import type { JsonObject } from "@ledger/findings";
+import type { Context } from "@ledger/project";
 
 export interface Owner {
   id: string;
@@ -15,6 +16,13 @@ export interface Kin {
   base?: { id: string; bytes: number } | undefined;
 }
 
+export interface Listing {
+  id: string;
+  path: string;
+  title: string | undefined;
+  cwd: string | undefined;
+}
+
 /** How one agent's files make up sessions. */
 export interface SessionLayout {
   /** For a file below one of the format's folders. Undefined if it is no session's. */
@@ -28,4 +36,6 @@ export interface SessionLayout {
   kinOf?(first: JsonObject): Kin;
   /** A line that makes the session count as just used, for an agent that does not go by the file's time. */
   lineThatRenews?(now: Date): string;
+  /** For an agent that does not list a session just because its file is back. */
+  enlist?(session: Listing, context: Context & { home: string }): Promise<void>;
 }

@@ -1,0 +1,67 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { folderNameOf } from "../../../packages/transcripts/src/claude/folder-name.js";
+import { lines, node, SESSION } from "../../../packages/transcripts/test/sessions.js";
+import { read, snapshot, tempDir, write } from "../../../test-support/files.js";
+import { execute, HARN } from "./harn.js";
+import { machine } from "./hooked.js";
+import { ROOT } from "./manual.js";
+
+function moved() {
+  const { root, env, run } = machine(fs.realpathSync(tempDir()));
+  const [old, projects] = [`${root}-old`, join(env.CLAUDE_CONFIG_DIR, "projects")];
+  const put = (name, text) => write(join(projects, folderNameOf(old), name), text);
+  put(`${SESSION}.jsonl`, lines([node(1, "user", "Fix it", { cwd: old })]));
+  put(`${SESSION}/tool-results/a.txt`, "result");
+  put("memory/MEMORY.md", "- a fact\n");
+  /** Each file's first line, by its folder and name. */
+  const filed = () =>
+    snapshot(projects)
+      .filter(([name, , hex]) => hex !== null && !/\.lock-|\.harn-tmp-/.test(name))
+      .map(([name]) => [name, read(join(projects, name)).split("\n")[0]])
+      .sort();
+  const before = filed();
+  const after = before.map(([name, line]) => [name.replace(folderNameOf(old), folderNameOf(root)), line]);
+  return { root, env, run, old, filed, before, after };
+}
+
+test("a move is previewed, made, listed in the history and taken back", async () => {
+  const { run, old, root, filed, before, after } = moved();
+  const preview = await run(`transcripts move ${old} .`);
+  expect([preview.status, filed()]).toEqual([0, before]);
+  expect(preview.stdout).toContain(`harn transcripts move ${old} ${root} --apply`);
+  const { json } = await run(`transcripts move ${old} . --apply --json`);
+  expect([json.ok, filed()]).toEqual([true, after]);
+  expect((await run("history --json")).json.runs).toMatchObject([{ run: json.run, undone: false }]);
+  expect([(await run("undo --apply")).status, filed()]).toEqual([0, before]);
+});
+
+test.concurrent.each(["kill", "full"])(
+  "after a %s at any step, the same command finishes the move, and undo takes all of it back",
+  async (mode) => {
+    const sabotage = async (faults) => {
+      const setting = moved();
+      const args = [HARN, "transcripts", "move", setting.old, setting.root, "--apply"];
+      const env = { ...setting.env, FAULT_DIR: setting.env.HOME, FAULT_MODE: mode, ...faults };
+      const preload = ["--require", join(ROOT, "test-support/inject-fault.cjs")];
+      return { ...setting, ran: await execute(process.execPath, [...preload, ...args], { env }) };
+    };
+    const log = join(tempDir(), "log");
+    await sabotage({ FAULT_LOG: log });
+    const steps = JSON.parse(read(log)).flatMap((name, at) => (/^(write|rename|link|unlink)/.test(name) ? at + 1 : []));
+    expect(steps.length).toBeGreaterThan(5);
+    for (const step of steps) {
+      const { ran, run, old, filed, before, after } = await sabotage({ FAULT_STEP: String(step) });
+      const again = await run(`transcripts move ${old} . --apply`);
+      expect([step, ran.stderr, again.status, filed()]).toEqual([
+        step,
+        expect.not.stringContaining("    at "),
+        0,
+        after,
+      ]);
+      expect([step, (await run("undo --apply")).status, filed()]).toEqual([step, 0, before]);
+    }
+  },
+  180_000,
+);
