@@ -69,6 +69,23 @@ for (const name of CALLS) {
   };
 }
 
+for (const name of ["open", "writeFile", "mkdir"]) {
+  const original = fs.promises[name];
+  const step = async (stepName, work) => {
+    const fault = faultFor(stepName, []);
+    if (fault) throw fault;
+    return work();
+  };
+  fs.promises[name] = async (...args) => {
+    if (!String(args[0]).startsWith(FAULT_DIR)) return original(...args);
+    const result = await step(name, () => original(...args));
+    if (name !== "open") return result;
+    descriptors.add(result.fd);
+    const sync = result.sync.bind(result);
+    return Object.assign(result, { sync: () => step("fsync", sync) });
+  };
+}
+
 const { spawn } = childProcess;
 childProcess.spawn = (program, args, options) => {
   const writes = program === "git" && args.some((word) => /^(hash-object|(write|commit)-tree|update-ref)$/.test(word));

@@ -8,6 +8,7 @@ export default defineConfig({
     load: "src/load.ts",
     harn: "src/harn.ts",
     check: "src/check.ts",
+    keep: "src/keep.ts",
     hook: "src/hook.ts",
     yaml: "src/yaml.ts",
     prompts: "src/prompts.ts",

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-const isCheck = process.argv[2] === "sessions" && process.argv[3] === "check";
+const ownBundles = { "sessions check": "check", "transcripts keep": "keep" };
 require("../dist/load.js")
-  .load(isCheck ? "check" : "harn")
+  .load(ownBundles[`${process.argv[2]} ${process.argv[3]}`] ?? "harn")
   .start();

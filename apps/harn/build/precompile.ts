@@ -16,6 +16,7 @@ const HOOK_CALLS = [
 const WARM_UPS: Record<string, [args: string[], payload?: object][]> = {
   harn: [[["demo", "."]], [["demo", "../damaged", "--no-repair"]]],
   check: [[], ["--json"]].map((flags) => [["sessions", "check", "--repo-root", "../damaged", ...flags]]),
+  keep: [[], ["--json"]].map((flags) => [["transcripts", "keep", "--all", ...flags]]),
   hook: [...HOOK_CALLS, { tool_name: "Edit", tool_input: { file_path: "a.txt" } }].map((call) => [
     ["claude-code"],
     { hook_event_name: "PreToolUse", session_id: "demo-first", ...call },
@@ -27,6 +28,8 @@ if (name === undefined) {
   const home = fs.mkdtempSync(join(os.tmpdir(), "harn-build-"));
   const cwd = join(home, "project");
   fs.mkdirSync(cwd);
+  fs.mkdirSync(join(home, ".claude/projects/app"), { recursive: true });
+  fs.writeFileSync(join(home, ".claude/projects/app/session.jsonl"), "{}\n");
   const env = { PATH: process.env.PATH, HOME: home };
   try {
     for (const bundle of Object.keys(WARM_UPS))

@@ -24,8 +24,12 @@ type Selecting = Invocation<typeof SELECTION_OPTIONS>;
 const EXPIRING_SHOWN = 10;
 
 export function selectionOf(invocation: Selecting): TranscriptOptions {
+  invocation.host.tuneForSmallHeap();
+  return sessionsMeant(invocation);
+}
+
+export function sessionsMeant(invocation: Selecting): TranscriptOptions {
   const { host, flags, args } = invocation;
-  host.tuneForSmallHeap();
   return { ...projectOptions(invocation), now: host.now(), targets: args, all: flags.all };
 }
 

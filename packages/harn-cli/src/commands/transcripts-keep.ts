@@ -1,7 +1,7 @@
 import { plural, sizeInWords } from "@ledger/findings";
 import { type KeptSession, keepTranscripts, keepUnasked } from "@ledger/transcripts";
 import { command } from "../command.js";
-import { SELECTION_OPTIONS, selectionOf, TARGETS } from "./transcripts-check.js";
+import { SELECTION_OPTIONS, sessionsMeant, TARGETS } from "./transcripts-check.js";
 
 const FAILURES_SHOWN = 10;
 
@@ -29,11 +29,11 @@ export const transcriptsKeep = command({
     const { host, flags, args, terminal } = invocation;
     if (flags.unasked) {
       host.tuneForBackground?.();
-      await keepUnasked(selectionOf(invocation));
+      await keepUnasked(sessionsMeant(invocation));
       return { exitCode: 0, json: { ok: true } };
     }
     const result = await keepTranscripts({
-      ...selectionOf(invocation),
+      ...sessionsMeant(invocation),
       verify: flags.verify,
       signal: host.catchInterrupts(),
     });

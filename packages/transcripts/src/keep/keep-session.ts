@@ -2,10 +2,11 @@
 import fs from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { explainSystemError, HarnError } from "@ledger/findings";
-import { Fingerprinter, type ReadControl, readSpan, syncFolderOf, withLock } from "@ledger/jsonl";
+import { Fingerprinter, type ReadControl, readSpan, withLock } from "@ledger/jsonl";
 import { isWithin } from "@ledger/project";
 import { describe } from "../sessions/describe.js";
 import { pathOf, type Session, type SessionFile } from "../sessions/find.js";
+import { syncFolders } from "./durable.js";
 import { adoptCopies, removeLeftovers } from "./leftovers.js";
 import { type Copy, MANIFEST, type Manifest, pathOfCopy, readManifest, writeManifest } from "./manifest.js";
 import { isIntact, MEMBER_BYTES, packedStartOf, packMore, packNew } from "./pack.js";
@@ -57,7 +58,7 @@ export function currentCopyOf(stats: fs.Stats, name: string, folder: string, cop
 export async function keepSession(job: Job, control: Control): Promise<Change> {
   const { folder } = job;
   try {
-    if (fs.mkdirSync(folder, { recursive: true, mode: 0o700 })) syncFolderOf(folder);
+    if (await fs.promises.mkdir(folder, { recursive: true, mode: 0o700 })) await syncFolders(dirname(folder));
     return await withSessionLock(folder, control.signal, () => keepUnderLock(job, control));
   } catch (error) {
     throw explainSystemError(error, `write to ${folder}`);
@@ -105,7 +106,7 @@ async function keepUnderLock({ session, home, folder }: Job, control: Control): 
   const described = Object.entries(describe(session)).filter(([, value]) => value !== undefined);
   const identity = { version: 1 as const, agent: session.format.agent, id: session.id };
   const manifest: Manifest = { ...identity, ...known, ...Object.fromEntries(described), home, copies };
-  if (copies.length > 0) writeManifest(folder, manifest);
+  if (copies.length > 0) await writeManifest(folder, manifest);
   if (failure) throw failure;
   return change;
 }
@@ -148,7 +149,6 @@ async function keepFile(
   while (fs.existsSync(pathOfCopy(folder, { name, number }))) number++;
   const hash = new Fingerprinter();
   const packed = await packNew(pathOfCopy(folder, { name, number }), chunksFrom(hash));
-  syncFolderOf(dirname(pathOfCopy(folder, { name, number })));
   const copy = { name, number, folder: "", isMain: false, content: hash.finish(), packed, modifiedAt: "", stamps: [] };
   // These are damaged, and the new copy holds all that they did.
   for (const { copy: damaged } of starts) {

@@ -42,7 +42,7 @@ export interface Keeping {
 }
 
 /** Sessions at once: while one waits for the disk, the others are packed. */
-const LANES = 4;
+const LANES = 8;
 
 /** Copies what is new in these sessions into the keep. It writes at once, and changes no session. */
 export async function keepTranscripts(options: KeepOptions): Promise<Keeping> {
@@ -52,14 +52,15 @@ export async function keepTranscripts(options: KeepOptions): Promise<Keeping> {
   for (const format of homes.keys()) homes.set(format, homeOf(format, options));
   const jobs = withKin(selectSessions(sessions, options), sessions, keep).map((session) => {
     const job = { session, home: homes.get(session.format) ?? "", folder: folderInKeep(keep, session) };
-    const nothing = { bytes: 0, packed_bytes: 0, new_versions: 0 };
     const result: KeptSession = {
       session_id: session.id,
       agent: session.format.agent,
       status: "unchanged",
-      ...nothing,
+      bytes: 0,
+      packed_bytes: 0,
+      new_versions: 0,
     };
-    return { ...job, ...backlogOf(job, keep), result };
+    return Object.assign(job, backlogOf(job, keep), { result });
   });
   // The oldest are the next that their agent deletes.
   const queue = jobs.filter(({ isBehind }) => isBehind || options.verify).sort((a, b) => b.time - a.time);

@@ -1,6 +1,6 @@
 // The sessions in the keep. Reads only.
 import fs from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { errnoOf, explainSystemError, HarnError } from "@ledger/findings";
 import { FORMATS, type KnownFormat } from "../formats.js";
 import { unlistedIn } from "./leftovers.js";
@@ -30,12 +30,12 @@ export function keptIn(keep: string): Kept[] {
 
 export function keptSession(keep: string, format: KnownFormat, id: string): Kept | undefined {
   const place = { format, id, folder: folderInKeep(keep, { format, id }) };
-  const path = join(place.folder, MANIFEST);
+  const path = `${place.folder}/${MANIFEST}`;
   // An id may come from a transcript's text.
-  if (basename(place.folder) !== id || id.startsWith(".")) return undefined;
+  if (!id || id.includes("/") || id.startsWith(".")) return undefined;
   try {
     const manifest = readManifest(place.folder);
-    if (typeof manifest !== "string") return { ...place, manifest };
+    if (typeof manifest !== "string") return { format, id, folder: place.folder, manifest };
     if (manifest === "newer") return { ...place, fault: `${path} was written by a newer harn`, isUnchecked: true };
     // A first keep that is under way, or was killed, has nothing yet.
     if (manifest === "missing" && !(fs.existsSync(place.folder) && unlistedIn(place.folder, []).length > 0))

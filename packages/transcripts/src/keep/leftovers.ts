@@ -2,15 +2,16 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { Fingerprinter, fingerprintOf, sizeOf, withFile } from "@ledger/jsonl";
+import { UNFINISHED } from "./durable.js";
 import { type Copy, MANIFEST, pathOfCopy } from "./manifest.js";
-import { UNFINISHED, unpackFile } from "./pack.js";
+import { unpackFile } from "./pack.js";
 
 const namesIn = (folder: string) => fs.readdirSync(folder, { recursive: true, encoding: "utf8" });
 
 /** Only under the session's lock. */
 export function removeLeftovers(folder: string): void {
   for (const name of namesIn(folder))
-    if (name.endsWith(`.gz${UNFINISHED}`) || name.startsWith(`${MANIFEST}.harn-tmp-`)) fs.rmSync(join(folder, name));
+    if (name.endsWith(`.gz${UNFINISHED}`) || name === MANIFEST + UNFINISHED) fs.rmSync(join(folder, name));
 }
 
 export function unlistedIn(folder: string, copies: Copy[]): Pick<Copy, "name" | "number">[] {

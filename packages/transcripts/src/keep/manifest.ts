@@ -1,9 +1,10 @@
 // The keep has a folder for each session: <agent>/<id>/manifest.json, and v<number>/<name>.gz for each copy.
 import { join } from "node:path";
 import { fieldsOf, HarnError, isJsonObject } from "@ledger/findings";
-import { type Fingerprint, parseJson, readIfPresent, replaceFile } from "@ledger/jsonl";
+import { type Fingerprint, parseJson, readIfPresent } from "@ledger/jsonl";
 import { type Context, harnHome } from "@ledger/project";
 import type { Description } from "../sessions/describe.js";
+import { writeDurably } from "./durable.js";
 
 /** One version of one file. */
 export interface Copy {
@@ -46,14 +47,14 @@ export function pathOfCopy(sessionFolder: string, { number, name }: Pick<Copy, "
 export type ManifestFault = "missing" | "damaged" | "newer";
 
 export function readManifest(sessionFolder: string): Manifest | ManifestFault {
-  const text = readIfPresent(join(sessionFolder, MANIFEST));
+  const text = readIfPresent(`${sessionFolder}/${MANIFEST}`);
   if (text === undefined) return "missing";
   const value = parseJson(text.trim());
   return isManifest(value) ? value : Number(fieldsOf(value).version) > 1 ? "newer" : "damaged";
 }
 
-export function writeManifest(sessionFolder: string, manifest: Manifest): void {
-  replaceFile(join(sessionFolder, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`, { mode: 0o600, durable: true });
+export function writeManifest(sessionFolder: string, manifest: Manifest): Promise<void> {
+  return writeDurably(join(sessionFolder, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
 // A keep may come from another machine, so no path in it may lead out of its place.

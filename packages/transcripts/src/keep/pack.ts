@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { errnoOf, HarnError } from "@ledger/findings";
-import { type Fingerprint, Fingerprinter, fingerprintOf, syncFolderOf, withFile } from "@ledger/jsonl";
+import { type Fingerprint, Fingerprinter, fingerprintOf, withFile } from "@ledger/jsonl";
+import { syncFolders, UNFINISHED } from "./durable.js";
 import { type Copy, pathOfCopy } from "./manifest.js";
 
 export type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
@@ -11,7 +12,6 @@ export type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
 export const MEMBER_BYTES = 1024 * 1024;
 /** Members that are packed at once, on Node's own threads. */
 const IN_FLIGHT = 3;
-export const UNFINISHED = ".part";
 
 /** Unpacks what it has packed, so that nothing is written that would not come back. */
 async function memberOf(chunk: Buffer): Promise<Buffer> {
@@ -26,7 +26,7 @@ async function memberOf(chunk: Buffer): Promise<Buffer> {
 async function packInto(path: string, from: number, packed: Fingerprinter, chunks: Chunks): Promise<Fingerprint> {
   const file = await fs.promises.open(path, "a+", 0o600);
   try {
-    await file.truncate(from);
+    if ((await file.stat()).size > from) await file.truncate(from);
     const pending: Promise<Buffer>[] = [];
     const writeNext = async () => {
       const member = (await pending.shift()) as Buffer;
@@ -57,11 +57,11 @@ async function packInto(path: string, from: number, packed: Fingerprinter, chunk
 
 /** The file gets its name only when it is whole. */
 export async function packNew(path: string, chunks: Chunks): Promise<Fingerprint> {
-  fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  await fs.promises.mkdir(dirname(path), { recursive: true, mode: 0o700 });
   try {
     const packed = await packInto(path + UNFINISHED, 0, new Fingerprinter(), chunks);
     fs.renameSync(path + UNFINISHED, path);
-    syncFolderOf(path);
+    await syncFolders(dirname(path), dirname(dirname(path)));
     return packed;
   } catch (error) {
     fs.rmSync(path + UNFINISHED, { force: true });

@@ -66,7 +66,7 @@ export async function thinKeep(options: ThinOptions): Promise<{ ok: boolean; fil
       if (apply && going.length > 0) {
         // A file that outlives its entry is only listed again, and an entry without its file would be damage.
         const copies = kept.manifest.copies.filter((copy) => decided.get(copy)?.status !== "previewed");
-        writeManifest(folder, { ...kept.manifest, copies });
+        await writeManifest(folder, { ...kept.manifest, copies });
         for (const file of going) {
           fs.rmSync(file.path, { force: true });
           file.status = "removed";

@@ -4,9 +4,10 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { HarnError } from "@ledger/findings";
 import { erase, Fingerprinter, orNothing, syncFolderOf } from "@ledger/jsonl";
+import { UNFINISHED } from "../keep/durable.js";
 import { removeLeftovers, unlistedIn } from "../keep/leftovers.js";
 import { type Copy, MANIFEST, type Manifest, pathOfCopy, readManifest, writeManifest } from "../keep/manifest.js";
-import { type Chunks, isIntact, packNew, UNFINISHED, unpack, unpackFile } from "../keep/pack.js";
+import { type Chunks, isIntact, packNew, unpack, unpackFile } from "../keep/pack.js";
 import { chunksOf, decoded, encoded, gunzip } from "./coding.js";
 import type { Group, Place } from "./place.js";
 
@@ -37,7 +38,7 @@ export function groupInKeep(folder: string): Group {
   const unfinished = fs.readdirSync(folder, { recursive: true, encoding: "utf8" }).flatMap((name) => {
     const path = join(folder, name);
     if (name.endsWith(`.gz${UNFINISHED}`)) return place(path, () => cutShort(path));
-    return name.startsWith(`${MANIFEST}.harn-tmp-`) ? place(path, () => chunksOf(path)) : [];
+    return name === MANIFEST + UNFINISHED ? place(path, () => chunksOf(path)) : [];
   });
 
   return {
@@ -101,7 +102,7 @@ async function replaceCopies(folder: string, manifest: Manifest, dirty: Set<stri
     throw error;
   }
   const next = copies.map((copy) => successors.get(copy) ?? copy);
-  if (successors.size > 0) writeManifest(folder, { ...manifest, copies: next });
+  if (successors.size > 0) await writeManifest(folder, { ...manifest, copies: next });
   for (const copy of successors.keys()) remove(pathOfCopy(folder, copy));
   return next;
 }

@@ -35,7 +35,7 @@ const isAgents = (name: string) => !OURS.test(name);
 /** Those of them that hold a copy of its records. */
 export const COPY_SUFFIX = /\.(?:(?:bak|rejected|held|failed|replaced)-\d{8}T[\dZ-]+|harn-tmp-[\w-]+)$/;
 
-export const pathOf = ({ folder, name }: Pick<SessionFile, "folder" | "name">): string => join(folder, name);
+export const pathOf = ({ folder, name }: Pick<SessionFile, "folder" | "name">): string => `${folder}/${name}`;
 
 export function findSessions(context: Context, formats = FORMATS): Sessions {
   const unchecked: string[] = [];
