@@ -103,14 +103,17 @@ test("the error for a deleted session leads to commands that bring it back", asy
 
 test("the manual's recipe gets a session out with standard tools", async () => {
   const { env, run, path } = withSession();
+  const result = write(join(path, `../${SESSION}/tool-results/a.txt`), "result");
   await run("transcripts keep --all");
-  write(path, talk(4));
+  write(path, talk(1));
+  await run("transcripts keep --all");
+  write(path, talk(4).replace("words", "other words"));
   await run("transcripts keep --all");
   fs.rmSync(dirname(path), { recursive: true });
   const [, recipe] = /```bash\n(.*?)```/s.exec(read(join(ROOT, "docs/keep.md")));
   const filled = recipe.replace(/^id=.*/m, `id=${SESSION}`).replace(/^project=.*/m, `project=${dirname(path)}`);
   expect(await execute("sh", ["-ec", filled], { env: { HOME: env.HOME } })).toMatchObject({ status: 0, stderr: "" });
-  expect(read(path)).toBe(talk(4));
+  expect([read(path), read(result)]).toEqual([talk(4).replace("words", "other words"), "result"]);
 });
 
 test("several keeps at once, beside a writer, leave one whole copy", async () => {

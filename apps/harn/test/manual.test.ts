@@ -44,6 +44,10 @@ describe.concurrent("commands", () => {
     place.env.RECORD = row({ session_id: "another" });
     if (commands[0].includes("restore"))
       place.env.BACKUP = (await harn(["sessions", "repair", "--apply", "--json"], place)).json.backup_path;
+    if (/revive|forget/.test(commands[0])) {
+      await harn(["transcripts", "keep"], place);
+      fs.cpSync(join(place.env.HOME, ".local/share/harn/keep"), join(place.env.HOME, "old-keep"), { recursive: true });
+    }
     git(place.cwd, "symbolic-ref", "HEAD", "refs/heads/work");
     git(place.cwd, "update-ref", "refs/remotes/origin/main", "work~1");
     if (commands.some((command) => command.includes(" agents "))) {
@@ -53,7 +57,7 @@ describe.concurrent("commands", () => {
     for (const command of commands) {
       const { status, stderr } = await shell(command, place);
       // 1 and 4 say that something was found, which in this project is right.
-      const failure = /^(harn: |bash: |\{"error").*/m.exec(stderr)?.[0];
+      const failure = /^(harn: (?!blanking keeps no copy)|bash: |\{"error").*/m.exec(stderr)?.[0];
       expect([command, failure, [0, 1, 4].includes(status)]).toEqual([command, undefined, true]);
     }
   });

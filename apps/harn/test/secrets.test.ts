@@ -136,6 +136,15 @@ test("a file that revive set aside is blanked too", async () => {
   expect([(await run("secrets --apply")).status, holdersIn(home)]).toEqual([0, []]);
 });
 
+test("a value that another session gives away, and the side files of a deleted session, are blanked too", async () => {
+  const { home, run, path, folder } = await repairedSession();
+  write(join(folder, `${uuid(7)}.jsonl`), lines([node(1, "user", `only ${VALUE}`, { sessionId: uuid(7) })]));
+  write(join(home, ".claude/file-history", SESSION, "abc@v1"), TOKEN);
+  await run("keep --all");
+  for (const gone of [path, join(folder, SESSION)]) fs.rmSync(gone, { recursive: true });
+  expect([(await run("secrets --all --apply")).status, holdersIn(home)]).toEqual([0, []]);
+});
+
 test("a session that is open is refused whole", async () => {
   const { home, run, path } = await repairedSession();
   const [before, fd] = [snapshot(home), fs.openSync(path, "a")];

@@ -9,6 +9,6 @@ test.each(["harn", "check", "hook"])("V8 accepts the code that the build stored 
   expect((await execute(process.execPath, ["-p", `${load}.script.cachedDataRejected`])).stdout).toBe("false\n");
 });
 
-test.each(["harn", "check", "hook"])("the bundle %s is ASCII, which loads faster", (name) => {
+test.each(["harn", "check", "keep", "hook"])("the bundle %s is ASCII, which loads faster", (name) => {
   expect(read(join(APP, `dist/${name}.js`)).match(/\P{ASCII}.{0,40}/u)).toBeNull();
 });

@@ -27,6 +27,7 @@ describe("the user's hooks", () => {
       { target: "claude-code", path: settings, action: "updated" },
       { target: "codex", path: join(env.CODEX_HOME, "hooks.json"), action: "created" },
       { target: "gemini", path: join(env.HOME, ".gemini/settings.json"), action: "created" },
+      { target: "keep", path: join(env.HOME, ".local/share/harn/keep"), action: "keeping" },
     ]);
     expect((await run("init --user", env.HOME)).stdout.match(/unchanged/g)).toHaveLength(3);
     await run("uninit --user");

@@ -17,7 +17,7 @@ export const CHECKPOINT_REFS = [
   "refs/entire",
   "refs/heads/entire/checkpoints",
   "refs/heads/entire/sessions",
-  "refs/notes/harn",
+  "refs/harn",
 ];
 
 /** Case is ignored, as git ignores it on a disk that does. */

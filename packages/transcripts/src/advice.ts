@@ -1,5 +1,6 @@
 // What a check means for the user, in words.
-import { codesOf, type Finding, plural } from "@ledger/findings";
+import { parse } from "node:path";
+import { codesOf, type Finding, plural, shellCommand } from "@ledger/findings";
 import type { TranscriptReport } from "./check-file.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { formatNamed } from "./formats.js";
@@ -32,6 +33,7 @@ export function consequenceOf(file: TranscriptReport): string {
   const { title, refusesWhole } = formatNamed(file.agent);
   if (refusesWhole && harms.length > 0 && reachable?.now === 0) return `${title} cannot open the session`;
   if (harms.includes("no_messages")) return "there is nothing to resume";
+  if (harms.includes("history_in_keep")) return "the session has lost history that the keep still has";
   if (forgets(file))
     return reachable
       ? `resume will see ${reachable.now} of ${plural(reachable.now + forgotten, "message")}`
@@ -71,16 +73,21 @@ export function summaryOf(files: TranscriptReport[]): string {
     : [plural(files.length, "transcript"), ...(trouble.length > 0 ? trouble : ["all sound"])].join(", ");
 }
 
-export function keepCommands(findings: Finding[]): string[] {
-  return findings.some(({ code }) => code === "expires_soon")
-    ? ["harn transcripts keep --all", "harn init --user"]
-    : [];
+export function keepCommands(files: TranscriptReport[]): string[] {
+  const having = (wanted: Code) => files.filter(({ findings }) => findings.some(({ code }) => code === wanted));
+  const ids = having("history_in_keep").map(({ session_id, path }) =>
+    session_id && path.includes(session_id.slice(0, 8)) ? session_id : parse(path).name,
+  );
+  return [
+    ...(ids.length > 0 ? [shellCommand("harn", "transcripts", "revive", ...ids)] : []),
+    ...(having("expires_soon").length > 0 ? ["harn transcripts keep --all", "harn init --user"] : []),
+  ];
 }
 
 /** Where the table promises a repair that this file cannot have, the finding itself has said why. */
 export function explainCommands(findings: Finding<Code>[]): string[] {
   const isManual = ({ code, severity, fix }: Finding<Code>) =>
-    severity !== "note" && fix === "none" && TRANSCRIPT_DEFECTS[code].fix === "none";
+    severity !== "note" && fix === "none" && TRANSCRIPT_DEFECTS[code].fix === "none" && code !== "history_in_keep";
   return codesOf(findings.filter(isManual))
     .slice(0, 2)
     .map((code) => `harn explain ${code}`);

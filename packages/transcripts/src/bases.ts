@@ -6,7 +6,8 @@ import { type Context, realPlaceOf } from "@ledger/project";
 import { BACKUP_NAME, type SessionIndex } from "./find.js";
 import { homeOf } from "./homes.js";
 import type { Inspector, Issue } from "./inspector.js";
-import { type Reading, readTranscript } from "./read-file.js";
+import { readTranscript } from "./read-file.js";
+import type { Reading } from "./reading.js";
 import { onBehalfOf } from "./summaries.js";
 
 export interface Base {

@@ -1,4 +1,4 @@
-import { bySeverity, type Finding, HarnError } from "@ledger/findings";
+import { bySeverity, type Finding, HarnError, plural } from "@ledger/findings";
 import type { ReadControl, ScanOptions } from "@ledger/jsonl";
 import { type Context, realPlaceOf } from "@ledger/project";
 import { type Base, inheritedIssue, readBases } from "./bases.js";
@@ -7,8 +7,10 @@ import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { deletionOf } from "./expiring.js";
 import { type Agent, ANY_AGENT, DEFAULT_FORMAT } from "./formats.js";
 import type { Issue, Outcome } from "./inspector.js";
+import { keptFileAt, promptsLostFrom } from "./keep/of-file.js";
 import { liveWriterOf } from "./live-writer.js";
-import { type Reading, readTranscript } from "./read-file.js";
+import { readTranscript } from "./read-file.js";
+import type { Reading } from "./reading.js";
 import type { SharedRules } from "./retention.js";
 import { diagnose } from "./stuck/diagnose.js";
 
@@ -44,7 +46,7 @@ type FileIssue = Omit<Issue, "line"> & { line?: number };
 const NOTHING: Outcome = { issues: [], harmfulLines: new Set(), problems: [], forgotten: 0, gone: [] };
 const HARMLESS = { severity: "note", fix: "none" } as const;
 const BY_STRUCTURE =
-  /^(?:no_final_newline|expires_soon|other_provider|chain_break|cycle|duplicate_uuid|uncertain_link|stale_\w+|unanswered_call|orphan_result)$/;
+  /^(?:no_final_newline|expires_soon|history_in_keep|other_provider|chain_break|cycle|duplicate_uuid|uncertain_link|stale_\w+|unanswered_call|orphan_result)$/;
 export const BEING_WRITTEN = "the last record is still being written";
 const FRAMING: Code[] = ["torn_tail", "glued", "nul"];
 
@@ -120,7 +122,11 @@ export async function examine(
   if (!reading.endsInNewline && reading.damage.length === 0 && !issues.some(({ code }) => code === "no_final_newline"))
     issues.push({ code: "no_final_newline", message: "the file does not end in a line break" });
 
-  const deletion = await deletionOf(path, setting);
+  const kept = keptFileAt(path, setting);
+  const lost = kept && !isBlind ? await promptsLostFrom(kept) : 0;
+  if (lost > 0 && !issues.some(({ code }) => FRAMING.includes(code) || code === "bad_line"))
+    issues.push({ code: "history_in_keep", message: `the keep has ${plural(lost, "prompt")} that this file has lost` });
+  const deletion = await deletionOf(path, setting, kept);
   if (deletion?.warning) issues.push({ code: "expires_soon", message: deletion.warning });
   const whyFrozen = whyUnrepairable(reading, outcome);
   const findings = issues.map((issue) => {

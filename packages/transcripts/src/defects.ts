@@ -201,6 +201,14 @@ export const TRANSCRIPT_DEFECTS = {
     remedy:
       '"harn transcripts revive ID" brings it back from the keep, and "harn transcripts list --all" shows which sessions are there. After "harn init --user", every session is kept by itself.',
   },
+  history_in_keep: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "The keep has prompts that the session's file no longer has. The file was cut short, or deleted while its agent went on writing.",
+    remedy:
+      '"harn transcripts revive ID" brings them back. If you removed them on purpose, "harn transcripts forget ID" drops the old copies.',
+  },
   expires_soon: {
     severity: "note",
     fix: "none",

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { HarnError, isJsonObject } from "@ledger/findings";
 import { type OpenFile, parseJson, readSpan, sizeOf } from "@ledger/jsonl";
 import { FORMATS } from "./formats.js";
-import type { Reading } from "./read-file.js";
+import type { Reading } from "./reading.js";
 
 const HEAD_BYTES = 128;
 const LIMIT_MIB = 64;

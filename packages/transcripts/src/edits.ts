@@ -17,7 +17,7 @@ import { type Content, contentOf, packed, withContent } from "./compressed.js";
 import type { Code } from "./defects.js";
 import type { Offsets, Outcome, Place, Rework } from "./inspector.js";
 import { requireOffsetsKept } from "./offsets.js";
-import type { Reading } from "./read-file.js";
+import type { Reading } from "./reading.js";
 import { planningRules } from "./rules.js";
 
 export type Change = Pick<ChangeDetail, "line" | "codes" | "fields" | "salvage">;

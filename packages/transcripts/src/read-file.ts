@@ -12,22 +12,9 @@ import {
 } from "@ledger/jsonl";
 import { type Content, withContent } from "./compressed.js";
 import { readDocument } from "./document.js";
-import { ANY_AGENT, FORMATS, formatOf, type KnownFormat } from "./formats.js";
+import { ANY_AGENT, FORMATS, formatOf } from "./formats.js";
 import type { DamagedLine, Inspector } from "./inspector.js";
-
-export interface Reading {
-  format?: KnownFormat;
-  inspector?: Inspector;
-  damage: (DamagedLine & Pick<Damage, "cause" | "message">)[];
-  /** Why the file is not known to be sound, whatever else is found. */
-  blindSpot?: { line?: number; message: string };
-  hasBom: boolean;
-  compression: Content["compression"];
-  /** It is one JSON document, which can be checked, but not edited. */
-  isDocument?: boolean;
-  endsInNewline: boolean;
-  size: number;
-}
+import type { Reading } from "./reading.js";
 
 /** Tells a record from an object that is nested in a fragment. */
 export function isRecord(value: JsonObject): boolean {

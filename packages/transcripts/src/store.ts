@@ -32,7 +32,7 @@ export const transcriptsStore: Store = {
     const findings = files.flatMap((file) => file.findings);
     // Among many projects, each would repeat the same note.
     const strays = straysFor(root, index, files.length === 0 && !options.nested);
-    const next = [...explainCommands(findings), ...keepCommands(findings), ...strays.next];
+    const next = [...explainCommands(findings), ...keepCommands(files), ...strays.next];
     const isUnchecked = files.some(({ status }) => status === "unchecked");
     const first = files[0] ?? strays.findings[0];
     const all = [...files.flatMap(standingAlone), ...strays.findings];

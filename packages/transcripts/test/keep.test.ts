@@ -9,6 +9,8 @@ import {
   forgetTranscripts,
   keepChecker,
   keepTranscripts,
+  listTranscripts,
+  repairTranscripts,
   restoreTranscripts,
   reviveTranscripts,
   thinKeep,
@@ -299,5 +301,53 @@ describe("the warning that a session will be deleted", () => {
     expect(await warningIn(home)).toBeUndefined();
     age(write(home.path, lines(talk(4))), 28);
     expect(await warningIn(home)).toContain("will delete it from");
+  });
+});
+
+describe("a file that has lost what the keep has", () => {
+  const codesIn = async ({ at }) =>
+    (await checkTranscripts({ ...at, all: true })).files[0].findings.map(({ code }) => code);
+
+  test.each([
+    ["cut short", talk(4), talk(40), "completed"],
+    ["deleted under its agent", talk(42).slice(40), talk(42), "joined"],
+  ])("is reported when it was %s, and revive makes it whole", async (_, left, whole, action) => {
+    const here = machine();
+    await here.keepAll(talk(40), left);
+    expect(await codesIn(here)).toContain("history_in_keep");
+    expect((await listTranscripts({ ...here.at, all: true })).sessions).toMatchObject([
+      { title: "words 0", next: `harn transcripts revive ${SESSION}` },
+    ]);
+    expect((await here.revive()).sessions[0].files).toMatchObject([{ action }]);
+    expect([read(here.path), await codesIn(here)]).toEqual([lines(whole), []]);
+  });
+
+  test("is not one that was repaired", async () => {
+    const here = machine();
+    await here.keepAll(BROKEN);
+    await repairTranscripts({ ...here.at, all: true, apply: true });
+    await here.keep();
+    expect([fs.existsSync(here.copy(2)), await codesIn(here)]).toEqual([true, []]);
+  });
+
+  test("a sound fragment does not outrank a whole version with a defect", async () => {
+    const { keepAll, path, revive } = machine();
+    const glued = lines(talk(40)).replace("}\n", "}");
+    await keepAll(glued, talk(2));
+    fs.rmSync(path);
+    await revive();
+    expect(read(path)).toBe(glued);
+  });
+
+  test.each([
+    ["a damaged copy", ({ copy }) => flipByte(copy(1))],
+    ["a new tool result", ({ path }) => write(join(path, `../${SESSION}/tool-results/a.txt`), "result")],
+  ])("the warning of deletion comes back with %s", async (_, spoil) => {
+    const here = machine();
+    await here.keepAll(talk(4));
+    age(here.path, 40);
+    expect(await codesIn(here)).toEqual([]);
+    spoil(here);
+    expect(await codesIn(here)).toEqual(["expires_soon"]);
   });
 });

@@ -84,6 +84,17 @@ describe.each(["claude", "codex", "pi", "gemini"])("a session of %s", (agent) =>
     else expect(files()).toEqual(before);
   });
 
+  it.each(["before", "after"])("that was deleted %s the move is listed and revived at the new place", async (when) => {
+    const { at, move, listed, to, ...make } = machine();
+    const path = make[agent]();
+    await keepTranscripts({ ...at, all: true });
+    if (when === "before") fs.rmSync(path);
+    for (const each of (await move()).sessions) fs.rmSync(each.to);
+    expect(await listed()).toEqual([["kept", to]]);
+    await reviveTranscripts({ ...at, ids: [SESSION], apply: true });
+    expect(await listed()).toEqual([["present", to]]);
+  });
+
   it("is revived into another folder", async () => {
     const { at, listed, to, ...make } = machine();
     const path = make[agent]();

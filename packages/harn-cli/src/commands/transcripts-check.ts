@@ -86,7 +86,7 @@ export const transcriptsCheck = command({
       ...repairs.safe.flatMap((preview) => [preview, `${preview} --apply`]),
       ...repairs.onRequest,
       ...explainCommands(findings),
-      ...keepCommands(findings),
+      ...keepCommands(files),
     ]);
     const hasFindings = files.some(({ status }) => status === "warn" || status === "alert");
     const told = files.map((file) => (file.status === "ok" ? file : { ...file, consequence: consequenceOf(file) }));

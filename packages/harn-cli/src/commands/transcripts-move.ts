@@ -23,7 +23,7 @@ export const transcriptsMove = command({
     2: "something was refused or could not be read; the rest was moved",
   },
   callerErrors: ["bad_argument", "not_found"],
-  failureKeys: () => ({ run: null, sessions: [], memory: [] }),
+  failureKeys: () => ({ run: null, sessions: [], memory: [], kept: [] }),
 
   async run(invocation) {
     const { host, args, terminal, misuse } = invocation;
@@ -39,13 +39,18 @@ export const transcriptsMove = command({
     terminal.line(["strong", `${move.from} → ${move.to}`]);
     printMove(terminal, move);
     for (const reason of move.unchecked) terminal.complain(reason);
-    if (all.length === 0) terminal.line("No agent has sessions or memory for the old folder.");
-    if (has("previewed")) terminal.line("This was a preview. Nothing was written.");
+    const isPreview = has("previewed") || (move.mode === "dry-run" && move.kept.length > 0);
+    if (move.kept.length > 0)
+      terminal.line(
+        `${plural(move.kept.length, "session")} that only the keep has will belong to the new folder when revived.`,
+      );
+    else if (all.length === 0) terminal.line("No agent has sessions or memory for the old folder.");
+    if (isPreview) terminal.line("This was a preview. Nothing was written.");
     if (move.run) {
       const [undo] = asTypedHere(host, [shellCommand("harn", "undo", move.run, "--repo-root", move.to)]);
       terminal.line(move.ok ? ["ok", "Verified."] : ["warn", "Done in part."], ` To undo: ${undo}`);
     }
-    terminal.next(has("previewed") || has("refused") ? [again] : []);
+    terminal.next(isPreview || has("refused") ? [again] : []);
     const exitCode = move.ok ? 0 : applying.signal?.aborted ? INTERRUPTED : 2;
     return { exitCode, json: { ...move, exitCode } };
   },

@@ -9,6 +9,7 @@ const FILES_SHOWN = 10;
 const ACTIONS = {
   created: ["to create", "created"],
   completed: ["to finish", "finished"],
+  joined: ["to join", "joined"],
   replaced: ["to replace", "replaced"],
   present: ["present", "present"],
   refused: ["refused", "refused"],
@@ -29,7 +30,7 @@ export const transcriptsRevive = command({
   },
   examples: [
     "harn transcripts revive de300000",
-    "harn transcripts revive de300000 --from /mnt/old/keep --into . --apply",
+    "harn transcripts revive de300000 --from ~/old-keep --into . --apply",
   ],
   exitCodes: {
     0: "done, or previewed",
@@ -82,14 +83,20 @@ export const transcriptsRevive = command({
       terminal.line("This was a preview. Nothing was written.");
       terminal.next([`${again} --apply`]);
     } else
-      terminal.next(
-        usable.map(
-          (each) => (each.cwd && fs.existsSync(each.cwd) ? `${shellCommand("cd", each.cwd)} && ` : "") + each.resume,
-        ),
-      );
+      terminal.next(usable.flatMap(nextFor));
     return { exitCode: having("refused") > 0 ? 2 : revival.ok ? 0 : 4, json: revival };
   },
 });
+
+function nextFor({ session_id: id, cwd, resume, files }: RevivedSession): string[] {
+  const hasDefects = files.some(({ version, versions }) =>
+    versions.some(({ number, sound }) => number === version && sound === false),
+  );
+  return [
+    ...(hasDefects ? [shellCommand("harn", "transcripts", "repair", id)] : []),
+    (cwd && fs.existsSync(cwd) ? `${shellCommand("cd", cwd)} && ` : "") + resume,
+  ];
+}
 
 function printSession(terminal: Terminal, session: RevivedSession, apply: boolean): void {
   const { session_id: id, cwd, named, reason, files } = session;
@@ -107,6 +114,8 @@ function printSession(terminal: Terminal, session: RevivedSession, apply: boolea
     terminal.field([action === "refused" ? "alert" : "ok", label], ` ${path}${file.reason ? `: ${file.reason}` : ""}`);
     if (action === "replaced")
       terminal.field("", " The file that is there has no message of its own. It is set aside beside the new one.");
+    if (action === "joined")
+      terminal.field("", " The file that is there goes on where the copy ends, so its turns are put after the copy's.");
     if (versions.length < 2 || !isNotable(file)) continue;
     terminal.table(
       versions.map(({ number, bytes, modified_at: at, intact, records, sound }) => [
@@ -119,6 +128,8 @@ function printSession(terminal: Terminal, session: RevivedSession, apply: boolea
       ]),
     );
   }
+  if (session.moved_to)
+    terminal.field(["ok", apply ? "moved" : "to move"], ` to ${cwd}, as ${session.moved_to}; another --into moves it on`);
   if (others.length > FILES_SHOWN)
     terminal.line(["faint", `  and ${others.length - FILES_SHOWN} more; --json lists them all`]);
   terminal.line();

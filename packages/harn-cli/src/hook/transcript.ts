@@ -45,6 +45,8 @@ export function warningOnResume(
   const optIn = codesOf(faults.filter(({ fix }) => fix === "opt-in")).join(",");
   const target = typeof id === "string" && transcriptPath.includes(id) ? id : transcriptPath;
   const verb = faults.some(({ fix }) => fix !== "none") ? "repair" : "check";
-  const command = shellCommand("harn", "transcripts", verb, target, ...(optIn ? ["--opt-in", optIn] : []));
+  const isInKeep = target === id && faults.some(({ code }) => code === "history_in_keep");
+  const advice = isInKeep ? ["revive", target] : [verb, target, ...(optIn ? ["--opt-in", optIn] : [])];
+  const command = shellCommand("harn", "transcripts", ...advice);
   return `harn: ${consequence}. Quit this session, then run: ${command}`;
 }

@@ -1,3 +1,4 @@
+import { stringOf } from "@ledger/findings";
 import { lastTextIn, sessionIdIn } from "../sessions/ends.js";
 import type { SessionLayout } from "../sessions/layout.js";
 
@@ -11,5 +12,6 @@ export const claudeLayout: SessionLayout = {
   },
   sideFolders: ["file-history", "tasks"],
   isNote: (record) => !("uuid" in record),
+  linkOf: ({ uuid, parentUuid }) => (typeof uuid === "string" ? { id: uuid, parent: stringOf(parentUuid) } : undefined),
   titleIn: (tail) => lastTextIn(tail, "customTitle") ?? lastTextIn(tail, "aiTitle"),
 };

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
 import { orNothing } from "@ledger/jsonl";
-import { startFolderIn } from "../find.js";
+import { realPlaceOf } from "@ledger/project";
 import { folderFinder, isGone, memoized } from "../list/folders.js";
 import type { Glance } from "../list/glance.js";
 import { tracesIn } from "../list/history.js";
@@ -16,8 +16,10 @@ import {
   type Standing,
   type Trace,
 } from "../list/picker.js";
+import { firstCwdIn } from "../sessions/ends.js";
 import { settingsIn } from "../settings.js";
 import { MAX_FOLDER_NAME, wholeNameOf } from "./folder-name.js";
+import { claudeRelocation } from "./relocation.js";
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SCRIPTED = /^"sdk-(?:cli|ts|py)"/;
@@ -30,7 +32,8 @@ export async function claudePicker({ home, env, unchecked }: PickerSetting): Pro
 
   /** The folder in which Claude Code lists the file, or else why there is none. */
   function placeOf(path: string): Pick<Standing, "cwd" | "hidden"> {
-    const [name, cwd] = [basename(dirname(path)), startFolderIn(path)];
+    const named = claudeRelocation.movedTo?.(path) ?? firstCwdIn(path);
+    const [name, cwd] = [basename(dirname(path)), named && realPlaceOf(named)];
     const exists = cwd !== undefined && !isMissing(cwd);
     if (exists && (isNameOf(cwd, name) || name === env.CLAUDE_CODE_PROJECT_DIR_NAME)) return { cwd };
     // A project's list has the sessions of Claude Code's own worktrees, even of removed ones.

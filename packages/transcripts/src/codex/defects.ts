@@ -4,8 +4,7 @@ export const CODEX_DEFECTS = {
   bom: {
     severity: "alert",
     fix: "safe",
-    meaning:
-      "The file starts with a byte order mark, so Codex, Pi and Gemini CLI cannot read its header. Claude Code reads past the mark.",
+    meaning: "The file starts with a byte order mark, so an agent that looks for a header there cannot read it.",
     remedy: "The repair removes the three bytes, or in a paginated rollout puts spaces in their place.",
   },
   no_header: {

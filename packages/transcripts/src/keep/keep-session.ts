@@ -102,8 +102,11 @@ async function keepUnderLock({ session, home, folder }: Job, control: Control): 
     }
   }
   for (const copy of copies) copy.stamps = copy.stamps.filter((stamp) => seen.has(stamp));
-  // A file that was emptied must not take the title with it.
-  const described = Object.entries(describe(session)).filter(([, value]) => value !== undefined);
+  // A file that was emptied or begun anew must not take the title with it.
+  const isRewritten = copies.some(({ isMain, number }) => isMain && number > 1);
+  const described = Object.entries(describe(session)).filter(
+    ([key, value]) => value !== undefined && !(key === "title" && isRewritten && known?.title),
+  );
   const identity = { version: 1 as const, agent: session.format.agent, id: session.id };
   const manifest: Manifest = { ...identity, ...known, ...Object.fromEntries(described), home, copies };
   if (copies.length > 0) await writeManifest(folder, manifest);

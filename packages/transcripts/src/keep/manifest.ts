@@ -27,7 +27,7 @@ export interface Manifest extends Description {
   version: 1;
   agent: string;
   id: string;
-  /** The agent's home at that time. Claude Code names its stored tool results by their whole path. */
+  /** The agent's home at that time. An agent may name its stored tool results by their whole path. */
   home: string;
   copies: Copy[];
 }

@@ -3,19 +3,21 @@ import fs from "node:fs";
 import { basename, dirname } from "node:path";
 import { explainSystemError, HarnError, plural, shellCommand } from "@ledger/findings";
 import { fingerprintOf, readSpan, sizeOf, syncFolderOf, withFile, withLock, writeBeside } from "@ledger/jsonl";
+import type { KnownFormat } from "../formats.js";
 import type { Kept } from "./kept.js";
 import type { Copy } from "./manifest.js";
-import { unpack } from "./pack.js";
-import { chunksOf, recordsOnlyIn } from "./records.js";
+import { type Chunks, unpack } from "./pack.js";
+import { chunksOf, forEachRecord, recordsOnlyIn } from "./records.js";
 import { keptNameOf, type Source, stampOf, withSource } from "./source.js";
 
 export interface PutBack {
   path: string;
   /**
    * A file that is `present` has all that the copy has. One that is only the copy's start is `completed`. One that is
-   * damaged and has no message of its own is `replaced`, and set aside.
+   * damaged and has no message of its own is `replaced`, and set aside. One that goes on where the copy ends is
+   * `joined` to it.
    */
-  action: "created" | "completed" | "replaced" | "present" | "refused";
+  action: "created" | "completed" | "replaced" | "joined" | "present" | "refused";
   reason?: string;
   /** Of the file that was found there. */
   stamp?: string;
@@ -39,11 +41,32 @@ export async function planPutBack({ folder, format }: Kept, copy: Copy, path: st
       ? await recordsOnlyIn(chunksOf(source), [unpack(folder, copy)], format.layout.isNote)
       : undefined;
     if (own === 0) return { ...found, action: "replaced" };
+    if (own && (await continues(source, unpack(folder, copy), format))) return { ...found, action: "joined" };
     const what = own ? plural(own, "record") : "content";
     const move = shellCommand("mv", "-n", path, asideOf(path, now));
     const reason = `it has ${what} that version ${copy.number} lacks; to get that version all the same, first run: ${move}`;
     return { ...found, action: "refused", reason };
   });
+}
+
+/** As when the file was deleted under its agent, which then wrote on into a new one. */
+async function continues(source: Source, copy: Chunks, { layout: { linkOf } }: KnownFormat): Promise<boolean> {
+  if (!linkOf) return false;
+  const ids = new Set<unknown>();
+  await forEachRecord(copy, ({ value }) => ids.add(linkOf(value)?.id));
+  const links: { isKept: boolean; hangsFromKept: boolean }[] = [];
+  await forEachRecord(chunksOf(source), ({ value }) => {
+    const link = linkOf(value);
+    if (link)
+      links.push({ isKept: ids.has(link.id), hangsFromKept: link.parent !== undefined && ids.has(link.parent) });
+  });
+  return links[0]?.hangsFromKept === true && !links.some(({ isKept }) => isKept);
+}
+
+async function* contentOf(folder: string, copy: Copy, { action, path }: PutBack): AsyncGenerator<Buffer> {
+  yield* unpack(folder, copy);
+  // A copy ends with a whole line.
+  if (action === "joined") yield* fs.createReadStream(path);
 }
 
 /** Whether one of the two is the start of the other. */
@@ -80,12 +103,12 @@ export async function putBack(folder: string, copy: Copy, plan: PutBack, writing
       for (const name of fs.readdirSync(dirname(path)))
         if (name.startsWith(`${basename(path)}.harn-tmp-`)) fs.rmSync(`${dirname(path)}/${name}`);
       try {
-        await unpackTo(ready, path, unpack(folder, copy), writing);
+        await unpackTo(ready, path, contentOf(folder, copy, plan), writing);
         fs.utimesSync(ready, writing.usedAt, writing.usedAt);
         const stats = fs.statSync(old, { throwIfNoEntry: false });
         if ((stats && stampOf(stats)) !== plan.stamp)
           throw new HarnError("file_changed", `${old} was written to meanwhile, and is left as it is`);
-        if (plan.action === "replaced") fs.renameSync(old, asideOf(old, writing.now));
+        if (plan.action === "replaced" || plan.action === "joined") fs.renameSync(old, asideOf(old, writing.now));
         fs.renameSync(ready, path);
         if (path !== old) fs.rmSync(old, { force: true });
         syncFolderOf(path);

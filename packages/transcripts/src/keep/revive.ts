@@ -5,6 +5,7 @@ import type { TranscriptOptions } from "../check.js";
 import type { Agent } from "../formats.js";
 import { homeOf } from "../homes.js";
 import { liveWriterOf } from "../live-writer.js";
+import { projectOfKept, readJournals } from "../move/journal.js";
 import { moveSessions } from "../move/move-sessions.js";
 import { findSessions } from "../sessions/find.js";
 import { keepAt, keptNamed, withKeptKin } from "./choose.js";
@@ -53,6 +54,8 @@ export interface RevivedSession {
   /** With `refused`, its transcript was not put back. Single files beside that may be refused without it. */
   status: "previewed" | "revived" | "unchanged" | "refused";
   reason?: string | undefined;
+  /** Its transcript afterwards, if it was made a session of another folder. */
+  moved_to?: string | undefined;
   files: RevivedFile[];
   /** The agent's command that opens it. */
   resume: string;
@@ -87,6 +90,7 @@ export async function reviveTranscripts(options: ReviveOptions): Promise<Revival
   const named = keptNamed(ids, all, { ...options, keep, present });
   if (pick !== undefined && named.length !== 1) throw new HarnError("bad_argument", "--pick is for one session");
 
+  const { journals } = readJournals(options);
   const usedAt = new Date(now.getTime() - SETTLED_MS);
   const sessions: RevivedSession[] = [];
   for (const kept of withKeptKin(named, all)) {
@@ -97,9 +101,11 @@ export async function reviveTranscripts(options: ReviveOptions): Promise<Revival
     };
     sessions.push(session);
     try {
-      if (!manifest) throw new HarnError("io_error", `${fault}; ${BY_HAND} ${kept.folder}`);
+      if (!manifest) throw new HarnError("io_error", `${fault}; ${BY_HAND} each .gz file below ${kept.folder}`);
       const there = present.find((each) => each.id === id && each.format === format);
-      const project = (session.named && into) || (format.relocation.claim && manifest.cwd);
+      const movedTo = there?.files[0]?.isMain ? undefined : projectOfKept(journals, manifest);
+      const wanted = (session.named && into) || (movedTo === manifest.cwd ? undefined : movedTo);
+      const project = wanted || (format.relocation.claim && manifest.cwd);
       const jobs: Job[] = [];
       for (const copies of copiesByName(manifest).values())
         jobs.push(
@@ -139,7 +145,7 @@ export async function reviveTranscripts(options: ReviveOptions): Promise<Revival
         claim?.();
         await putBack(kept.folder, copy, plan, { now, usedAt, lastLine, onBytes, signal });
       }
-      if (into && session.named) await moveInto(into, session, kept, options);
+      if (wanted) await moveInto(wanted, session, kept, options);
       if (apply) await enlist(session, kept, options);
     } catch (error) {
       if (!(error instanceof HarnError) || error.code === "bad_argument") throw error;
@@ -157,7 +163,7 @@ async function moveInto(into: string, session: RevivedSession, { id, format }: K
   if (move?.status === "refused") session.reason = `it cannot be made a session of ${into}: ${move.reason}`;
   else session.cwd = into;
   if (move?.status === "previewed" || move?.status === "applied")
-    session.status = options.apply ? "revived" : "previewed";
+    Object.assign(session, { status: options.apply ? "revived" : "previewed", moved_to: move.to });
 }
 
 async function enlist(session: RevivedSession, { id, format, manifest }: Kept, context: Context): Promise<void> {
@@ -194,8 +200,7 @@ async function planFile(
   let plan: PutBack = chosen.isIntact
     ? await planPutBack(kept, copy, path, options.now)
     : { path, action: "refused", reason: damage };
-  const writer =
-    plan.action === "completed" || plan.action === "replaced" ? liveWriterOf(path, undefined, options) : "";
+  const writer = /^(?:completed|replaced|joined)$/.test(plan.action) ? liveWriterOf(path, undefined, options) : "";
   if (writer) plan = { path, action: "refused", reason: `${writer}; close the session and try again` };
   const { stamp, ...told } = plan;
   return { copy, plan, claim, file: { ...told, main: copy.isMain, version: copy.number, versions: ranked.map(tell) } };

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { HarnError, type Progress, shellCommand } from "@ledger/findings";
+import { HarnError, type Progress, plural, shellCommand } from "@ledger/findings";
 import { Masker } from "@ledger/mirror-renderers";
 import {
   type Context,
@@ -176,6 +176,7 @@ function dateOf(time = Number.NaN): string | null {
 
 function messageFor({ format, onDisk, kept, trace }: Sighting): string | undefined {
   if (onDisk?.hidden) return onDisk.hidden.message;
+  if (onDisk?.lost) return `the keep has ${plural(onDisk.lost, "prompt")} that its file has lost`;
   if (onDisk?.needsRepair) return `${format.title} lists it, but must not open it before its header is repaired`;
   if (onDisk) return onDisk.open ? undefined : "no messages could be read from its file";
   return kept ? kept.fault : `it is known from ${trace?.source}`;
@@ -185,6 +186,6 @@ function nextFor({ id, cwd, onDisk, kept }: Sighting): string | undefined {
   const harn = (...words: string[]) => shellCommand("harn", "transcripts", ...words);
   if (onDisk?.needsRepair) return harn("repair", pathOf(onDisk.file));
   // A copy with a title has a prompt, which an emptied file has lost.
-  if (onDisk ? !onDisk.open && kept?.manifest?.title : kept?.manifest) return harn("revive", id);
+  if (onDisk ? onDisk.lost || (!onDisk.open && kept?.manifest?.title) : kept?.manifest) return harn("revive", id);
   return cwd !== undefined && onDisk?.hidden?.reason === "folder_gone" ? harn("move", cwd, "NEW_FOLDER") : undefined;
 }

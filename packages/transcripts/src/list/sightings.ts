@@ -7,6 +7,8 @@ import { startFolderIn } from "../find.js";
 import type { KnownFormat } from "../formats.js";
 import { homeOf } from "../homes.js";
 import { type Kept, modifiedAtOf } from "../keep/kept.js";
+import { promptsLostFrom } from "../keep/of-file.js";
+import { projectOfKept, readJournals } from "../move/journal.js";
 import { findSessions, pathOf, type SessionFile } from "../sessions/find.js";
 import { Glance } from "./glance.js";
 import type { Picker, Standing, Trace } from "./picker.js";
@@ -25,6 +27,8 @@ export interface Sighting {
 interface OnDisk extends Standing {
   file: SessionFile;
   time: number;
+  /** How many prompts only the keep still has. */
+  lost?: number;
 }
 
 /** An id goes into commands, where it must not be taken for a flag. */
@@ -36,11 +40,12 @@ export async function sightingsOf(format: KnownFormat, keep: Kept[], context: Co
   unchecked.push(...found.unchecked);
   const sessions = new Map(found.sessions.map(({ id, files }) => [id, files]));
   const copies = new Map(keep.filter((kept) => kept.format === format).map((kept) => [kept.id, kept]));
+  const { journals } = readJournals(context);
   const traces = new Map(picker.traces.toReversed().map((trace) => [trace.id, trace]));
   // In a folder that could not be listed, any session may still lie.
   const remembered = found.unchecked.length > 0 ? [] : [...traces.keys()].filter((id) => ID.test(id));
 
-  return [...new Set([...sessions.keys(), ...copies.keys(), ...remembered])].flatMap((id): Sighting | [] => {
+  const sightings = [...new Set([...sessions.keys(), ...copies.keys(), ...remembered])].flatMap((id): Sighting | [] => {
     const [files = [], kept, trace] = [sessions.get(id), copies.get(id), traces.get(id)];
     const mains = files.filter(({ isMain }) => isMain);
     const [onDisk] = mains
@@ -51,7 +56,11 @@ export async function sightingsOf(format: KnownFormat, keep: Kept[], context: Co
     const manifest = kept?.manifest;
     if (mains.length > 0 || manifest?.parent) return [];
     if (manifest?.copies.some(({ isMain }) => isMain))
-      return { ...known, cwd: manifest.cwd ?? trace?.cwd, time: Date.parse(modifiedAtOf(manifest)) };
+      return {
+        ...known,
+        cwd: projectOfKept(journals, manifest) ?? trace?.cwd,
+        time: Date.parse(modifiedAtOf(manifest)),
+      };
     // Without its main file, a copy brings nothing back.
     const rest = { ...known, kept: manifest ? undefined : kept };
     if (trace || kept?.fault) return { ...rest, cwd: trace?.cwd, time: trace?.time ?? Number.NaN };
@@ -60,6 +69,9 @@ export async function sightingsOf(format: KnownFormat, keep: Kept[], context: Co
     const time = orNothing(() => fs.statSync(source).mtimeMs) ?? Number.NaN;
     return { ...rest, cwd: startFolderIn(source), time, trace: { id, time, source } };
   });
+  for (const { onDisk, kept } of sightings)
+    if (onDisk && kept) onDisk.lost = await promptsLostFrom({ ...onDisk.file, kept, path: pathOf(onDisk.file) });
+  return sightings;
 }
 
 function look(picker: Picker, id: string, file: SessionFile, unchecked: string[]): OnDisk | undefined {

@@ -5,7 +5,7 @@ import type { Sighting } from "./sightings.js";
 
 export function titleOf({ format, id, onDisk, kept, trace }: Sighting, masker: Masker): string | null {
   const own = onDisk && (onDisk.title ?? describe({ format, id, files: [onDisk.file] }).title);
-  const title = asTitle(own || kept?.manifest?.title || trace?.title || "");
+  const title = asTitle((onDisk?.lost && kept?.manifest?.title) || own || kept?.manifest?.title || trace?.title || "");
   // A title without a space is cut within a word, which may be a credential.
   return (/\S…$/.test(title) ? masker.message(title) : masker.text(title)) || null;
 }

@@ -5,6 +5,7 @@ import { explainSystemError, fieldsOf, HarnError, isJsonObject } from "@ledger/f
 import { orNothing, parseJson, readIfPresent, replaceFile, withLock } from "@ledger/jsonl";
 import { type Context, harnHome } from "@ledger/project";
 import { type Agent, FORMATS } from "../formats.js";
+import type { Manifest } from "../keep/manifest.js";
 import { makeFolder } from "./files.js";
 import type { MemoryFile } from "./memory.js";
 
@@ -15,6 +16,8 @@ export interface Part {
   to: string;
   /** Each with the folder that its files were in. */
   sessions: { id: string; folder: string }[];
+  /** The sessions that only the keep had. They go to the new folder when they are revived. */
+  kept?: string[];
   memory: MemoryFile[];
   undone: boolean;
 }
@@ -52,6 +55,14 @@ export function readJournals(context: Context): { journals: Journal[]; unusable:
   };
 }
 
+/** A session may have been moved after it was last kept, or while only the keep had it. */
+export function projectOfKept(journals: Journal[], { agent, id, cwd }: Manifest): string | undefined {
+  const isIts = (part: Part) =>
+    part.agent === agent && [...part.sessions.map((each) => each.id), ...(part.kept ?? [])].includes(id);
+  const parts = journals.toReversed().flatMap((journal) => journal.parts.filter(isIts));
+  return parts.reduce((folder, { from, to, undone }) => (!undone && folder === from ? to : folder), cwd);
+}
+
 /** One move or undo at a time. */
 export async function withJournals<T>(context: Context, work: (save: (journal: Journal) => void) => Promise<T>) {
   const folder = folderOf(context);
@@ -77,6 +88,7 @@ function isJournal(value: unknown): value is Journal {
     hasTexts(part, "from", "to") &&
     FORMATS.some(({ agent }) => agent === part.agent) &&
     all(part.sessions, (each) => hasTexts(each, "id", "folder")) &&
+    all(part.kept ?? [], (each) => typeof each === "string") &&
     all(part.memory, (each) => hasTexts(each, "from", "to") && hasTexts(fieldsOf(each).tops, "from", "to"));
   return (
     isJsonObject(value) && value.version === 1 && hasTexts(value, "run", "at", "from", "to") && all(value.parts, isPart)

@@ -6,6 +6,7 @@ import { newRunId } from "@ledger/repair-engine";
 import type { Agent } from "../formats.js";
 import { findSessions } from "../sessions/find.js";
 import { type Journal, type Part, readJournals, withJournals } from "./journal.js";
+import { keptAlong } from "./kept.js";
 import { type MemoryFile, moveMemory } from "./memory.js";
 import { type MoveOptions, moveSession, type SessionMove } from "./move-sessions.js";
 import { type MemoryMove, memoryMovesFor, type Route, travellersAmong, whereNow } from "./survey.js";
@@ -40,6 +41,8 @@ export interface TranscriptMove {
   to: string;
   sessions: MovedSession[];
   memory: MovedMemory[];
+  /** The sessions that only the keep has. Once revived, they belong to the new folder. */
+  kept: { session_id: string; agent: Agent }[];
   unchecked: string[];
 }
 
@@ -49,7 +52,7 @@ export async function moveTranscripts(options: TranscriptMoveOptions): Promise<T
   const preview = await carryOut(route, { ...options, apply: false });
   const isDue = ({ status }: { status: string }) => status === "previewed";
   if (!options.apply) return preview;
-  if (![...preview.sessions, ...preview.memory].some(isDue) && !unfinished(route, options))
+  if (![...preview.sessions, ...preview.memory].some(isDue) && preview.kept.length === 0 && !unfinished(route, options))
     return { ...preview, mode: "apply" };
   return withJournals(options, (save) => carryOut(route, options, save));
 }
@@ -110,6 +113,11 @@ async function carryOut(route: Route, options: TranscriptMoveOptions, save?: (jo
   // An open session would go on writing to the old one.
   const busy = new Set(planned.flatMap(({ move }) => (move.is_live ? move.agent : [])));
   for (const each of memories) if (!busy.has(each.format.agent)) noteMemory(journal, each);
+  const kept = keptAlong(route, sessions, options);
+  for (const each of kept) {
+    const part = partFor(journal, each.agent, each);
+    part.kept = [...(part.kept ?? []), each.id];
+  }
   const isRecorded = save !== undefined && journal.parts.length > 0;
   if (isRecorded) save(journal);
 
@@ -144,6 +152,7 @@ async function carryOut(route: Route, options: TranscriptMoveOptions, save?: (jo
     ...ends,
     sessions: moved,
     memory,
+    kept: kept.map(({ id, agent }) => ({ session_id: id, agent })),
     unchecked,
   } satisfies TranscriptMove;
 }

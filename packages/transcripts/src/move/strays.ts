@@ -25,8 +25,9 @@ const HEAD_BYTES = 256 * 1024;
 const [FOLDERS_READ, SESSIONS_READ] = [20, 3];
 const MIN_FILES = 2;
 /** Any project may have these. */
-const COMMON =
-  /(?:^|\/)(?:\.|(?:readme|index|main|app|package|tsconfig|cargo|go|pyproject|claude|agents|gemini|makefile|license)\b[^/]*$)/i;
+const COMMON = /(?:^|\/)(?:\.|(?:readme|index|main|app|package|tsconfig|cargo|go|pyproject|makefile|license)\b[^/]*$)/i;
+/** As the instructions for agents are named. */
+const IN_CAPITALS = /(?:^|\/)[A-Z]+\.md$/;
 
 const straysByIndex = new WeakMap<SessionIndex, Stray[]>();
 
@@ -123,5 +124,5 @@ function filesIn(head: string, folder: string): string[] {
   const named = head.match(/(?<="(?:file_path|path)":")[^"\\]+\.\w+(?=")/g) ?? [];
   return named
     .map((path) => (path.startsWith("/") ? relative(folder, path) : path))
-    .filter((path) => !COMMON.test(path));
+    .filter((path) => !COMMON.test(path) && !IN_CAPITALS.test(path));
 }

@@ -31,7 +31,7 @@ export interface MemoryMove extends Ends {
 }
 
 /** The old and the new place of a folder, if it moves. */
-function endsOf(folder: string | undefined, { from, to }: Route): Ends | undefined {
+export function endsOf(folder: string | undefined, { from, to }: Route): Ends | undefined {
   const old = folder && from.find((each) => isWithin(each, folder));
   // A project may move into a folder of its own.
   if (!old || (isWithin(old, to) && isWithin(to, folder))) return undefined;

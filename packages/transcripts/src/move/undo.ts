@@ -29,9 +29,9 @@ export function historyOfMoves(root: string, options: StoreOptions): Applied[] {
   );
 }
 
-function summaryOf({ agent, from, sessions, memory }: Part, { isFinished }: Journal): string {
+function summaryOf({ agent, from, sessions, kept = [], memory }: Part, { isFinished }: Journal): string {
   const what = [
-    sessions.length > 0 && plural(sessions.length, "session"),
+    sessions.length + kept.length > 0 && plural(sessions.length + kept.length, "session"),
     memory.length > 0 && plural(memory.length, "memory file"),
   ];
   const summary = `move ${what.filter(Boolean).join(" and ")} of ${formatNamed(agent).title} from ${from}`;
@@ -87,8 +87,6 @@ async function finish(part: Part, options: MoveOptions): Promise<void> {
 async function sessionsBack(part: Part, options: MoveOptions): Promise<string[]> {
   const obstacles: string[] = [];
   const all = located(part, options);
-  if (all.length > 0 && all.every(({ found }) => found === "gone") && part.memory.length === 0)
-    return [`none of its sessions is among those of ${formatNamed(part.agent).title} any more`];
   for (const { id, found } of all) {
     if (found === "elsewhere") obstacles.push(`session ${id} has been moved again; undo that first`);
     if (typeof found === "string") continue;

@@ -69,7 +69,16 @@ export async function findSecrets(options: SecretsOptions): Promise<SecretsRepor
     const owner = { session_id: subject.id ?? null, agent: subject.format?.agent ?? null };
     if (status !== "clean") sessions.push({ ...owner, status, reason, files: filesOf(scrubbed, numbers) });
   };
-  for (const subject of subjects) take(subject, await scrub(subject, setting));
+  // A credential that one session gives away, as in TOKEN=…, may stand alone in another.
+  const looks = new Map<Subject, Scrubbed>();
+  for (const subject of subjects) looks.set(subject, await scrub(subject, { ...setting, apply: false }));
+  const known = new Map([...looks.values()].flatMap(({ seen }) => valuesIn(seen.values())));
+  if (known.size > 0) progress.total *= 2;
+  for (const [subject, look] of looks) {
+    const own = new Set(valuesIn(look.seen.values()).map(([value]) => value));
+    const isSettled = own.size === known.size && (!options.apply || own.size === 0);
+    take(subject, isSettled ? look : await scrub(subject, setting, [...known]));
+  }
   // Each has the prompts of every project.
   for (const format of options.all ? FORMATS : []) {
     const histories = { format, paths: echoesOf(format, options).histories, isHistory: true };

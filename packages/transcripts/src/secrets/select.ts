@@ -9,7 +9,7 @@ import type { KnownFormat } from "../formats.js";
 import { type Kept, keptIn } from "../keep/kept.js";
 import { keepFolder } from "../keep/manifest.js";
 import { describe } from "../sessions/describe.js";
-import { COPY_SUFFIX, findCopied, findSessions, pathOf, type Session } from "../sessions/find.js";
+import { COPY_SUFFIX, findCopied, findSessions, pathOf, type Session, sideFilesOf } from "../sessions/find.js";
 import { withId } from "../sessions/select.js";
 
 /** All that there is of one session, or a file that belongs to none. */
@@ -71,6 +71,8 @@ function everySession(sessions: Session[], selection: Selection): Known[] {
     owned.add(copied.path);
   }
   for (const kept of keptIn(keepFolder(selection))) subjectOf(kept).kept = kept;
+  for (const { format, id, live, paths } of byId.values())
+    if (!live) paths.push(...sideFilesOf(format, id, selection).map(pathOf));
   return [...byId.values()];
 }
 

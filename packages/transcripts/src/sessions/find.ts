@@ -31,11 +31,24 @@ export interface Sessions {
 const OURS =
   /\.(?:(?:bak|receipt|rejected|held|failed|replaced)-\d{8}T[\dZ-]+|(?:harn-tmp|lock)-[\w-]+|saved-\w+\.\w+)$/;
 
-const isAgents = (name: string) => !OURS.test(name);
+export const isAgents = (name: string) => !OURS.test(name);
 /** Those of them that hold a copy of its records. */
 export const COPY_SUFFIX = /\.(?:(?:bak|rejected|held|failed|replaced)-\d{8}T[\dZ-]+|harn-tmp-[\w-]+)$/;
 
 export const pathOf = ({ folder, name }: Pick<SessionFile, "folder" | "name">): string => `${folder}/${name}`;
+
+/** What an agent keeps for a session apart from its transcript. It may outlive that. */
+export function sideFilesOf(
+  format: KnownFormat,
+  id: string,
+  context: Context,
+  unchecked: string[] = [],
+): SessionFile[] {
+  const home = homeOf(format, context);
+  return (format.layout.sideFolders ?? [])
+    .flatMap((side) => namesBelow(home, [side, id], unchecked))
+    .map((names) => ({ folder: home, name: names.join("/"), isMain: false }));
+}
 
 export function findSessions(context: Context, formats = FORMATS): Sessions {
   const unchecked: string[] = [];
@@ -72,12 +85,9 @@ function sessionsOf(format: KnownFormat, context: Context, unchecked: string[]):
       });
     }
   const home = homeOf(format, context);
-  for (const side of format.layout.sideFolders ?? [])
-    for (const { name: id } of entriesIn(join(home, side), unchecked)) {
-      const files = byId.get(id)?.files;
-      for (const names of files ? namesBelow(home, [side, id], unchecked) : [])
-        files?.push({ folder: home, name: names.join("/"), isMain: false });
-    }
+  const entries = (format.layout.sideFolders ?? []).flatMap((side) => entriesIn(join(home, side), unchecked));
+  for (const id of new Set(entries.map(({ name }) => name)))
+    byId.get(id)?.files.push(...sideFilesOf(format, id, context, unchecked));
   for (const { files } of byId.values()) files.sort((a, b) => Number(b.isMain) - Number(a.isMain));
   return [...byId.values()];
 }

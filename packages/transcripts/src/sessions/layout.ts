@@ -33,6 +33,8 @@ export interface SessionLayout {
   titleIn?(tail: Buffer): string | undefined;
   /** A record that is no part of the conversation, as the agent may write into a file that was deleted under it. */
   isNote?(record: JsonObject): boolean;
+  /** For an agent whose messages each name the one before. */
+  linkOf?(record: JsonObject): { id: string; parent: string | undefined } | undefined;
   kinOf?(first: JsonObject): Kin;
   /** A line that makes the session count as just used, for an agent that does not go by the file's time. */
   lineThatRenews?(now: Date): string;

@@ -13,7 +13,7 @@ function numberIn(text: string, pattern: RegExp): number | undefined {
 
 /** An error may also give the size that it refused, which is the larger. */
 function limitIn(text: string, unit: string): number | undefined {
-  const figures = [...text.matchAll(new RegExp(String.raw`(?<![\w×.,])(\d[\d,]*(?:\.\d+)?) ?(?:${unit})`, "gi"))];
+  const figures = [...text.matchAll(new RegExp(String.raw`(?<![\w\xd7.,])(\d[\d,]*(?:\.\d+)?) ?(?:${unit})`, "gi"))];
   const limits = figures.flatMap(({ 0: whole, 1: digits = "", index }) => {
     const isFollowed = /^ (?:max|limit)/i.test(text.slice(index + whole.length));
     const isLimit = isFollowed || NAMES_A_LIMIT.test(text.slice(Math.max(0, index - 60), index));
