@@ -11,6 +11,7 @@ export {
   rootForWriting,
   sessionLedgerPath,
 } from "./metrics.js";
+export { type PrivateNames, readPrivateNames } from "./private-names.js";
 export { findOnPath, isExecutable } from "./programs.js";
 export { findProjectRoot, holderOfStores, projectAround, STORE_MARKERS } from "./root.js";
 export { resolveVault, vaultContaining } from "./vault.js";

@@ -15,9 +15,9 @@ import {
   resolveVault,
   sessionLedgerPath,
 } from "@ledger/project";
-import { slugify } from "../front-matter.js";
 import { type CommitResult, commitNotes } from "./commit.js";
 import { Masker } from "./mask.js";
+import { namespaceOf } from "./namespace.js";
 import { type MirrorAction, type MirrorResult, Publisher, SESSIONS_FOLDER } from "./publisher.js";
 import { type Entry, listEntries } from "./source.js";
 
@@ -60,13 +60,18 @@ const RECORDS_PER_TURN = 250;
 
 /** Gives each session of a ledger a Markdown note in the vault. */
 export async function mirrorSessions(options: MirrorOptions): Promise<MirrorReport> {
-  const { source, vault, namespace } = await locate(options);
+  const { source, vault, project } = await locate(options);
+  const { name: namespace, isShared, hidden } = project;
   const { dryRun = false, force = false, minChars = 400, commitFor } = options;
   requireWithin(vault, join(vault, SESSIONS_FOLDER, namespace));
+  if (hidden !== undefined && hidden !== namespace && fs.existsSync(join(vault, SESSIONS_FOLDER, hidden)))
+    options.onWarning?.(
+      `${join(vault, SESSIONS_FOLDER)} still has a folder under this project's private name; move or delete it yourself`,
+    );
   const masker = new Masker(options.env);
   let publisher: Publisher;
   try {
-    publisher = new Publisher({ vault, namespace, dryRun, force, minChars, masker });
+    publisher = new Publisher({ vault, namespace, isShared, dryRun, force, minChars, masker });
   } catch (error) {
     throw explainSystemError(error, `list the notes in ${vault}/${SESSIONS_FOLDER}/${namespace}`);
   }
@@ -78,7 +83,9 @@ export async function mirrorSessions(options: MirrorOptions): Promise<MirrorRepo
   let commit: CommitResult | null = null;
   if (commitFor !== undefined && !dryRun && !(options.strictSchema && counts["skipped-invalid"])) {
     const generated = results.filter(({ action }) => GENERATED.includes(action));
-    const message = `Mirror the sessions of ${namespace} after ${masker.text(commitFor)}`;
+    // A label starts with a branch, which may be named after the project.
+    const occasion = project.reveals(commitFor) ? "" : ` after ${masker.text(commitFor)}`;
+    const message = `Mirror the sessions of ${namespace}${occasion}`;
     const notes = new Set(generated.flatMap(({ path }) => path ?? []));
     commit = commitNotes(`${SESSIONS_FOLDER}/${namespace}`, notes, message, { cwd: vault, env: options.env });
   }
@@ -99,9 +106,9 @@ async function locate(options: MirrorOptions) {
     throw new HarnError("not_found", "no vault is configured; pass --vault-dir or set SO_VAULT_DIR");
   if (isAbsent(vault)) throw new HarnError("not_found", `the vault ${vault} does not exist`);
   if (!fs.statSync(vault).isDirectory()) throw new HarnError("io_error", `the vault ${vault} is not a directory`);
+  const project = await namespaceOf(vaultName ?? (await projectName(root, options)), options);
   await requireExpectedVault(vault, options);
-  const name = vaultName ?? (await projectName(root, options));
-  return { source, vault, namespace: slugify(name).slice(0, 240) || "unknown-repo" };
+  return { source, vault, project };
 }
 
 function withAbsoluteVault(context: Context): Context["env"] {

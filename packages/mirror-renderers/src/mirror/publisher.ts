@@ -35,6 +35,8 @@ export interface MirrorResult {
 export interface PublisherSettings extends Policy {
   vault: string;
   namespace: string;
+  /** Other projects write into the same folder. */
+  isShared: boolean;
   dryRun: boolean;
   minChars: number;
 }
@@ -86,6 +88,9 @@ export class Publisher {
 
   // Rows whose id is not text are never merged, so each of them is a session of its own.
   private hashOf(record: JsonObject, rawId: string): string {
+    // Two projects often give out the same label. A hash of the project's name would let it be guessed.
+    if (this.settings.isShared && typeof record.session_id === "string" && rawId !== "")
+      return shortHash(JSON.stringify([rawId, record.started_at]));
     if (typeof record.session_id === "string" && rawId !== "") return shortHash(JSON.stringify(rawId));
     const count = (this.timesSeen.get(rawId) ?? 0) + 1;
     this.timesSeen.set(rawId, count);
