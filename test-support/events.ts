@@ -54,3 +54,22 @@ export function history(records, files = {}, root = undefined) {
   for (const [name, rows] of Object.entries(files)) write(join(made.metrics, name), jsonl(rows));
   return made;
 }
+
+/** The STATE.md of session 1, which ran from 10:00 to 11:30. A field that is undefined is left out. */
+export function stateFile(root, changes = {}, folder = ".claude") {
+  const fields = {
+    "schema-version": 1,
+    "session-type": "deep",
+    branch: "work",
+    issues: "[1, #2",
+    started_at: "2026-04-07T12:00:00+02:00",
+    status: "completed # by hand",
+    updated: '"2026-04-07T11:30:00Z"',
+    session: "label",
+    "session-id": uuid(1),
+    "session-start-ref": "0123456",
+    ...changes,
+  };
+  const lines = Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${value}`));
+  return write(join(root, folder, "STATE.md"), ["\ufeff---", ...lines, "---", "status: active", ""].join("\r\n"));
+}

@@ -16,6 +16,10 @@ serveScreen(() => {
       tally.add(event, kind, source);
       return true;
     },
-    summary: (): Stretch => ({ earliest: source.earliest, sessions: [...tally.traces.values()] }),
+    summary: (): Stretch => ({
+      earliest: source.earliest,
+      sessions: [...tally.traces.values()],
+      withoutUuid: tally.withoutUuid,
+    }),
   };
 });

@@ -1,6 +1,7 @@
 export { CanonicalRecords } from "./canonical.js";
 export {
   AGENT_COUNTERS,
+  isBackfillStub,
   isCount,
   isMeasuredSession,
   isRealSession,

@@ -23,9 +23,11 @@ import { withRepairLock } from "@ledger/repair-engine";
 import { classOf, type StubClass, type UnmeasuredReason } from "../evidence.js";
 import type { ReadOptions } from "../history/events.js";
 import { type History, readHistory } from "../history/history.js";
+import { readSessionStates } from "../history/state-file.js";
 import type { Trace } from "../history/trace.js";
 import { type Census, eventCounts } from "../report.js";
-import { livenessTest } from "./liveness.js";
+import { completedRowFor, type Finished, finishedSessions } from "./completed.js";
+import { type LivenessTest, livenessTest } from "./liveness.js";
 import { claim, isClaimedByAnother, markerPath, OURS } from "./marker.js";
 import { Recorded } from "./recorded.js";
 import { type Stub, stubFor } from "./stub.js";
@@ -38,7 +40,7 @@ export interface BackfillOptions extends Context, ReadOptions, LockOptions {
   now?: () => Date;
 }
 
-/** Why a session that left events gets no stub. */
+/** Why a session gets no stub. */
 export const SKIP_REASONS = {
   recorded: "already in the ledger",
   live: "may still be running",
@@ -58,6 +60,7 @@ export interface BackfillReport extends Pick<Census, "events" | "event_problems"
   sessions_ledger: "read" | "missing";
   /** Sessions that left events. */
   sessions: number;
+  /** The rows added, of `stubs` and `completed` together. */
   written: number;
   stubs: {
     session_id: string;
@@ -66,14 +69,18 @@ export interface BackfillReport extends Pick<Census, "events" | "event_problems"
     reason: UnmeasuredReason | null;
     record: JsonObject;
   }[];
+  /** The rows for sessions whose STATE.md says that they finished. */
+  completed: { session_id: string; state_file: string; record: JsonObject }[];
   skipped: Record<SkipReason, number>;
+  /** Events that can give no stub, by what else they call their session: the commonest first, and null for no name. */
+  events_without_uuid: { total: number; by_name: { name: string | null; events: number }[] };
   /** The markers behind `skipped.claimed`. */
   claimed_markers: string[];
   /** The ledger before the stubs were added. */
   backup_path?: string;
 }
 
-/** Writes an `abandoned` stub for each session that left events and no row. */
+/** Writes an `abandoned` stub for each session that left events and no row, and a `completed` one where its STATE.md says so. */
 export async function backfillSessions(options: BackfillOptions): Promise<BackfillReport> {
   const root = rootForWriting(options);
   const checkout = options.repoRoot === undefined ? findProjectRoot(options) : root;
@@ -81,11 +88,12 @@ export async function backfillSessions(options: BackfillOptions): Promise<Backfi
   requireInMetrics(root, file);
   const history = await readHistory(root, checkout, options);
   const isLive = livenessTest([root, checkout], (options.now?.() ?? new Date()).getTime());
-  const run = (locked?: LockedFile) => backfill({ root, file, history, isLive }, options, locked);
+  const finished = finishedSessions(readSessionStates([checkout, root], options), history.events);
+  const run = (locked?: LockedFile) => backfill({ root, file, history, finished, isLive }, options, locked);
   const wasAbsent = isAbsent(file);
   // A ledger is started only for stubs that there are.
-  if (!options.apply || history.events.traces.size === 0 || (wasAbsent && (await run()).stubs.length === 0))
-    return run();
+  const candidates = history.events.traces.size + finished.length;
+  if (!options.apply || candidates === 0 || (wasAbsent && rowsIn(await run()).length === 0)) return run();
   if (wasAbsent) appendRows(file, Buffer.alloc(0));
   // The ledger is read under the lock, so that a second backfill sees the rows of the first.
   const report = await withRepairLock(file, { lockTimeoutMs: 30_000, ...options }, run);
@@ -96,7 +104,8 @@ interface Setting {
   root: string;
   file: string;
   history: History;
-  isLive(trace: Trace): boolean;
+  finished: Finished[];
+  isLive: LivenessTest;
 }
 
 /** It writes only to a ledger that is `locked`. */
@@ -111,14 +120,41 @@ async function backfill(setting: Setting, options: BackfillOptions, locked?: Loc
     sessions: history.events.traces.size,
     written: 0,
     stubs: [],
+    completed: [],
     skipped: { recorded: 0, live: 0, "no-run": 0, "damaged-row": 0, claimed: 0, undated: 0 },
+    events_without_uuid: withoutUuid(history),
     claimed_markers: [],
     ...eventCounts(history.events),
   };
   const recorded = await Recorded.read(file, signal);
-  const oldestFirst = [...history.events.traces.values()].sort(
-    (a, b) => a.firstOwnEvent - b.firstOwnEvent || (a.uuid < b.uuid ? -1 : 1),
-  );
+  const markers: string[] = [];
+  const tryClaim = (name: string) => {
+    const marker = markerPath(metricsFolder(root), name);
+    const isOurs = locked ? claim(marker) : !isClaimedByAnother(marker);
+    (isOurs ? markers : report.claimed_markers).push(marker);
+    if (!isOurs) report.skipped.claimed++;
+    return isOurs;
+  };
+  const decided = new Set<Trace | string>();
+  for (const session of setting.finished) {
+    const { state, uuid, trace } = session;
+    // Two checkouts can hold the same STATE.md.
+    const key = trace ?? `${uuid} ${state.label} ${state.started}`;
+    if (decided.has(key)) continue;
+    decided.add(key);
+    const record = completedRowFor(session, recorded, setting);
+    if (typeof record === "string") {
+      report.skipped[record]++;
+      continue;
+    }
+    recorded.add(record);
+    if (tryClaim(`completed-${uuid ?? record.session_id}`))
+      report.completed.push({ session_id: record.session_id, state_file: state.path, record });
+  }
+
+  const oldestFirst = [...history.events.traces.values()]
+    .filter((trace) => !decided.has(trace))
+    .sort((a, b) => a.firstOwnEvent - b.firstOwnEvent || (a.uuid < b.uuid ? -1 : 1));
   for (const trace of oldestFirst) {
     const stub = decide(trace, recorded, setting);
     if (typeof stub === "string") {
@@ -126,14 +162,9 @@ async function backfill(setting: Setting, options: BackfillOptions, locked?: Loc
       continue;
     }
     const { record, measurement } = stub;
-    const marker = markerPath(metricsFolder(root), record.session_id);
     // Taken either way, so that the preview and the apply give later sessions the same ids.
     recorded.ids.add(record.session_id);
-    if (locked ? !claim(marker) : isClaimedByAnother(marker)) {
-      report.skipped.claimed++;
-      report.claimed_markers.push(marker);
-      continue;
-    }
+    if (!tryClaim(record.session_id)) continue;
     const stubClass = measurement.reason === null ? classOf(measurement.evidence) : "unmeasured";
     report.stubs.push({
       session_id: record.session_id,
@@ -143,25 +174,37 @@ async function backfill(setting: Setting, options: BackfillOptions, locked?: Loc
       record,
     });
   }
-  if (!locked || report.stubs.length === 0) return report;
-  return { ...report, written: report.stubs.length, backup_path: await append(locked, report, options) };
+  const rows = rowsIn(report);
+  if (!locked || rows.length === 0) return report;
+  return { ...report, written: rows.length, backup_path: await append(locked, rows, markers, options) };
+}
+
+function rowsIn({ stubs, completed }: BackfillReport): JsonObject[] {
+  return [...stubs, ...completed].map(({ record }) => record);
+}
+
+function withoutUuid({ events }: History): BackfillReport["events_without_uuid"] {
+  const counts = [...events.withoutUuid].map(([name, count]) => ({ name, events: count }));
+  counts.sort((a, b) => b.events - a.events || ((a.name ?? "") < (b.name ?? "") ? -1 : 1));
+  return { total: counts.reduce((sum, each) => sum + each.events, 0), by_name: counts };
 }
 
 /** Through the one write path, whose receipt lets `harn undo` take the stubs and their markers away again. */
 async function append(
   file: LockedFile,
-  { stubs, repo_root }: BackfillReport,
+  rows: JsonObject[],
+  markers: string[],
   { signal, now }: BackfillOptions,
 ): Promise<string> {
   const size = await settledSize(file);
   const isTorn = size > 0 && readSpan(file, { start: size - 1, end: size }).toString() !== "\n";
-  const text = (isTorn ? "\n" : "") + stubs.map(({ record }) => `${JSON.stringify(record)}\n`).join("");
+  const text = (isTorn ? "\n" : "") + rows.map((record) => `${JSON.stringify(record)}\n`).join("");
   const sha256 = process.getBuiltinModule("node:crypto").hash("sha256", OURS);
-  const created = stubs.map(({ session_id: id }) => ({ name: basename(markerPath(repo_root, id)), sha256 }));
+  const created = markers.map((marker) => ({ name: basename(marker), sha256 }));
   const { backupPath, rollback } = await applyEdits(file, {
     ...{ operation: "backfill", liveWriter: "carry", signal, now, base: await fingerprintOf(file, size) },
     edits: [{ start: size, end: size, text }],
-    note: { summary: `backfill ${plural(stubs.length, "stub")}`, created },
+    note: { summary: `backfill ${plural(rows.length, "stub")}`, created },
   });
   if (rollback) throw new HarnError("io_error", `the stubs were not kept: ${rollback.cause}`);
   return backupPath;

@@ -10,8 +10,10 @@ import type { Trace } from "../history/trace.js";
 const HOUR_MS = 60 * 60 * 1000;
 const DEFAULT_TTL_MS = 4 * HOUR_MS;
 
+export type LivenessTest = (session: Pick<Trace, "uuid" | "labels" | "ended" | "lastOwnEvent" | "starts">) => boolean;
+
 /** Tells the sessions that may still be running, and would write their own row. */
-export function livenessTest(checkouts: string[], now: number): (trace: Trace) => boolean {
+export function livenessTest(checkouts: string[], now: number): LivenessTest {
   const locks = [...new Set(checkouts)].flatMap(
     (root) => readLiveLock(join(root, ".orchestrator", "session.lock"), now) ?? [],
   );

@@ -1,17 +1,26 @@
-import { HarnError, type JsonObject } from "@ledger/findings";
-import { isText, isUuid, looksLikeSession } from "@ledger/ledger-schema";
+import { HarnError, type JsonObject, stringOf } from "@ledger/findings";
+import { isBackfillStub, isText, isUuid, looksLikeSession } from "@ledger/ledger-schema";
 import { isAbsent } from "@ledger/project";
 import type { Events } from "../history/events.js";
 import { readLog } from "../history/log-file.js";
-import { timeOf } from "../history/time.js";
+import { isNear } from "../history/state-file.js";
+import { type Span, timeOf } from "../history/time.js";
 import type { Trace } from "../history/trace.js";
+
+export interface KnownRow extends Span {
+  id: string | undefined;
+  label: string | undefined;
+  rawId: string | undefined;
+  isAbandonedStub: boolean;
+}
 
 /** Which sessions the ledger already has a row for. */
 export class Recorded {
   readonly ids = new Set<string>();
   private readonly uuids = new Set<string>();
   /** The times of rows that have only a label to be known by. */
-  private readonly spansByLabel = new Map<string, { from: number; to: number }[]>();
+  private readonly spansByLabel = new Map<string, Span[]>();
+  private readonly rows: KnownRow[] = [];
   /** The UUIDs and labels in lines that cannot be read, any of which may have been a session's row. */
   private inDamage = new Set<string>();
 
@@ -30,8 +39,15 @@ export class Recorded {
     if (isText(id)) this.ids.add(id);
     const uuids = [record.raw_session_id, id].filter(isUuid);
     for (const uuid of uuids) this.uuids.add(uuid.toLowerCase());
-    if (uuids.length > 0) return;
     const span = { from: timeOf(record.started_at), to: timeOf(record.completed_at ?? record.ended_at) };
+    this.rows.push({
+      ...span,
+      id: stringOf(id),
+      label: stringOf(record.semantic_session_id),
+      rawId: stringOf(record.raw_session_id),
+      isAbandonedStub: record.status === "abandoned" && isBackfillStub(record),
+    });
+    if (uuids.length > 0) return;
     for (const label of [id, record.semantic_session_id].filter(isText))
       this.spansByLabel.set(label, [...(this.spansByLabel.get(label) ?? []), span]);
   }
@@ -39,14 +55,27 @@ export class Recorded {
   has(trace: Trace, events: Events): boolean {
     if (this.uuids.has(trace.uuid.toLowerCase())) return true;
     // Where sessions share a label, its row is that of any whose time it does not clearly miss.
-    const misses = ({ from, to }: { from: number; to: number }) =>
-      to < trace.firstOwnEvent || from > trace.lastOwnEvent;
+    const misses = ({ from, to }: Span) => to < trace.firstOwnEvent || from > trace.lastOwnEvent;
     return trace.labels.some((label) =>
       this.spansByLabel.get(label)?.some((span) => events.tracesLabelled(label).length === 1 || !misses(span)),
     );
   }
 
-  isNamedInDamage({ uuid, labels }: Trace): boolean {
+  /** A session's rows. Where both have a UUID that decides, and otherwise the label and the time do. */
+  rowsOf(uuid: string | undefined, label: string | undefined, span: Span): KnownRow[] {
+    return this.rows.filter((row) => {
+      const uuids = [row.rawId, row.id].filter(isUuid);
+      if (uuid !== undefined && uuids.length > 0)
+        return uuids.some((each) => each.toLowerCase() === uuid.toLowerCase());
+      return label !== undefined && (row.id === label || row.label === label) && isNear(row, span);
+    });
+  }
+
+  isHeldBesides(id: string, own: KnownRow[]): boolean {
+    return this.rows.some((row) => row.id === id && !own.includes(row));
+  }
+
+  isNamedInDamage({ uuid, labels }: Pick<Trace, "uuid" | "labels">): boolean {
     return [uuid, ...labels].some((name) => this.inDamage.has(name));
   }
 }

@@ -17,44 +17,69 @@ const PLACEHOLDERS = {
   total_files_changed: 0,
 };
 
-/** The row for a session that wrote none. Whatever the events do not state is flagged. */
+/** What is known of a session that wrote no row. Times are milliseconds. */
+export interface Facts {
+  uuid: string | undefined;
+  start: number;
+  end: number;
+  isStartStated: boolean;
+  isEndStated: boolean;
+  type: string | undefined;
+  branch: string | undefined;
+  profile: string | undefined;
+}
+
+/** The row for a session that wrote none. */
 export function stubFor(trace: Trace, history: History, isTaken: (id: string) => boolean): Stub {
+  const facts = factsOf(trace);
+  const prefix = `${facts.branch ?? "unknown"}-${new Date(facts.start).toISOString().slice(0, 10)}`;
+  const measurement = measure(trace.uuid, facts.end, history);
+  return { record: rowOf(identityOf(trace, prefix, isTaken), facts, measurement), measurement };
+}
+
+export function factsOf(trace: Trace): Facts {
   const starts = trace.startsInOrder();
   const stated = starts.findLast(({ time }) => !Number.isNaN(time))?.time;
   const start = stated ?? trace.firstOwnEvent;
   const stop = Math.max(trace.lastTurnStop, trace.ended);
-  const isEndEstimated = stop < start;
-  const end = Math.max(start, Number.isFinite(stop) ? stop : trace.lastOwnEvent);
-  const branch = starts.findLast((event) => event.branch)?.branch;
-  const type = [trace.shape?.type, trace.lock?.mode].find(isSessionType);
-  const profile = trace.shape?.profile;
-  const startedAt = new Date(start).toISOString();
-  const measurement = measure(trace.uuid, end, history);
+  return {
+    uuid: trace.uuid,
+    start,
+    end: Math.max(start, Number.isFinite(stop) ? stop : trace.lastOwnEvent),
+    isStartStated: stated !== undefined,
+    isEndStated: stop >= start,
+    type: [trace.shape?.type, trace.lock?.mode].find(isSessionType),
+    branch: starts.findLast((event) => event.branch)?.branch,
+    profile: [trace.shape?.profile].find(isText),
+  };
+}
 
-  const record = {
-    ...identityOf(trace, `${branch ?? "unknown"}-${startedAt.slice(0, 10)}`, isTaken),
+/** An abandoned stub. Whatever the facts do not state is flagged. */
+export function rowOf(identity: { session_id: string }, facts: Facts, measurement?: Measurement): Stub["record"] {
+  const { uuid, type, branch, profile, isStartStated, isEndStated } = facts;
+  return {
+    ...identity,
     session_type: type ?? "unknown",
-    started_at: startedAt,
-    completed_at: new Date(end).toISOString(),
+    started_at: new Date(facts.start).toISOString(),
+    completed_at: new Date(facts.end).toISOString(),
     ...PLACEHOLDERS,
     status: "abandoned",
     effectiveness: { carryover: null },
     branch: branch ?? null,
-    raw_session_id: trace.uuid,
-    ...(isText(profile) && { session_profile: profile }),
-    ...(measurement.reason === null && { work_evidence: measurement.evidence }),
+    ...(uuid !== undefined && { raw_session_id: uuid }),
+    ...(profile !== undefined && { session_profile: profile }),
+    ...(measurement?.reason === null && { work_evidence: measurement.evidence }),
     ...(type === undefined && { _session_type_inferred: true, _synthetic: true }),
-    ...(isEndEstimated && { _completed_at_estimated: true }),
+    ...(!isEndStated && { _completed_at_estimated: true }),
     _backfill_source: "events-jsonl",
     _backfill_incomplete_fields: [
       ...Object.keys(PLACEHOLDERS),
-      ...(stated === undefined ? ["started_at"] : []),
-      ...(isEndEstimated ? ["completed_at"] : []),
+      ...(isStartStated ? [] : ["started_at"]),
+      ...(isEndStated ? [] : ["completed_at"]),
       ...(branch === undefined ? ["branch"] : []),
     ],
     schema_version: 2,
   };
-  return { record, measurement };
 }
 
 function identityOf({ uuid, labels }: Trace, prefix: string, isTaken: (id: string) => boolean) {

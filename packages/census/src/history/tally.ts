@@ -1,5 +1,5 @@
 import type { JsonObject } from "@ledger/findings";
-import { isUuid } from "@ledger/ledger-schema";
+import { isText, isUuid } from "@ledger/ledger-schema";
 import type { EventKind } from "./kinds.js";
 import { eventTimeOf } from "./time.js";
 import { type Counts, type Source, Trace } from "./trace.js";
@@ -8,24 +8,35 @@ import { type Counts, type Source, Trace } from "./trace.js";
 export interface Stretch {
   earliest: number;
   sessions: Counts[];
+  withoutUuid: Map<string | null, number>;
 }
 
 /** A trace for each session of the events added so far. */
 export class Tally {
   /** By UUID in lower case. */
   readonly traces = new Map<string, Trace>();
+  /** How many events belong to no trace, by the other name that they give their session. */
+  readonly withoutUuid = new Map<string | null, number>();
   private readonly recent = new Array<Trace | undefined>(256).fill(undefined);
 
   add(event: JsonObject, kind: EventKind, source: Source): void {
     const id = event.session_id;
     const time = eventTimeOf(event.timestamp);
     if (time < source.earliest) source.earliest = time;
-    if (typeof id === "string") this.traceOf(id)?.add(event, kind, time, source);
+    const trace = typeof id === "string" ? this.traceOf(id) : undefined;
+    if (trace) trace.add(event, kind, time, source);
+    // A rotation is about the file, and never had a session.
+    else if (kind !== "rotated") this.countWithoutUuid([event.semantic_session_id, id].find(isText) ?? null, 1);
   }
 
-  merge({ earliest, sessions }: Stretch, source: Source): void {
+  merge({ earliest, sessions, withoutUuid }: Stretch, source: Source): void {
     source.earliest = Math.min(source.earliest, earliest);
     for (const counts of sessions) this.traceOf(counts.uuid)?.merge(counts);
+    for (const [name, count] of withoutUuid) this.countWithoutUuid(name, count);
+  }
+
+  private countWithoutUuid(name: string | null, count: number): void {
+    this.withoutUuid.set(name, (this.withoutUuid.get(name) ?? 0) + count);
   }
 
   private traceOf(id: string): Trace | undefined {

@@ -1,6 +1,12 @@
 // Date.parse alone would also accept "1", and read a time without a zone in this machine's.
 const WITH_ZONE = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*(?:Z|[+-]\d\d:?\d\d)$/;
 
+/** In milliseconds. A bound that is not known is NaN. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
 /** Milliseconds, or NaN for anything that does not name one instant. */
 export function timeOf(value: unknown): number {
   return typeof value === "string" && WITH_ZONE.test(value) ? Date.parse(value) : Number.NaN;
