@@ -6,6 +6,7 @@ export {
   type SkipReason,
 } from "./backfill/backfill.js";
 export { type CensusOptions, takeCensus } from "./census.js";
+export { provenFields } from "./enrich.js";
 export {
   STUB_CLASSES,
   type StubClass,

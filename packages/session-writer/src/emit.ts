@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { identifySession } from "@ledger/census";
+import { provenFields } from "@ledger/census";
 import { HarnError, isJsonObject, type JsonObject } from "@ledger/findings";
 import {
   appendRows,
@@ -12,7 +12,7 @@ import {
   whyNotJson,
 } from "@ledger/jsonl";
 import { type SessionRecord, type Violation, validateSession } from "@ledger/ledger-schema";
-import { type Context, requireInMetrics, rootForWriting, sessionLedgerPath } from "@ledger/project";
+import { type Context, findProjectRoot, requireInMetrics, rootForWriting, sessionLedgerPath } from "@ledger/project";
 import { NORMALISERS } from "./normalise.js";
 
 export interface EmitOptions extends Context {
@@ -48,8 +48,11 @@ export async function emitSession(json: string, options: EmitOptions): Promise<E
   const { ok, violations } = validateSession(record);
   if (!ok) return { action: "rejected", violations };
 
-  // Another file need not be this project's ledger, so this project's events prove nothing about it.
-  const proven = path === sessionLedgerPath(root) ? await identifySession(root, record as SessionRecord) : undefined;
+  // Another file need not be this project's ledger, so this project's files prove nothing about it.
+  const checkout = options.repoRoot === undefined ? findProjectRoot(options) : root;
+  const place = { ...options, ledgerRoot: root, checkout };
+  const proven =
+    path === sessionLedgerPath(root) ? await provenFields(record as SessionRecord & JsonObject, place) : undefined;
   const additions = Object.entries({ ...proven, schema_version: SCHEMA_VERSION });
   edit(
     additions.flatMap(([key, value]) => ((record[key] ?? null) === null ? [{ op: "set", path: [key], value }] : [])),

@@ -9,7 +9,7 @@ export const sessionsEmit = command({
   path: ["sessions", "emit"],
   summary: "validate one record and append it to the ledger",
   description:
-    "Validates one session record and appends it to the ledger, on a line of its own. A rejected record has all its faults listed, and nothing is written. The result is printed as JSON.",
+    "Validates one session record and appends it to the ledger, on a line of its own. It adds the session's UUID, profile, start commit and token totals where the project's other files prove them. A rejected record has all its faults listed, and nothing is written. The result is printed as JSON.",
   options: {
     "--entry <json>": "the record (default: read it from stdin)",
     ...PROJECT_OPTION,
@@ -26,7 +26,13 @@ export const sessionsEmit = command({
   async run(invocation) {
     const { host, flags, terminal } = invocation;
     const { repoRoot, file } = flags;
-    const result = await emitSession(await recordText(invocation), { cwd: host.cwd, env: host.env, repoRoot, file });
+    const result = await emitSession(await recordText(invocation), {
+      cwd: host.cwd,
+      env: host.env,
+      repoRoot,
+      file,
+      onWarning: (message) => terminal.complain(message),
+    });
     if (result.action === "appended") {
       if (!flags.json) writeJson(host.stdout, result);
       return { exitCode: 0, json: result };
