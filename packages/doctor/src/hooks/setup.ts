@@ -8,6 +8,7 @@ import { type Context, keepsSessions } from "@ledger/project";
 import { examineAgent } from "./agent.js";
 import { setKeeping } from "./keeping.js";
 import { programFault } from "./program.js";
+import { installScript, isOurs, removeScript, scriptsIn } from "./scripts.js";
 
 export interface SetupOptions extends Context {
   /** The project. Without one, the user's own settings are changed. */
@@ -17,7 +18,7 @@ export interface SetupOptions extends Context {
 }
 
 export interface Change {
-  /** An agent's name, `ledger`, `git` or `keep`. */
+  /** An agent's name, `ledger`, `git`, `script` or `keep`. */
   target: string;
   path: string | null;
   action: string;
@@ -35,9 +36,10 @@ const INIT_EACH_PROJECT =
   "Run harn init in each project whose sessions and commits you want recorded. Elsewhere these hooks record nothing.";
 
 /** Adds the hooks, and says what is left for the user to do. `bins` is the folder of this install's programs,
- * and `keep` whether the user's own hooks are to keep every session: by default as they chose before, or else yes. */
+ * and `keep` whether the user's own hooks are to keep every session: by default as they chose before, or else yes.
+ * With `scripts`, a project also gets the runbook's scripts. */
 export async function addHooks(
-  options: SetupOptions & { bins: string; now: Date; keep?: boolean | undefined },
+  options: SetupOptions & { bins: string; now: Date; keep?: boolean | undefined; scripts?: boolean | undefined },
 ): Promise<{ changes: Change[]; todo: string[] }> {
   const { root, agents, env, bins, dryRun, now } = options;
   const install = (agent: AgentName) =>
@@ -48,6 +50,8 @@ export async function addHooks(
   if (root !== undefined) {
     steps.push(["ledger", () => startRecording(root, { dryRun, now })]);
     steps.push(["git", () => installGitHook({ cwd: root, env }, { dryRun, ownBin: join(bins, "harn.cjs") })]);
+    for (const script of options.scripts ? scriptsIn(root) : [])
+      steps.push(["script", () => installScript(script, options)]);
   } else steps.push(["keep", () => setKeeping(options.keep ?? keepsSessions(options) ?? true, options)]);
   const changes = await perform(steps);
   const hooked = agents.filter((agent) => changes.some(({ target, error }) => target === agent && !error));
@@ -58,7 +62,7 @@ export async function addHooks(
   return { changes, todo: root === undefined ? [...todo, INIT_EACH_PROJECT] : todo };
 }
 
-/** With `stopsRecording`, the project's git hook goes too, and its ledger if that has recorded nothing, or the user's keeping ends. */
+/** With `stopsRecording`, the project's git hook and unedited scripts go too, and its ledger if that has recorded nothing, or the user's keeping ends. */
 export function removeHooks(options: SetupOptions & { stopsRecording: boolean }): Promise<Change[]> {
   const { root, agents, env, stopsRecording } = options;
   const uninstall = (agent: AgentName) =>
@@ -67,6 +71,7 @@ export function removeHooks(options: SetupOptions & { stopsRecording: boolean })
   if (root !== undefined && stopsRecording) {
     steps.push(["ledger", () => stopRecording(root, options)]);
     steps.push(["git", () => uninstallGitHook({ cwd: root, env }, options)]);
+    for (const script of scriptsIn(root).filter(isOurs)) steps.push(["script", () => removeScript(script, options)]);
   } else if (stopsRecording && keepsSessions(options) !== undefined)
     steps.push(["keep", () => setKeeping(undefined, options)]);
   return perform(steps);

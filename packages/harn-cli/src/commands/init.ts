@@ -22,6 +22,7 @@ const NOTES: Record<string, string> = {
   "no-git": "no repository with hooks here, so commits are not recorded",
   keeping: "the hooks copy every session here, prompts included; only you can read it. --no-keep leaves that out",
   "no-keep": "the hooks copy no session; what is here already stays",
+  edited: "someone has changed it since harn wrote it, so it is left as it is",
   kept: "it holds history, so delete it yourself if you want it gone",
 };
 
@@ -34,6 +35,7 @@ export const init = command({
     "Merges harn's hooks into each agent's project settings, keeping everything else, starts the coordination ledger, and adds a git hook that records who made each commit. The settings are safe to commit: for a teammate without harn the hooks do nothing. Running it again changes nothing. With --user it adds hooks to your own settings instead. Those also reach an agent that is started in a subfolder, copy every session into the keep, and record only in projects that were set up without the flag.",
   options: {
     "--agent <names…>": `of ${AGENT_NAMES.join(", ")} (default: all but cursor)`,
+    "--scripts": "also write the ledger's check, repair and census scripts into scripts/, to be committed",
     "--no-keep": "with --user: do not copy sessions into the keep",
     "--keep": "with --user: copy them again, after --no-keep",
     ...OPTIONS,
@@ -49,12 +51,14 @@ export const init = command({
       throw misuse(
         `${root} is your home folder, whose settings are those of every project; run this in a project, or add --user`,
       );
-    const { noKeep, keep } = invocation.flags;
+    const { noKeep, keep, scripts } = invocation.flags;
+    if (scripts && !root) throw misuse("--scripts writes into a project, so it does not go with --user");
     if ((noKeep || keep) && root)
       throw misuse("--keep and --no-keep go with --user, since only your own hooks keep sessions");
     const { changes, todo } = await addHooks({
       ...options,
       keep: noKeep ? false : keep,
+      scripts,
       now: host.now(),
       bins: resolve(host.scripts, "../bin"),
     });
@@ -66,7 +70,7 @@ export const uninit = command({
   path: ["uninit"],
   summary: "take harn's hooks out again",
   description:
-    "Removes harn's hooks, and leaves each settings file as it was before init. A coordination ledger that has recorded anything is kept, and your own hooks stop recording in it. With --user it removes your own hooks, and no project's.",
+    "Removes harn's hooks, and leaves each settings file as it was before init. The scripts of init --scripts go too, unless they were edited. A coordination ledger that has recorded anything is kept, and your own hooks stop recording in it. With --user it removes your own hooks, and no project's.",
   options: { "--agent <names…>": "only from these agents' settings", ...OPTIONS },
   examples: ["harn uninit", "harn uninit --user", "harn uninit --agent cursor"],
   exitCodes: EXIT_CODES,
