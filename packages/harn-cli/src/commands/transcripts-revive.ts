@@ -28,10 +28,7 @@ export const transcriptsRevive = command({
     "--into <folder>": "make it a session of this project folder, as on another machine",
     "--from <keep>": "another keep, such as one copied from another machine",
   },
-  examples: [
-    "harn transcripts revive de300000",
-    "harn transcripts revive de300000 --from ~/old-keep --into . --apply",
-  ],
+  examples: ["harn transcripts revive de300000", "harn transcripts revive de300000 --from ~/old-keep --into . --apply"],
   exitCodes: {
     0: "done, or previewed",
     1: "a bad flag, or the keep has no such session",
@@ -82,8 +79,7 @@ export const transcriptsRevive = command({
     if (having("previewed") > 0) {
       terminal.line("This was a preview. Nothing was written.");
       terminal.next([`${again} --apply`]);
-    } else
-      terminal.next(usable.flatMap(nextFor));
+    } else terminal.next(usable.flatMap(nextFor));
     return { exitCode: having("refused") > 0 ? 2 : revival.ok ? 0 : 4, json: revival };
   },
 });
@@ -129,7 +125,10 @@ function printSession(terminal: Terminal, session: RevivedSession, apply: boolea
     );
   }
   if (session.moved_to)
-    terminal.field(["ok", apply ? "moved" : "to move"], ` to ${cwd}, as ${session.moved_to}; another --into moves it on`);
+    terminal.field(
+      ["ok", apply ? "moved" : "to move"],
+      ` to ${cwd}, as ${session.moved_to}; another --into moves it on`,
+    );
   if (others.length > FILES_SHOWN)
     terminal.line(["faint", `  and ${others.length - FILES_SHOWN} more; --json lists them all`]);
   terminal.line();

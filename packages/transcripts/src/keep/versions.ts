@@ -14,16 +14,14 @@ export interface Version {
   isSound?: boolean;
 }
 
-const MOST = 0.75;
-
-/** The best first: a sound one that has most of the records, then the fullest, then the newest. `copies` come newest first. */
+/** The best first: a sound one that has at least half of the records, then the fullest, then the newest. `copies` come newest first. */
 export async function rankVersions(kept: Kept, copies: Copy[]): Promise<Version[]> {
   const versions: Version[] = [];
   for (const copy of copies) versions.push({ copy, isIntact: await isIntact(kept.folder, copy) });
   const rivals = versions.filter((version) => version.isIntact && version.copy.name.endsWith(".jsonl"));
   if (rivals.length > 1) for (const version of rivals) Object.assign(version, await inspect(kept, version.copy));
   // A fragment can be sound too, and a repair of the whole gives back more.
-  const least = MOST * Math.max(...versions.map(({ records = 0 }) => records));
+  const least = Math.max(...versions.map(({ records = 0 }) => records)) / 2;
   const merits = ({ isIntact, copy, isSound = true, records = 0 }: Version) =>
     [isIntact, copy.content.length > 0, isSound && records >= least, records].map(Number);
   return versions.sort(

@@ -7,5 +7,5 @@ export function titleOf({ format, id, onDisk, kept, trace }: Sighting, masker: M
   const own = onDisk && (onDisk.title ?? describe({ format, id, files: [onDisk.file] }).title);
   const title = asTitle((onDisk?.lost && kept?.manifest?.title) || own || kept?.manifest?.title || trace?.title || "");
   // A title without a space is cut within a word, which may be a credential.
-  return (/\S…$/.test(title) ? masker.message(title) : masker.text(title)) || null;
+  return (/\S\u2026$/.test(title) ? masker.message(title) : masker.text(title)) || null;
 }

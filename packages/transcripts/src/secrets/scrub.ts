@@ -36,17 +36,24 @@ const TAIL_BYTES = 64 * 1024;
 export const valuesIn = (seen: Iterable<Seen>) =>
   [...seen].flatMap(({ credentials }) => [...credentials].map(([value, { kind }]): [string, string] => [value, kind]));
 
-/** `known` are credentials from other sessions. */
-export async function scrub(subject: Subject, setting: Setting, known: [string, string][] = []): Promise<Scrubbed> {
-  const { env, signal } = setting;
-  const groups = groupsOf(subject, setting, setting.sideFiles);
-  const plain = await searchAll(groups, new Search(new CredentialFinder(env, known), signal, setting.onBytes));
-  const values = valuesIn(plain.values());
-  if (values.length === 0) return { status: "clean", seen: plain, linked: [] };
+/** The places that give a credential away by themselves. */
+export function firstLookAt(subject: Subject, setting: Setting): Promise<Map<Place, Seen>> {
+  const search = new Search(new CredentialFinder(setting.env), setting.signal, setting.onBytes);
+  return searchAll(groupsOf(subject, setting, setting.sideFiles), search);
+}
 
-  // A credential that one place gives away, as in TOKEN=…, may stand alone in another.
-  const search = new Search(new CredentialFinder(env, [...known, ...values]), signal);
-  const seen = await searchAll(groups, search);
+/** A credential that one place gives away, as in TOKEN=…, may stand alone in another. `known` has them all. */
+export async function scrub(
+  subject: Subject,
+  setting: Setting,
+  plain: Map<Place, Seen>,
+  known: Map<string, string>,
+): Promise<Scrubbed> {
+  const { env, signal } = setting;
+  if (known.size === 0) return { status: "clean", seen: plain, linked: [] };
+  const search = new Search(new CredentialFinder(env, known), signal, setting.onBytes);
+  const seen = await searchAll(groupsOf(subject, setting, setting.sideFiles), search);
+  if (valuesIn(seen.values()).length === 0) return { status: "clean", seen, linked: [] };
   const dirty = [...seen].flatMap(([place, { credentials }]) => (credentials.size > 0 ? place : []));
   const linked = dirty.flatMap(({ path }) =>
     (fs.statSync(path, { throwIfNoEntry: false })?.nlink ?? 0) > 1 ? path : [],

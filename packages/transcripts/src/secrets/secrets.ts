@@ -6,7 +6,7 @@ import type { TranscriptOptions } from "../check.js";
 import { type Agent, FORMATS, type KnownFormat } from "../formats.js";
 import { homeOf } from "../homes.js";
 import { SideFiles } from "./on-disk.js";
-import { type Scrubbed, scrub, valuesIn } from "./scrub.js";
+import { firstLookAt, type Scrubbed, scrub, valuesIn } from "./scrub.js";
 import { type Subject, selectSubjects } from "./select.js";
 
 export interface SecretsOptions extends TranscriptOptions, LockOptions {
@@ -55,35 +55,32 @@ export async function findSecrets(options: SecretsOptions): Promise<SecretsRepor
     options.onProgress?.(progress);
   };
   const setting = { ...options, sideFiles: new SideFiles(), onBytes };
-  const kinds = new Map<string, string>();
   const numbers = new Map<string, number>();
   const [sessions, linked] = [[] as SessionSecrets[], [] as string[]];
   const take = (subject: Subject, scrubbed: Scrubbed) => {
     for (const [{ path }, { fault }] of scrubbed.seen) if (fault) unchecked.push(`${path}: ${fault}`);
-    for (const [value, kind] of valuesIn(scrubbed.seen.values())) {
-      kinds.set(value, kind);
+    for (const [value] of valuesIn(scrubbed.seen.values()))
       if (!numbers.has(value)) numbers.set(value, numbers.size + 1);
-    }
     linked.push(...scrubbed.linked.map((path) => `the other hard link to ${path}`));
     const { status, reason = null } = scrubbed;
     const owner = { session_id: subject.id ?? null, agent: subject.format?.agent ?? null };
     if (status !== "clean") sessions.push({ ...owner, status, reason, files: filesOf(scrubbed, numbers) });
   };
-  // A credential that one session gives away, as in TOKEN=…, may stand alone in another.
-  const looks = new Map<Subject, Scrubbed>();
-  for (const subject of subjects) looks.set(subject, await scrub(subject, { ...setting, apply: false }));
-  const known = new Map([...looks.values()].flatMap(({ seen }) => valuesIn(seen.values())));
-  if (known.size > 0) progress.total *= 2;
-  for (const [subject, look] of looks) {
-    const own = new Set(valuesIn(look.seen.values()).map(([value]) => value));
-    const isSettled = own.size === known.size && (!options.apply || own.size === 0);
-    take(subject, isSettled ? look : await scrub(subject, setting, [...known]));
-  }
   // Each has the prompts of every project.
-  for (const format of options.all ? FORMATS : []) {
-    const histories = { format, paths: echoesOf(format, options).histories, isHistory: true };
-    take(histories, await scrub(histories, setting, [...kinds]));
-  }
+  const histories = (options.all ? FORMATS : []).map(
+    (format): Subject => ({ format, paths: echoesOf(format, options).histories, isHistory: true }),
+  );
+  const looks: { subject: Subject; plain: Scrubbed["seen"] }[] = [];
+  for (const subject of [...subjects, ...histories])
+    looks.push({ subject, plain: await firstLookAt(subject, setting) });
+  const known = new Map(looks.flatMap(({ plain }) => valuesIn(plain.values())));
+  if (known.size > 0) progress.total *= 2;
+  // Those that give a credential away go last, so that a run after a kill still learns it.
+  const tells = ({ plain }: (typeof looks)[number]) => Number(valuesIn(plain.values()).length > 0);
+  const results = new Map<Subject, Scrubbed>();
+  for (const { subject, plain } of looks.toSorted((a, b) => tells(a) - tells(b)))
+    results.set(subject, await scrub(subject, setting, plain, known));
+  for (const { subject } of looks) take(subject, results.get(subject) as Scrubbed);
 
   const echoes = FORMATS.filter(({ agent }) => sessions.some((each) => each.agent === agent)).flatMap((format) => {
     const { histories, others } = echoesOf(format, options);

@@ -42,7 +42,7 @@ export function asTitle(text: string): string {
     .slice(0, 10 * TITLE_CHARS)
     .replace(/\s+/g, " ")
     .trim();
-  return excerpt(line, TITLE_CHARS).replace(/ \S*…$/, " …");
+  return excerpt(line, TITLE_CHARS).replace(/ \S*\u2026$/, " …");
 }
 
 function startOf(headOf: (bytes: number) => Buffer): { prompt?: string | undefined; first: string } {
