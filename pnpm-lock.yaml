@@ -152,6 +152,9 @@ importers:
       '@ledger/project':
         specifier: workspace:^
         version: link:../project
+      '@ledger/secrets':
+        specifier: workspace:^
+        version: link:../secrets
       '@ledger/transcripts':
         specifier: workspace:^
         version: link:../transcripts

@@ -1,15 +1,17 @@
 import fs from "node:fs";
 import { resolve } from "node:path";
-import { HarnError } from "@ledger/findings";
+import { HarnError, stringOf } from "@ledger/findings";
 import { type Progress, peek } from "@ledger/jsonl";
 import { type Context, requireDirectory } from "@ledger/project";
-import { Transcript } from "@ledger/transcripts";
+import { LocalTranscripts, Transcript } from "@ledger/transcripts";
 import { CODE_REFS, type Commit, readChanges, readCommits, WITH_TRAILER } from "./git/commits.js";
 import { Objects } from "./git/objects.js";
 import { Repository } from "./git/repository.js";
-import type { Checkpoint, Link } from "./model.js";
-import { recordedCheckpoints } from "./record/recorded.js";
+import { type Checkpoint, checkpointsOf, type Link } from "./model.js";
+import { ownRecords, type Records, recordedCheckpoints } from "./record/recorded.js";
+import { readShared } from "./record/shared.js";
 import { judgeCheckpoints, timeOf } from "./rule/judge-store.js";
+import { sortOutCommits } from "./rule/own-commits.js";
 import { inOrder, mergeSession, type Session } from "./session.js";
 import { readCopies } from "./store/copies.js";
 import { readStore, type Store } from "./store/read.js";
@@ -28,6 +30,7 @@ export class Analysis {
   readonly linksById = new Map<string, Link[]>();
   /** Entire's, and those of our own ledger. Oldest first. */
   readonly checkpoints: Checkpoint[];
+  readonly local: LocalTranscripts;
 
   private constructor(
     readonly repository: Repository,
@@ -36,9 +39,11 @@ export class Analysis {
     readonly store: Store,
     /** Every commit that names a checkpoint. */
     readonly commits: Commit[],
+    readonly records: Records,
     recorded: Checkpoint[],
     private readonly options: Options,
   ) {
+    this.local = new LocalTranscripts(options);
     const byId = new Map(store.checkpoints.map((checkpoint) => [checkpoint.id, checkpoint]));
     for (const commit of commits) for (const id of commit.ids) byId.get(id)?.commits.push(commit);
     for (const link of store.checkpoints.flatMap(({ links }) => links)) link.time = timeOf(link);
@@ -55,12 +60,14 @@ export class Analysis {
     const objects = new Objects(repository);
     try {
       const refs = await findStoreRefs(repository);
-      const [store, commits, recorded] = await Promise.all([
+      const [store, commits, own] = await Promise.all([
         readStore(objects, refs),
         refs.length > 0 ? readCommits(repository, [...WITH_TRAILER, ...CODE_REFS]) : [],
-        recordedCheckpoints(repository, options.env),
+        ownRecords(repository, options.env),
       ]);
-      return await use(new Analysis(repository, objects, refs, store, commits, recorded, options));
+      const records = { ...own, shared: await readShared(repository, objects, own.own) };
+      const recorded = await recordedCheckpoints(repository, records);
+      return await use(new Analysis(repository, objects, refs, store, commits, records, recorded, options));
     } finally {
       objects.close();
     }
@@ -80,35 +87,16 @@ export class Analysis {
     return readCommits(this.repository, ["--max-count=200", "--all"]);
   }
 
-  /** The one session whose id is or starts with this. */
-  async findSession(prefix: string): Promise<string> {
-    const typed = prefix.replace(/[-.\u2026]+$/, "");
-    const ids = this.linksById.has(prefix)
-      ? [prefix]
-      : [...this.linksById.keys()].filter(
-          (id) => id.startsWith(typed) || id.replace(/^\d{4}-\d\d-\d\d-/, "").startsWith(typed),
-        );
-    if (ids.length === 1) return ids[0] as string;
-    if (ids.length > 1)
-      throw new HarnError(
-        "bad_argument",
-        `"${prefix}" starts ${ids.length} session ids: ${ids.slice(0, 5).join(", ")}`,
-      );
-    const hint = await this.fetchHint();
-    throw new HarnError(
-      "not_found",
-      hint ? `there is no checkpoint store; to bring one, run: ${hint}` : `no checkpoint lists a session "${prefix}"`,
-    );
-  }
-
   /** Reads and merges these sessions' transcripts. Without `keepText`, only what the rule needs stays in memory. */
   async readSessions(ids: Iterable<string>, { keepText = false } = {}): Promise<void> {
     const unread = [...new Set(ids)].filter((id) => !this.sessions.has(id));
     const wanted = unread.map((id) => this.linksById.get(id) ?? []);
     const read = new Map<string, Session>();
+    const natives = new Map<string, Transcript[]>();
+    for (const [id, path] of nativePathsOf(wanted)) natives.set(id, (await this.local.read(id, path)).transcripts);
     await readCopies(this.objects, wanted, (links, transcripts) => {
       const id = links[0]?.sessionId ?? "";
-      const all = [...transcripts, ...nativeTranscripts(links)];
+      const all = [...transcripts, ...(natives.get(id) ?? [])];
       read.set(id, mergeSession(id, links, all));
       for (const { messages } of keepText ? [] : all) {
         for (const message of messages) {
@@ -123,25 +111,20 @@ export class Analysis {
   }
 
   /** Reads what these checkpoints need, and gives their links verdicts. Our own got theirs when they were recorded. */
-  async judge(checkpoints = this.checkpoints): Promise<void> {
+  async judge(checkpoints = this.checkpoints, reading: { keepText?: boolean } = {}): Promise<void> {
     const entires = checkpoints.filter(({ store }) => store !== "harn");
     const ids = entires.flatMap(({ links }) => links.map(({ sessionId }) => sessionId));
-    await Promise.all([this.readSessions(ids), this.findChanges()]);
+    const related = [...new Set(ids)].flatMap((id) => checkpointsOf(this.linksById.get(id) ?? []));
+    await Promise.all([this.readSessions(ids, reading), this.findChanges([...entires, ...related])]);
     await judgeCheckpoints(entires, this.sessions, this.objects);
   }
 
-  // A squash says nothing about which files belong to which of its ids.
-  private async findChanges(): Promise<void> {
-    const open = this.store.checkpoints.filter(({ changes }) => !changes);
-    const own = (checkpoint: Checkpoint) => checkpoint.commits.filter(({ ids }) => ids.length === 1);
-    const changes = await readChanges(this.repository, open.flatMap(own));
-    for (const checkpoint of open) {
-      for (const files of own(checkpoint).flatMap((commit) => changes.get(commit) ?? [])) {
-        checkpoint.changes ??= new Map();
-        for (const [path, change] of files)
-          checkpoint.changes.set(path, [...(checkpoint.changes.get(path) ?? []), change]);
-      }
-    }
+  /** Reads what the commits of these checkpoints changed. */
+  async findChanges(checkpoints: Checkpoint[]): Promise<void> {
+    const open = [...new Set(checkpoints)].filter(({ store, strangers }) => store !== "harn" && !strangers);
+    const commits = open.flatMap((checkpoint) => checkpoint.commits.filter(({ ids }) => ids.length === 1));
+    const changes = await readChanges(this.repository, commits);
+    for (const checkpoint of open) sortOutCommits(checkpoint, changes);
   }
 }
 
@@ -149,7 +132,8 @@ export async function openRepository({ cwd, repoRoot, env }: Options): Promise<R
   const path = resolve(cwd, repoRoot ?? ".");
   requireDirectory(path);
   const repository = new Repository(path, env);
-  await repository.run(["rev-parse", "--git-dir"]).catch((error: Error) => {
+  const checks = [repository.run(["rev-parse", "--git-dir"]), repository.requireRecentGit()];
+  await Promise.all(checks).catch((error: Error) => {
     throw /not a git repository/i.test(error.message)
       ? new HarnError("not_found", `${path} is not in a git repository`)
       : error;
@@ -158,11 +142,9 @@ export async function openRepository({ cwd, repoRoot, env }: Options): Promise<R
 }
 
 /** Our own ledger copies no transcript, and only says where the agent keeps it. */
-function nativeTranscripts(links: Link[]): Transcript[] {
-  const paths = new Set(
-    links.map(({ checkpoint, metadata }) => checkpoint.store === "harn" && metadata.transcript_path),
-  );
-  return [...paths].flatMap((path) => (typeof path === "string" && readNative(path)) || []);
+function nativePathsOf(sessions: Link[][]): Map<string, string | undefined> {
+  const ours = sessions.flat().filter(({ checkpoint }) => checkpoint.store === "harn");
+  return new Map(ours.map(({ sessionId, metadata }) => [sessionId, stringOf(metadata.transcript_path)]));
 }
 
 /** Undefined also when the agent has deleted it since. */

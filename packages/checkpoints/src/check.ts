@@ -1,10 +1,11 @@
 import { type Finding, type FixKind, firstFew, HarnError, plural } from "@ledger/findings";
 import { Analysis, type Options } from "./analysis.js";
 import { CHECKPOINT_DEFECTS } from "./defects.js";
-import { type Commit, readCommits } from "./git/commits.js";
+import { type Commit, commitNamed, readCommits } from "./git/commits.js";
 import { type ListedCheckpoint, listed } from "./list.js";
-import { type Checkpoint, checkpointsOf, type Link } from "./model.js";
+import { type Checkpoint, checkpointsOf, type Link, linksOnce } from "./model.js";
 import { removableLinks } from "./repair/choose.js";
+import { cameUndone } from "./repair/undone.js";
 import { isMarkedReview, type Session, twinsAmong } from "./session.js";
 import { fetchCommand } from "./store/refs.js";
 
@@ -46,10 +47,12 @@ export function checkCheckpoints(
 
     const entires = checkpoints.filter(({ store }) => store !== "harn");
     const findings = new Findings(analysis, entires, new Set((await removableLinks(analysis, entires)).removed));
+    findings.addUndone(await cameUndone(analysis, entires));
     if (analysis.refs.length > 0) findings.addDangling(commits);
     else findings.addUnfetched(recent ?? (await analysis.latestCommits()));
     const links = checkpoints.flatMap((checkpoint) => checkpoint.links);
-    const withVerdict = (verdict: string) => links.filter(({ judgement }) => judgement.verdict === verdict).length;
+    const withVerdict = (verdict: string) =>
+      checkpoints.flatMap(linksOnce).filter(({ judgement }) => judgement.verdict === verdict).length;
     const counts = {
       checkpoints: checkpoints.length,
       sessions: new Set(links.map(({ sessionId }) => sessionId)).size,
@@ -80,7 +83,7 @@ export function lastingFindings(analysis: Analysis): Finding[] {
 }
 
 async function commitsSince(ref: string, { repository }: Analysis): Promise<Commit[]> {
-  const base = await repository.ask("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
+  const base = await commitNamed(repository, ref);
   if (!base) throw new HarnError("bad_argument", `--since names no commit: ${ref}`);
   return readCommits(repository, [`${base}..HEAD`]);
 }
@@ -88,7 +91,8 @@ async function commitsSince(ref: string, { repository }: Analysis): Promise<Comm
 function summaryOf(counts: CheckpointCheck["counts"]): string {
   const { checkpoints, links, contributed, not_contributed: not, unknown, unchecked } = counts;
   const verdicts = `${contributed} contributed, ${not} did not${unknown > 0 ? `, ${unknown} undecided` : ""}`;
-  return `${plural(checkpoints, "checkpoint")}${unchecked > 0 ? ` (${unchecked} unchecked)` : ""}, ${plural(links, "link")}: ${verdicts}`;
+  const repeats = links - contributed - not - unknown;
+  return `${plural(checkpoints, "checkpoint")}${unchecked > 0 ? ` (${unchecked} unchecked)` : ""}, ${plural(links, "link")}: ${verdicts}${repeats > 0 ? `, ${repeats} repeated` : ""}`;
 }
 
 /** What is wrong, and with what. `fix` is given where it is not the table's. */
@@ -114,6 +118,11 @@ class Findings {
       transcript === "unreadable" ? `the transcript of slot ${slot} has no readable record` : [];
     for (const checkpoint of checkpoints) {
       const damage = [...checkpoint.damage, ...checkpoint.links.flatMap(unreadable)];
+      const strangers = checkpoint.strangers?.map(({ oid }) => oid.slice(0, 7)) ?? [];
+      if (strangers.length > 0) {
+        const message = `${plural(strangers.length, "commit")} of other work (${firstFew(strangers)}) also ${strangers.length === 1 ? "names" : "name"} it`;
+        this.add({ code: "shared_checkpoint_id", subject: checkpoint.id }, [checkpoint], () => message);
+      }
       if (damage.length > 0)
         this.add({ code: "damaged_checkpoint", subject: checkpoint.id }, [checkpoint], () => damage.join("; "));
     }
@@ -128,6 +137,13 @@ class Findings {
     for (const { name } of analysis.store.unlisted)
       this.push({ code: "checkpoint_unchecked" }, name, [], "unchecked, because this clone lacks some of its trees");
     this.unchecked = partial.length + analysis.store.unlisted.length;
+  }
+
+  addUndone(checkpoints: Checkpoint[]): void {
+    const isRemovable = checkpoints.some(({ links }) => links.some((link) => this.removable.has(link)));
+    const say = (place: string) =>
+      `a merge brought back what a repair had removed from ${place}; repair again, and push at once`;
+    this.add({ code: "repair_undone", fix: isRemovable ? "safe" : "none" }, checkpoints, say);
   }
 
   addDangling(commits: Commit[]): void {
@@ -168,7 +184,13 @@ class Findings {
     else add("review_as_author", leaked, (place) => `a review, yet listed in ${place}${stays}`, fix);
 
     const isRepeat = (link: Link) => link.checkpoint.links.find(({ sessionId }) => sessionId === session.id) !== link;
-    add("repeated_slot", links.filter(isRepeat), (place) => `has more than one slot in ${place}`);
+    const hasDouble = links.some((link) => this.removable.has(link) && !leaked.includes(link));
+    add(
+      "repeated_slot",
+      links.filter(isRepeat),
+      (place) => `has more than one slot in ${place}`,
+      hasDouble ? "safe" : "none",
+    );
     const mismatched = links.filter(({ hashMismatch }) => hashMismatch);
     add("hash_mismatch", mismatched, (place) => `its transcript does not match its hash in ${place}`);
   }

@@ -28,9 +28,26 @@ export const CHECKPOINT_DEFECTS = {
   },
   repeated_slot: {
     severity: "warn",
-    fix: "none",
+    fix: "safe",
     meaning: "A checkpoint has one session in several slots.",
-    remedy: "harn counts the session once, and merges the copies.",
+    remedy:
+      "harn counts the session once, and merges the copies. The repair removes a slot only if another has the very same files.",
+  },
+  repair_undone: {
+    severity: "warn",
+    fix: "safe",
+    meaning:
+      "Slots that a repair removed are back. When Entire 0.4 pushes or resumes, it joins your branch's files with the remote's, and those still had the slots.",
+    remedy:
+      "Bring the checkpoint branch up to date, repair again, and at once run the push that harn prints. A colleague's older copy can undo it again, until they have fast-forwarded theirs.",
+  },
+  shared_checkpoint_id: {
+    severity: "warn",
+    fix: "none",
+    meaning:
+      "A commit names a checkpoint that was written for other work. Its message was probably copied, with the trailer.",
+    remedy:
+      "harn credits none of that checkpoint's sessions with the commit, and does not judge them by it. If it is not pushed yet, take the trailer out of its message.",
   },
   hash_mismatch: {
     severity: "warn",

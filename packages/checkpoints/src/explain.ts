@@ -1,6 +1,7 @@
 import { Transcript } from "@ledger/transcripts";
 import { Analysis, type Options } from "./analysis.js";
-import { checkpointsOf, type Link } from "./model.js";
+import { findSession } from "./find-session.js";
+import { checkpointsOf, type Link, linksOnce } from "./model.js";
 import { removableLinks } from "./repair/choose.js";
 import { offsetOf, type Session, sliceOf, twinsAmong } from "./session.js";
 
@@ -18,6 +19,8 @@ export interface SessionExplanation {
   /** The checkpoints that a repair would take it out of, and those whose transcript this clone lacks. */
   removable: number;
   unchecked: number;
+  /** Without one, the counts of prompts say nothing. */
+  has_transcript: boolean;
   twins: { session_id: string; gap_ms: number; started: "earlier" | "later" }[];
   /** The other nominal owners of the checkpoints that list this session. */
   others: { session_id: string; agent: string | null; prompt: string | null; checkpoints: number }[];
@@ -31,7 +34,7 @@ export interface SessionExplanation {
 /** Why a session is listed where it is, and why its prompts may seem to repeat. */
 export function explainSession(prefix: string, options: Options): Promise<SessionExplanation> {
   return Analysis.with(options, async (analysis) => {
-    const id = await analysis.findSession(prefix);
+    const id = await findSession(analysis, prefix);
     await analysis.judge();
     await analysis.readSessions(analysis.linksById.keys());
     const session = analysis.sessions.get(id) as Session;
@@ -57,10 +60,13 @@ export function explainSession(prefix: string, options: Options): Promise<Sessio
       review: session.isReview,
       listed_in: count(() => true),
       authored: count(({ judgement }) => judgement.verdict === "contributed"),
-      undecided: count(({ judgement }) => judgement.verdict === "unknown"),
+      undecided: count((link) => link.judgement.verdict === "unknown" && linksOnce(link.checkpoint).includes(link)),
       nominal_owner_of: count((link) => ownerOf(link) === id),
       removable: count((link) => removed.includes(link)),
-      unchecked: count(({ transcript }) => transcript === "unavailable"),
+      unchecked: count(({ transcript, checkpoint }) =>
+        checkpoint.store === "harn" ? !session.format : transcript === "unavailable",
+      ),
+      has_transcript: session.format !== undefined,
       twins: twinsAmong(analysis.sessions.values()).flatMap(([first, second]) => {
         const twin = first === session ? second : second === session ? first : undefined;
         const started = twin === first ? "earlier" : "later";

@@ -1,4 +1,5 @@
 export type { Options as CheckpointOptions } from "./analysis.js";
+export { type Blame, type BlamedCommit, type BlamedSession, blame } from "./blame/blame.js";
 export { type CheckpointCheck, type CheckpointFinding, checkCheckpoints } from "./check.js";
 export { checkpointsStore } from "./checkpoints-store.js";
 export { CHECKPOINT_DEFECTS } from "./defects.js";
@@ -8,6 +9,7 @@ export { type SessionLog, sessionLog } from "./log.js";
 export { type GitHookChange, installGitHook, uninstallGitHook } from "./record/git-hook.js";
 export { type GitHookFault, gitHookFault } from "./record/git-hook-fault.js";
 export { type RecordResult, recordCheckpoint } from "./record/record.js";
+export { type Sharing, shareRecords } from "./record/share.js";
 export { KEEP_REASONS } from "./repair/choose.js";
 export { type CheckpointRepair, repairCheckpoints } from "./repair/repair.js";
 export { type CheckpointRestore, restoreCheckpoints } from "./repair/restore.js";

@@ -1,5 +1,6 @@
 import type { Message } from "@ledger/transcripts";
 import { Analysis, type Options } from "./analysis.js";
+import { findSession } from "./find-session.js";
 import type { Session } from "./session.js";
 
 export interface SessionLog {
@@ -20,7 +21,7 @@ export interface SessionLog {
 /** One session's messages from all its copies, each once. `prefix` is the start of its id. */
 export function sessionLog(prefix: string, options: Options): Promise<SessionLog> {
   return Analysis.with(options, async (analysis) => {
-    const id = await analysis.findSession(prefix);
+    const id = await findSession(analysis, prefix);
     await analysis.readSessions([id], { keepText: true });
     const session = analysis.sessions.get(id) as Session;
     const messages = session.messages.flatMap((message) => {

@@ -50,10 +50,26 @@ export interface Checkpoint {
   commits: Commit[];
   /** Undefined when no commit is found that carries only this id. */
   changes?: Map<string, FileChange[]>;
+  /** No commit fits it well. */
+  isDoubtful?: boolean;
+  /** The commits that name it, and are other work. Undefined until its commits have been read. */
+  strangers?: Commit[];
 }
 
 export function emptyCheckpoint(id: string, store: Checkpoint["store"], parts: Checkpoint["parts"] = []): Checkpoint {
   return { id, store, parts, alsoIn: [], summary: {}, links: [], damage: [], isIncomplete: false, commits: [] };
+}
+
+const RANKS: Verdict[] = ["not-contributed", "unknown", "contributed"];
+
+export const rankOf = ({ verdict }: Pick<Judgement, "verdict">): number => RANKS.indexOf(verdict);
+
+/** One link for each session. Of a session with several slots, the one that gives it most credit. */
+export function linksOnce({ links }: Checkpoint): Link[] {
+  const best = new Map<string, Link>();
+  for (const link of links)
+    if (rankOf(link.judgement) >= rankOf((best.get(link.sessionId) ?? link).judgement)) best.set(link.sessionId, link);
+  return [...best.values()];
 }
 
 /** One whose transcript is yet to be read. */

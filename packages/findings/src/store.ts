@@ -57,7 +57,7 @@ export interface Step {
   isUndoable: boolean;
   /** Why it cannot be applied now, or could not be planned. */
   blockedBy?: string | undefined;
-  /** The commands to run in its place. */
+  /** The commands to run in its place, or once it is applied, after it. */
   next?: string[];
   /** What `apply` needs to plan it again: the opt-in codes, and the state of the target. */
   optIn?: readonly string[];

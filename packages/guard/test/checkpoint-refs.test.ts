@@ -8,7 +8,7 @@ import { FIXTURES, settingIn } from "./setting.js";
 
 const BRANCH = "entire/checkpoints/v1";
 const REF = "refs/entire/checkpoints/ab/0123456789ab";
-const REFS = [`refs/heads/${BRANCH}`, REF, "refs/notes/harn"];
+const REFS = [`refs/heads/${BRANCH}`, REF, "refs/harn/shared"];
 const template = tempDir();
 
 // Each checkpoint ref has a history of its own, and another in the remote, so that a forced update loses one.
@@ -21,9 +21,7 @@ beforeAll(() => {
   for (const name of ["topic", "entire/abc1234-def567"]) git(root, "branch", name);
   for (const side of ["remote", "local"]) {
     for (const ref of REFS) git(root, "update-ref", "-d", ref);
-    for (const ref of [REFS[0], REF])
-      git(root, "update-ref", ref, git(root, "commit-tree", "-m", side, "HEAD^{tree}").trim());
-    git(root, "notes", "--ref=harn", "add", "-m", side);
+    for (const ref of REFS) git(root, "update-ref", ref, git(root, "commit-tree", "-m", side, "HEAD^{tree}").trim());
     if (side === "remote") git(root, "push", "-u", "origin", "main", "topic", ...REFS);
   }
 });
@@ -56,10 +54,10 @@ test.for(read(join(FIXTURES, "ref-commands.txt")).trimEnd().split("\n"))(
 test("a push or a fetch that git would refuse to lose history by passes", async () => {
   const root = checkout();
   for (const command of [
-    `git push origin ${BRANCH} refs/notes/harn 'refs/entire/*:refs/entire/*'`,
+    `git push origin ${BRANCH} refs/harn/shared:refs/harn/records/a1 'refs/entire/*:refs/entire/*'`,
     "git push --all",
     `git fetch origin ${BRANCH}:${BRANCH} 'refs/entire/*:refs/entire/*'`,
-    "git notes --ref=harn merge refs/notes/harn-origin",
+    "git fetch origin 'refs/harn/records/*:refs/harn/records/*'",
   ])
     expect(await verdictIn(root, command), command).toBe("pass");
 });

@@ -15,6 +15,7 @@ export { type Revival, type RevivedFile, type RevivedSession, reviveTranscripts 
 export { thinKeep } from "./keep/thin.js";
 export { keepUnasked } from "./keep/unasked.js";
 export { type ListedSession, listTranscripts, type SessionList } from "./list/list.js";
+export { LocalTranscripts } from "./local.js";
 export type { FileEdit, Header, Message, ToolCall } from "./messages/model.js";
 export { Transcript } from "./messages/reader.js";
 export { type MovedMemory, type MovedSession, moveTranscripts, type TranscriptMove } from "./move/move.js";

@@ -9,6 +9,7 @@ export interface Commit {
   authoredAt: number;
   /** The checkpoints that it names. A squash names several. */
   ids: string[];
+  subject?: string;
 }
 
 /** One file's change in one commit. An all-zero id stands for no file. */
@@ -28,6 +29,7 @@ export const CODE_REFS = [
   "refs/remotes/*/entire/*",
   "refs/stash",
   "refs/notes/*",
+  "refs/harn/*",
 ]
   .map((pattern) => `--exclude=${pattern}`)
   .concat("--all");
@@ -46,15 +48,16 @@ export async function readCommits(repository: Repository, selection: string[]): 
       parent: parent || undefined,
       committedAt: Number(committed) * 1000,
       authoredAt: Number(authored) * 1000,
+      subject: body.split("\n", 1)[0] ?? "",
       ids: [...new Set(Array.from(body.matchAll(TRAILER), ([, id = ""]) => id))],
     }),
   );
 }
 
 /** Holds those of the commits that are in the repository, but not in the history of `tips`. */
-export async function unreachable(repository: Repository, commits: string[], tips: string): Promise<Set<string>> {
+export async function unreachable(repository: Repository, commits: string[], ...tips: string[]): Promise<Set<string>> {
   if (commits.length === 0) return new Set();
-  const listed = await repository.run(["rev-list", "--ignore-missing", "--stdin", "--not", tips], {
+  const listed = await repository.run(["rev-list", "--ignore-missing", "--stdin", "--not", ...tips], {
     input: lines(commits),
   });
   return new Set(listed.split("\n"));
@@ -99,4 +102,9 @@ export async function addedLines(objects: Objects, changes: FileChange[]): Promi
     }
   }
   return added;
+}
+
+/** Undefined when the word names none. */
+export function commitNamed(repository: Repository, word: string): Promise<string | undefined> {
+  return repository.ask("rev-parse", "--verify", "--quiet", "--end-of-options", `${word}^{commit}`);
 }

@@ -49,6 +49,22 @@ export class Repository {
     throw new HarnError("io_error", `git ${verb} failed in ${this.path}: ${reason}`);
   }
 
+  /** Older ones lack `rev-list --no-commit-header`. */
+  async requireRecentGit(): Promise<void> {
+    const [, major, minor] = /(\d+)\.(\d+)/.exec((await this.ask("version")) ?? "") ?? [];
+    if (major && Number(major) * 1000 + Number(minor) < 2033)
+      throw new HarnError(
+        "io_error",
+        `harn needs git 2.33 or later to read checkpoints, and this is git ${major}.${minor}`,
+      );
+  }
+
+  /** The one that a printed command names. Undefined if there is none. */
+  async mainRemote(): Promise<string | undefined> {
+    const remotes = (await this.ask("remote"))?.split("\n") ?? [];
+    return remotes.includes("origin") ? "origin" : remotes[0] || undefined;
+  }
+
   /** One line of output; undefined when git fails. */
   async ask(...args: string[]): Promise<string | undefined> {
     return (await this.run(args).catch(() => undefined))?.trim();

@@ -20,6 +20,9 @@ export interface HookPlace {
   isOff: boolean;
 }
 
+/** `git am` and `git rebase --apply` run only the second. */
+export type GitHookName = "post-commit" | "post-applypatch";
+
 export const BLOCK = /^# >>> harn v1.*\n(?:.*\n)*?# <<< harn\n/m;
 export const BIN_SETTING = "harn.bin";
 
@@ -27,16 +30,16 @@ const FROM_SETTING = `"$(git config ${BIN_SETTING})"`;
 const IN_PROJECT = "./node_modules/.bin/harn";
 
 /** Undefined outside a repository. */
-export function locateGitHook(context: Context): HookPlace | undefined {
-  const { ok, output } = runGit(["rev-parse", "--git-path", "hooks/post-commit", "--git-common-dir"], context);
+export function locateGitHook(context: Context, name: GitHookName = "post-commit"): HookPlace | undefined {
+  const { ok, output } = runGit(["rev-parse", "--git-path", `hooks/${name}`, "--git-common-dir"], context);
   if (!ok) return undefined;
   const [run = "", gitDir = ""] = output.split("\n").map((line) => resolve(context.cwd, line));
   const folder = dirname(run);
   const isHusky =
     basename(folder) === "_" && (basename(dirname(folder)) === ".husky" || fs.existsSync(join(folder, "h")));
   return {
-    path: isHusky ? join(dirname(folder), "post-commit") : run,
-    usualPath: join(gitDir, "hooks/post-commit"),
+    path: isHusky ? join(dirname(folder), name) : run,
+    usualPath: join(gitDir, "hooks", name),
     huskyStub: isHusky ? run : undefined,
     top: checkoutAround(context.cwd) ?? context.cwd,
     isPrivate: isWithin(gitDir, run),

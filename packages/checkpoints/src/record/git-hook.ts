@@ -9,6 +9,7 @@ import {
   blockFor,
   canFindHarn,
   exitBeforeBlock,
+  type GitHookName,
   type HookPlace,
   isRewritable,
   locateGitHook,
@@ -40,8 +41,22 @@ function callSetAside(text = ""): string {
 
 type Action = GitHookChange["action"];
 
+/** Changes both hooks, and tells of the first that had to be changed. */
 function change(context: Context, dryRun: boolean, work: (place: HookPlace) => GitHookChange): GitHookChange {
-  const place = locateGitHook(context);
+  const [main, second] = [
+    changeOne("post-commit", context, dryRun, work),
+    changeOne("post-applypatch", context, dryRun, work),
+  ];
+  return main.action === "unchanged" && second.action !== "unchanged" ? second : main;
+}
+
+function changeOne(
+  name: GitHookName,
+  context: Context,
+  dryRun: boolean,
+  work: (place: HookPlace) => GitHookChange,
+): GitHookChange {
+  const place = locateGitHook(context, name);
   if (!place || place.isOff) return { path: resolve(context.cwd, ".git"), action: "no-git" };
   try {
     if (!dryRun) clearLeftovers(place);
@@ -52,7 +67,7 @@ function change(context: Context, dryRun: boolean, work: (place: HookPlace) => G
 }
 
 /**
- * Adds our lines to the post-commit hook, wherever `core.hooksPath` puts it, or under husky to the script that husky
+ * Adds our lines to the hooks that follow a commit, wherever `core.hooksPath` puts them, or under husky to the script that husky
  * leaves alone. What is there keeps running.
  */
 export function installGitHook(

@@ -22,7 +22,9 @@ import {
 } from "../rule/rule.js";
 import { twinsAmong } from "../session.js";
 import { type CommitRecord, RECORDED, type RecordedSession } from "./recorded.js";
+import { isReplayed, onlyResolutions } from "./replay.js";
 import { rewrittenBy, withInherited } from "./rewritten.js";
+import { addToShared, readShared, SHARE_SETTING } from "./shared.js";
 import { readTestimony, type Witness } from "./witnesses.js";
 
 export interface RecordResult {
@@ -44,10 +46,12 @@ interface Candidate {
 export async function recordCheckpoint(options: Options & { now?: Date }): Promise<RecordResult> {
   const repository = await openRepository(options);
   const context = { cwd: repository.path, env: options.env };
-  const [testimony, top, [head, parent]] = await Promise.all([
+  const [testimony, top, [head, parent], isReplay, shares] = await Promise.all([
     readTestimony(context),
     repository.ask("rev-parse", "--show-toplevel"),
     readCommits(repository, ["--max-count=2", "--first-parent", "HEAD"]).catch(() => []),
+    isReplayed(repository),
+    repository.ask("config", "--local", SHARE_SETTING),
   ]);
   if (!testimony) return { action: "no-ledger", commit: null, sessions: [] };
   if (!top || !head) throw new HarnError("not_found", `${repository.path} has no commit in a work tree to record`);
@@ -57,7 +61,8 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
 
   const now = options.now ?? new Date();
   const worktree = realPlaceOf(top);
-  const earlier = testimony.records.filter((record) => record.worktree === worktree);
+  // A replay takes in none of the work that is still uncommitted.
+  const earlier = testimony.records.filter((record) => record.worktree === worktree && !record.replayed);
   const lastCommitAt = Date.parse(testimony.records.at(-1)?.recorded_at ?? "") || 0;
   const from = Date.parse(earlier.at(-1)?.recorded_at ?? "") || (parent?.committedAt ?? 0) - CLOCK_SLACK_MS;
   const changes = (await readChanges(repository, [head])).get(head) ?? new Map();
@@ -88,8 +93,14 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
         earlier.some(({ files, recorded_at }) => Date.parse(recorded_at) >= since && files.includes(file)),
       claimedFiles: [],
     });
-    const own = await judgeAll(candidatesAmong(here, from, commit), factsOf, commit, from, earlier);
-    const rewritten = await rewrittenBy(head, changes, testimony.records, { repository, objects });
+    const narrowed = async (each: Candidate) => (isReplay ? onlyResolutions(factsOf(each), commit) : factsOf(each));
+    const found = await judgeAll(candidatesAmong(here, from, commit), narrowed, commit, from, earlier);
+    const own = found
+      .filter(({ verdict }) => !isReplay || verdict === "contributed")
+      .map((session): RecordedSession => ({ ...session, spans: [[from, now.getTime()]] }));
+    const records = new Map(testimony.records.map((record) => [record.commit, record]));
+    const shared = await readShared(repository, objects, records);
+    const rewritten = await rewrittenBy(head, changes, { own: records, shared }, { repository, objects });
     const sessions = withInherited(own, rewritten.sessions);
     const record: CommitRecord = {
       version: 1,
@@ -100,6 +111,7 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
       files: [...commit.files],
       sessions,
       rewrites: rewritten.commits,
+      ...(isReplay && { replayed: true }),
     };
     const action = await recordCommit(context, {
       type: RECORDED,
@@ -108,6 +120,7 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
       worktree,
       paths: record.files,
     });
+    if (shares) await addToShared([...testimony.records, record], { repository, objects }, now);
     return { action, commit: head.oid, sessions };
   } finally {
     objects.close();
@@ -165,7 +178,7 @@ function withDoubts(action: Action): Action {
 
 async function judgeAll(
   candidates: Candidate[],
-  factsOf: (candidate: Candidate) => SessionFacts,
+  factsOf: (candidate: Candidate) => Promise<SessionFacts>,
   commit: CommitFacts,
   from: number,
   earlier: CommitRecord[],
@@ -179,7 +192,9 @@ async function judgeAll(
   // A review is never an author, whatever else it did.
   const isReview = ({ witness, transcript }: Candidate) => witness.isReview || transcript?.header.isReview === true;
   const working = candidates.filter((each) => !isReview(each));
-  const judgements = await judgeTogether(working.map(factsOf), commit);
+  const facts: SessionFacts[] = [];
+  for (const candidate of working) facts.push(await factsOf(candidate));
+  const judgements = await judgeTogether(facts, commit);
   const authors = working.map((candidate, at) => entry(candidate, judgements[at] as Judgement));
 
   // It is attached to the one next commit.

@@ -1,7 +1,7 @@
 import { readEvents } from "@ledger/coordination";
-import { HarnError } from "@ledger/findings";
+import { HarnError, stringOf } from "@ledger/findings";
 import type { Context } from "@ledger/project";
-import { unreachable } from "../git/commits.js";
+import { CODE_REFS, unreachable } from "../git/commits.js";
 import { lines, type Repository } from "../git/repository.js";
 import { addLink, type Checkpoint, emptyCheckpoint, type Judgement } from "../model.js";
 
@@ -19,6 +19,8 @@ export type CommitRecord = {
   sessions: RecordedSession[];
   /** The recorded commits whose changes this one repeats. */
   rewrites?: string[];
+  /** A rebase, a cherry-pick or `git am` made it. */
+  replayed?: boolean;
 };
 
 export type RecordedSession = Pick<Judgement, "verdict" | "reason" | "files"> & {
@@ -27,6 +29,8 @@ export type RecordedSession = Pick<Judgement, "verdict" | "reason" | "files"> & 
   kind?: "agent_review" | undefined;
   duplicate_of?: string | undefined;
   transcript_path?: string | undefined;
+  /** When the work was done, in milliseconds. An inherited entry has the spans of the commit that it came from. */
+  spans?: [from: number, to: number][] | undefined;
 };
 
 export function asRecord(type: string, payload: object): CommitRecord | undefined {
@@ -35,20 +39,60 @@ export function asRecord(type: string, payload: object): CommitRecord | undefine
   throw new HarnError("io_error", "the coordination ledger has a commit record of a later version; upgrade harn");
 }
 
-/** The commits that our own hook recorded, as checkpoints. One that was rewritten counts while a ref still has it. */
-export async function recordedCheckpoints(repository: Repository, env: Context["env"]): Promise<Checkpoint[]> {
-  const records = new Map<string, CommitRecord>();
+/** What a commit did to one file, without its text. */
+export interface FilePrint {
+  blob: string;
+  /** Hashes of some of the lines that it added. */
+  lines: string[];
+}
+
+/** A record as a team gets it. Each path is a hash, since the commit itself may never be pushed. */
+export interface SharedRecord extends Pick<CommitRecord, "version" | "commit" | "recorded_at" | "sessions"> {
+  prints: Record<string, FilePrint>;
+}
+
+export interface Records {
+  /** Both by commit. */
+  own: Map<string, CommitRecord>;
+  shared: Map<string, SharedRecord>;
+  /** By session id. */
+  names: Map<string, string>;
+}
+
+export async function ownRecords(repository: Repository, env: Context["env"]): Promise<Omit<Records, "shared">> {
+  const [own, names] = [new Map<string, CommitRecord>(), new Map<string, string>()];
+  let latest: CommitRecord | undefined;
   await readEvents({ env, cwd: repository.path }, ({ event_type, payload }) => {
     const record = asRecord(event_type, payload);
-    if (record) records.set(record.commit, record);
+    if (record) {
+      own.set(record.commit, withSpans(record, latest));
+      latest = record;
+    }
+    const [id, name] = [stringOf(payload.native_session_id), stringOf(payload.name)];
+    if (id && name) names.set(id, name);
   });
-  const rewritten = [...records.values()].flatMap(({ rewrites = [] }) => rewrites);
-  if (rewritten.length > 0) {
+  return { own, names };
+}
+
+/** An earlier harn wrote none. */
+export function withSpans(record: CommitRecord, before: CommitRecord | undefined): CommitRecord {
+  for (const session of record.sessions)
+    session.spans ??= [[Date.parse(before?.recorded_at ?? "") || 0, Date.parse(record.recorded_at)]];
+  return record;
+}
+
+/** The recorded commits, as checkpoints. One that was rewritten, or is a colleague's, counts while a ref has it. */
+export async function recordedCheckpoints(repository: Repository, { own, shared }: Records): Promise<Checkpoint[]> {
+  const records = new Map<string, Omit<SharedRecord, "prints"> & { parent?: string | null }>(own);
+  for (const [commit, record] of shared)
+    records.set(commit, { ...record, sessions: record.sessions.map((session) => ({ ...session, files: [] })) });
+  const doubtful = [...shared.keys(), ...[...own.values()].flatMap(({ rewrites = [] }) => rewrites)];
+  if (doubtful.length > 0) {
     const present = await repository.run(["rev-list", "--no-walk", "--ignore-missing", "--stdin"], {
-      input: lines(rewritten),
+      input: lines(doubtful),
     });
-    const dead = await unreachable(repository, rewritten, "--all");
-    for (const commit of rewritten) if (dead.has(commit) || !present.includes(commit)) records.delete(commit);
+    const [here, dead] = [new Set(present.split("\n")), await unreachable(repository, doubtful, ...CODE_REFS)];
+    for (const commit of doubtful) if (dead.has(commit) || !here.has(commit)) records.delete(commit);
   }
   return [...records.values()].map(({ commit, parent, recorded_at, sessions }) => {
     const time = Date.parse(recorded_at);

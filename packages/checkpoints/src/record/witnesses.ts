@@ -3,7 +3,7 @@ import { type LedgerEvent, readEvents } from "@ledger/coordination";
 import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
 import type { Context } from "@ledger/project";
 import type { Action } from "../rule/actions.js";
-import { asRecord, type CommitRecord } from "./recorded.js";
+import { asRecord, type CommitRecord, withSpans } from "./recorded.js";
 
 /** What the hooks saw of one session. */
 export interface Witness {
@@ -27,7 +27,8 @@ export async function readTestimony(context: Context) {
   const records: CommitRecord[] = [];
   const isOurs = await readEvents(context, (event) => {
     const { event_type: type, scope, payload, time } = event;
-    records.push(...[asRecord(type, payload) ?? []].flat());
+    const record = asRecord(type, payload);
+    if (record) records.push(withSpans(record, records.at(-1)));
     if ((type === "session.started" || type === "session.carried") && !byOwner.has(scope.instance_id))
       byOwner.set(scope.instance_id, witnessOf(event));
     const witness = byOwner.get(scope.instance_id);

@@ -5,7 +5,9 @@ import type { Checkpoint, Link } from "../model.js";
 import { filesOfLinks, judgeCheckpoints } from "../rule/judge-store.js";
 import { type Choice, type KeepReason, removableLinks } from "./choose.js";
 import { REPAIR_TRAILER } from "./history.js";
+import { idsInOpenTurns } from "./open-turns.js";
 import { summaryFor } from "./summary.js";
+import { cameUndone } from "./undone.js";
 import { type MovedRef, type Rewrites, resultOf, rewriteStore, whyCheckedOut, writeBlob } from "./write.js";
 
 export interface LinkChange {
@@ -26,6 +28,8 @@ export interface CheckpointRepair {
   /** Stores of a layout that counts less, with their own unchanged copies of repaired checkpoints. */
   other_copies: string[];
   fetch: string | null;
+  /** The command that shares what was applied. */
+  push?: string | null;
   /** As `harn repair` tells it. */
   outcomes: Outcome[];
 }
@@ -45,12 +49,14 @@ interface RepairOptions extends Options {
 export function repairCheckpoints(options: RepairOptions): Promise<CheckpointRepair> {
   return Analysis.with(options, async (analysis) => {
     await analysis.judge();
+    const undone = await cameUndone(analysis, analysis.store.checkpoints);
     const originals = new Map(analysis.store.checkpoints.map((checkpoint) => [checkpoint, { ...checkpoint }]));
-    const { removed, kept } = await settle(analysis);
+    const { removed, kept } = await settle(analysis, await idsInOpenTurns(analysis.repository));
     const changed = [...new Set(removed.map(({ checkpoint }) => checkpoint))];
     const refs = new Set(changed.flatMap(({ parts }) => parts.map(({ ref }) => ref)));
     const step = stepOf(analysis, { removed, kept });
     if (options.withAllRemaining) step.remaining = codesOf(lastingFindings(analysis).filter(isAboveNote));
+    if (undone.some((checkpoint) => changed.includes(checkpoint))) step.fixes.push("repair_undone");
     const report: CheckpointRepair = {
       ok: true,
       mode: options.apply ? "apply" : "dry-run",
@@ -92,22 +98,33 @@ export function repairCheckpoints(options: RepairOptions): Promise<CheckpointRep
       ({ checkpoint, slot, session_id, reason }) => `${checkpoint}/${slot} ${JSON.stringify(session_id)} ${reason}`,
     );
     const message = `Remove ${plural(removed.length, "link")} that did not contribute\n\n${list.join("\n")}\n\n${REPAIR_TRAILER} ${id}${options.run ? ` run=${options.run}` : ""}\n`;
-    return { ...report, ...resultOf(step, await rewriteStore(analysis.repository, rewrites, message)) };
+    return {
+      ...report,
+      ...(await resultOf(analysis.repository, step, await rewriteStore(analysis.repository, rewrites, message))),
+    };
   });
 }
 
 function stepOf({ repository, sessions }: Analysis, { removed, kept }: Choice): Step {
   const codesFor = (links: Link[]) =>
     codesOf(
-      links.map(({ sessionId }) => ({ code: sessions.get(sessionId)?.isReview ? "review_as_author" : "leaked_link" })),
+      links.map(({ sessionId, judgement }) => {
+        if (judgement.verdict !== "not-contributed") return { code: "repeated_slot" };
+        return { code: sessions.get(sessionId)?.isReview ? "review_as_author" : "leaked_link" };
+      }),
     );
   const refs = [...new Set(removed.flatMap(({ checkpoint }) => checkpoint.parts.map(({ ref }) => ref)))];
   const links = plural(removed.length, "link");
+  const waiting = [...kept.values()].filter((why) => why === "turn-open").length;
   return {
     ...{ store: "checkpoints", root: repository.path, target: repository.path },
-    summary: removed.length > 0 ? `remove ${links} that did not contribute` : "nothing to remove",
+    summary:
+      (removed.length > 0 ? `remove ${links} that did not contribute` : "nothing to remove") +
+      (waiting > 0 ? `; ${plural(waiting, "link")} must wait until an agent's open turn ends` : ""),
     fixes: codesFor(removed),
-    remaining: codesFor([...kept.keys()].filter(({ judgement }) => judgement.reason !== "review")),
+    remaining: codesFor(
+      [...kept].flatMap(([link, why]) => (link.judgement.reason !== "review" || why === "turn-open" ? link : [])),
+    ),
     loses: removed.length > 0 ? [`${links} and no message; the parent commit keeps the store as it was`] : [],
     isUndoable: true,
     blockedBy: whyCheckedOut(refs),
@@ -116,14 +133,15 @@ function stepOf({ repository, sessions }: Analysis, { removed, kept }: Choice): 
 }
 
 function changeOf({ checkpoint, slot, sessionId, judgement }: Link): LinkChange {
-  return { checkpoint: checkpoint.id, slot, session_id: sessionId, reason: judgement.reason };
+  const reason = judgement.verdict === "not-contributed" ? judgement.reason : "repeated";
+  return { checkpoint: checkpoint.id, slot, session_id: sessionId, reason };
 }
 
 /** Removing a link widens its session's next window, which can decide another. So this goes on until nothing changes. */
-async function settle(analysis: Analysis): Promise<Choice> {
+async function settle(analysis: Analysis, inOpenTurns: Set<string>): Promise<Choice> {
   const { checkpoints } = analysis.store;
   for (const removed: Link[] = []; ; ) {
-    const round = await removableLinks(analysis, checkpoints);
+    const round = await removableLinks(analysis, checkpoints, inOpenTurns);
     if (round.removed.length === 0)
       return { removed: removed.sort((a, b) => a.time - b.time || a.slot - b.slot), kept: round.kept };
     for (const link of round.removed) {

@@ -3,7 +3,9 @@ import { type Options, openRepository } from "../analysis.js";
 import type { Repository, TreeEntry } from "../git/repository.js";
 import { folderOf } from "../store/read.js";
 import type { StoreRef } from "../store/refs.js";
+import { KEEP_REASONS } from "./choose.js";
 import { RESTORE_TRAILER, repairsIn } from "./history.js";
+import { idsInOpenTurns } from "./open-turns.js";
 import { fingerprint, type MovedRef, type Rewrites, resultOf, rewriteStore, whyCheckedOut } from "./write.js";
 
 export interface CheckpointRestore {
@@ -13,6 +15,8 @@ export interface CheckpointRestore {
   repair: string | null;
   checkpoints: string[];
   refs: MovedRef[];
+  /** The command that shares what was applied. */
+  push?: string | null;
   /** As `harn undo` tells it. */
   outcomes: Outcome[];
 }
@@ -30,7 +34,11 @@ export async function restoreCheckpoints(
   );
   const summary = repair?.summary ?? "nothing left to undo";
   const place = { store: "checkpoints", root: repository.path, target: repository.path };
-  const step = { ...idleStep({ ...place, summary }), blockedBy: whyCheckedOut(rewrites.keys()) };
+  const inOpenTurns = await idsInOpenTurns(repository);
+  const busy = ids.find((id) => inOpenTurns.has(id));
+  const blockedBy =
+    whyCheckedOut(rewrites.keys()) ?? (busy && `${busy} must stay as it is: ${KEEP_REASONS["turn-open"]}`);
+  const step = { ...idleStep({ ...place, summary }), blockedBy };
   const report: CheckpointRestore = {
     ok: true,
     mode: options.apply ? "apply" : "dry-run",
@@ -42,7 +50,7 @@ export async function restoreCheckpoints(
   if (!options.apply || !repair) return report;
   if (step.blockedBy) throw new HarnError("bad_target", step.blockedBy);
   const message = `Put back the links that a repair removed\n\n${RESTORE_TRAILER} ${repair.id}\n`;
-  return { ...report, ...resultOf(step, await rewriteStore(repository, rewrites, message)) };
+  return { ...report, ...(await resultOf(repository, step, await rewriteStore(repository, rewrites, message))) };
 }
 
 /** The folders that a repair changed, as they were before it. */

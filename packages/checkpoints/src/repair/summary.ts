@@ -30,14 +30,14 @@ export function summaryFor(checkpoint: Checkpoint, repaired: Checkpoint): string
     ...totals(
       { checkpoints_count, token_usage },
       checkpoint.links.map(({ metadata }) => metadata),
-      kept.map(({ metadata }) => metadata),
+      [...new Map(kept.map(({ sessionId, metadata }) => [sessionId, metadata])).values()],
       [],
     ),
   ];
   return applySplices(summaryText, patchJson(summaryText, edits).splices);
 }
 
-/** Sums again each number that the links have too. */
+/** Sums again each number that the links have too. `kept` has each session once. */
 function totals(stated: JsonObject, all: JsonObject[], kept: JsonObject[], path: JsonPath): FieldEdit[] {
   return Object.entries(stated).flatMap(([key, value]): FieldEdit[] => {
     const inner = (links: JsonObject[]) => links.map((link) => fieldsOf(link[key]));

@@ -1,9 +1,9 @@
 // The one way that a store is changed: a new commit on top of each ref, verified, and then all refs moved at once.
 import fs from "node:fs";
 import { join } from "node:path";
-import { HarnError, type Outcome, type Step } from "@ledger/findings";
+import { HarnError, type Outcome, type Step, shellCommand } from "@ledger/findings";
 import type { Repository, TreeEntry } from "../git/repository.js";
-import type { StoreRef } from "../store/refs.js";
+import { pushCommand, type StoreRef } from "../store/refs.js";
 
 /** For each ref, the checkpoint folders that change, with all the files that each is to hold. */
 export type Rewrites = Map<StoreRef, Map<string, TreeEntry[]>>;
@@ -34,6 +34,8 @@ export async function rewriteStore(
   const hasIdentity =
     (await repository.ask("var", "GIT_COMMITTER_IDENT")) && (await repository.ask("var", "GIT_AUTHOR_IDENT"));
   const identity = hasIdentity ? [] : ["-c", "user.name=harn", "-c", "user.email=harn@localhost"];
+  // Plumbing does not read this setting.
+  const signing = (await repository.ask("config", "--type=bool", "commit.gpgsign")) === "true" ? ["-S"] : [];
   const moves: MovedRef[] = [];
   let transaction = "";
   for (const [ref, folders] of rewrites) {
@@ -49,7 +51,7 @@ export async function rewriteStore(
     )
       return undefined;
     const commit = (
-      await repository.run([...identity, "-c", "core.fsync=all", "commit-tree", tree, "-p", ref.commit], {
+      await repository.run([...identity, "-c", "core.fsync=all", "commit-tree", ...signing, tree, "-p", ref.commit], {
         input: message,
       })
     ).trim();
@@ -77,9 +79,13 @@ export async function rewriteStore(
   return moves;
 }
 
-export function resultOf(step: Step, moves: MovedRef[] | undefined) {
-  const outcomes: Outcome[] = [{ status: moves ? "applied" : "rolled_back", step }];
-  return { ok: moves !== undefined, refs: moves ?? [], outcomes };
+export async function resultOf(repository: Repository, step: Step, moves: MovedRef[] | undefined) {
+  const push = await pushCommand(repository, moves?.map(({ ref }) => ref) ?? []);
+  const next = push?.replace("git", () => shellCommand("git", "-C", repository.path));
+  const outcomes: Outcome[] = [
+    { status: moves ? "applied" : "rolled_back", step: next ? { ...step, next: [next] } : step },
+  ];
+  return { ok: moves !== undefined, refs: moves ?? [], push, outcomes };
 }
 
 export function fingerprint(entries: TreeEntry[]): string {

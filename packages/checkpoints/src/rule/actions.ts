@@ -17,8 +17,8 @@ export interface Action {
   makesCommit: boolean;
 }
 
-const COMMITTING =
-  /\bgit(?:\s+(?:-[Cc]\s+(?:"[^"]*"|\S+)|--?[\w-]+(?:=\S+)?))*\s+(?:commit|merge|rebase|cherry-pick|revert|am)(?![\w-])/;
+/** A rebase, a cherry-pick and `git am` only replay what another has made. */
+const COMMITTING = /\bgit(?:\s+(?:-[Cc]\s+(?:"[^"]*"|\S+)|--?[\w-]+(?:=\S+)?))*\s+(?:commit|merge|revert)(?![\w-])/;
 
 const MERE_MENTION = /\b(?:e?grep|rg|echo|printf)(?: +(?:"[^"]*"|'[^']*'|[^\s;&|"']+))+/g;
 

@@ -17,11 +17,11 @@ export function filesListedIn(metadata: Link["metadata"]): string[] {
   return itemsOf(metadata.files_touched).filter((file) => typeof file === "string");
 }
 
-function commitFactsOf({ changes, summary }: Checkpoint, objects: Objects): CommitFacts {
+export function commitFactsOf({ changes, summary, isDoubtful }: Checkpoint, objects: Objects): CommitFacts {
   const files = new Set(changes?.keys() ?? filesListedIn(summary));
   return {
     files,
-    isFound: changes !== undefined,
+    isFound: changes !== undefined && !isDoubtful,
     addedTo: once((file) => addedLines(objects, changes?.get(file) ?? [])),
     // The path is often absolute on another machine, so its longest end that is a file of the commit counts.
     fileOf(path) {

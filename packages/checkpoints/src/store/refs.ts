@@ -85,11 +85,21 @@ async function outrankedAmong(refs: StoreRef[], repository: Repository): Promise
 
 /** A plain clone brings the v1 branch at most. */
 export async function fetchCommand(repository: Repository): Promise<string> {
-  const remotes = (await repository.ask("remote"))?.split("\n") ?? [];
-  const remote = remotes.includes("origin") ? "origin" : remotes[0] || "origin";
+  const remote = (await repository.mainRemote()) ?? "origin";
   const refspecs = [
     `+refs/heads/entire/checkpoints/*:refs/remotes/${remote}/entire/checkpoints/*`,
     "refs/entire/*:refs/entire/*",
   ];
   return shellCommand("git", "fetch", remote, ...refspecs);
+}
+
+const REFS_NAMED = 10;
+
+/** Entire pushes a per-checkpoint ref only when it has changed that itself. Null without a remote. */
+export async function pushCommand(repository: Repository, refs: string[]): Promise<string | null> {
+  const remote = refs.length > 0 ? await repository.mainRemote() : undefined;
+  const widened = (ref: string) => ref.replace(/^(refs\/entire\/checkpoints\/).*/, "$1*:$1*");
+  return remote
+    ? shellCommand("git", "push", remote, ...new Set(refs.length > REFS_NAMED ? refs.map(widened) : refs))
+    : null;
 }

@@ -26,7 +26,7 @@ function currentBranch(call: Call): string {
 /** Objects if one of these is a checkpoint ref. Each may be short, as git takes it. */
 function lose(...names: (string | undefined)[]): void {
   const path = names
-    .flatMap((name) => (name ? [name, `refs/heads/${name}`, name.replace(/^(?=heads\/|notes\/)/, "refs/")] : []))
+    .flatMap((name) => (name ? [name, `refs/heads/${name}`, name.replace(/^(?=heads\/|harn\/)/, "refs/")] : []))
     .find(isCheckpointRef);
   if (path) throw new Objection({ kind: "change", area: CHECKPOINTS, path, action: "remove" });
 }
@@ -150,13 +150,6 @@ export const REF_SUBCOMMANDS = byName<Program>({
     if (isCommit && target !== "HEAD" && paths.length === 0) lose(currentBranch(call));
   },
   commit: (call) => lose(call.args.includes("--amend") ? currentBranch(call) : undefined),
-  notes({ args, variable }) {
-    const options = parseOptions(args, "ref m F C c message file");
-    const ref = options.value("ref") ?? variable("GIT_NOTES_REF");
-    if (options.has("n dry-run")) return;
-    if (options.has("f force") || /^(?:remove|prune|edit)$/.test(options.operands[0] ?? ""))
-      lose(ref.replace(/^(?:(?:refs\/)?notes\/)?/, "refs/notes/"));
-  },
   "filter-branch"(call) {
     lose(...call.args.slice(call.args.indexOf("--") + 1));
     if (call.args.includes("--all")) loseMatching(call, "refs/*");

@@ -8,12 +8,12 @@ import { projectOptions } from "./project.js";
 
 export const checkpointsExplain = command({
   path: ["checkpoints", "explain"],
-  argument: "<session>",
+  argument: "<session|commit|name>",
   summary: "say where a session is listed, and why its prompts repeat",
   description:
-    "Says which checkpoints list a session, which of them it made, who owns the others, why a log built from slices repeats its prompts, and whether it has a twin. Writes nothing.",
+    "Says which checkpoints list a session, which of them it made, who owns the others, why a log built from slices repeats its prompts, and whether it has a twin. It takes the start of a session's id, an agent's name, or a commit, which stands for its main author. Writes nothing.",
   options: REPOSITORY_OPTION,
-  examples: ["harn checkpoints explain demo-review"],
+  examples: ["harn checkpoints explain demo-review", "harn checkpoints explain HEAD"],
   exitCodes: { 0: "explained", 2: "no such session, several, or it could not run" },
 
   async run(invocation) {
@@ -62,12 +62,13 @@ function print(terminal: Terminal, session: SessionExplanation): void {
   if (listed > authored + undecided + 1)
     terminal.line("A session that is left open is copied into every later checkpoint, whether or not it did anything.");
   terminal.line();
-  if (session.unchecked > 0)
+  if (!session.has_transcript) terminal.line(["unchecked", "No transcript of it is here, so its prompts are unknown."]);
+  else if (session.unchecked > 0)
     terminal.line([
       "unchecked",
       `This clone lacks its transcript in ${plural(session.unchecked, "checkpoint")}, so prompts may be missing.`,
     ]);
-  if (session.unchecked < listed)
+  if (session.has_transcript)
     terminal.line(
       `Joining its slices gives ${plural(prompts.joined, "prompt")}; ${prompts.merged} really ${prompts.merged === 1 ? "was" : "were"} typed.`,
     );

@@ -1,9 +1,9 @@
 import { KEEP_REASONS, repairCheckpoints, restoreCheckpoints } from "@ledger/checkpoints";
-import { firstFew } from "@ledger/findings";
-import { command } from "../command.js";
+import { firstFew, type Outcome } from "@ledger/findings";
+import { command, type Invocation } from "../command.js";
 import { APPLY_OPTIONS, CALLER_ERRORS, conclude, ROLLED_BACK } from "./applying.js";
 import { checkpointCommand, printNoStore, REPOSITORY_OPTION } from "./checkpoints.js";
-import { projectOptions } from "./project.js";
+import { asTypedHere, projectOptions } from "./project.js";
 
 const OPTIONS = { ...APPLY_OPTIONS, ...REPOSITORY_OPTION };
 const EXIT_CODES = {
@@ -46,6 +46,7 @@ export const checkpointsRepair = command({
       direction: report.fetch ? undefined : "repair",
       apply: checkpointCommand(flags, "repair", "--apply"),
       undo: checkpointCommand(flags, "restore", "--apply"),
+      next: pushFor(invocation, report),
     });
   },
 });
@@ -64,9 +65,17 @@ export const checkpointsRestore = command({
     const { flags, terminal } = invocation;
     const report = await restoreCheckpoints({ ...projectOptions(invocation), apply: flags.apply && !flags.dryRun });
     terminal.line(["strong", headingOf(report.refs)]);
-    return conclude(invocation, report, { direction: "undo", apply: checkpointCommand(flags, "restore", "--apply") });
+    return conclude(invocation, report, {
+      direction: "undo",
+      apply: checkpointCommand(flags, "restore", "--apply"),
+      next: pushFor(invocation, report),
+    });
   },
 });
+
+function pushFor({ host }: Invocation, { outcomes }: { outcomes: Outcome[] }): string[] {
+  return outcomes.flatMap(({ step }) => asTypedHere(host, step.next ?? []));
+}
 
 function headingOf(refs: { ref: string }[]): string {
   return refs.length > 0

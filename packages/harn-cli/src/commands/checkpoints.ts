@@ -13,7 +13,8 @@ export function checkpointCommand(flags: Flags<typeof REPOSITORY_OPTION>, ...wor
 }
 
 export function sessionArgument({ args: [session], misuse }: Invocation): string {
-  if (!session) throw misuse('give a session id, or its start; "harn checkpoints list" shows them');
+  if (!session)
+    throw misuse('give a session id or its start, a commit, or an agent\'s name; "harn checkpoints list" shows them');
   return session;
 }
 

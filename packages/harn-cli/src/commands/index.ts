@@ -4,12 +4,14 @@ import { agentsHeal } from "./agents-heal.js";
 import { agentsList } from "./agents-list.js";
 import { agentsTrace } from "./agents-trace.js";
 import { agentsWhoami } from "./agents-whoami.js";
+import { blame } from "./blame.js";
 import { checkpointsCheck } from "./checkpoints-check.js";
 import { checkpointsExplain } from "./checkpoints-explain.js";
 import { checkpointsList } from "./checkpoints-list.js";
 import { checkpointsLog } from "./checkpoints-log.js";
 import { checkpointsRecord } from "./checkpoints-record.js";
 import { checkpointsRepair, checkpointsRestore } from "./checkpoints-repair.js";
+import { checkpointsShare } from "./checkpoints-share.js";
 import { completion } from "./completion.js";
 import { demo } from "./demo.js";
 import { doctor } from "./doctor.js";
@@ -45,6 +47,7 @@ export const COMMANDS: readonly Command[] = [
   undo,
   prune,
   accept,
+  blame,
   demo,
   explain,
   init,
@@ -70,14 +73,15 @@ export const COMMANDS: readonly Command[] = [
   checkpointsRepair,
   checkpointsRestore,
   checkpointsRecord,
+  checkpointsShare,
   transcriptsCheck,
   transcriptsRepair,
   transcriptsRestore,
+  transcriptsList,
   transcriptsKeep,
   transcriptsRevive,
   transcriptsForget,
-  transcriptsSecrets,
-  transcriptsList,
   transcriptsMove,
+  transcriptsSecrets,
   completion,
 ];

@@ -3,6 +3,7 @@ import { shellCommand } from "@ledger/findings";
 import { command } from "../command.js";
 import { printFollowUp } from "../output/outcomes.js";
 import { APPLY_OPTIONS, applyOptions, ROLLED_BACK } from "./applying.js";
+import { asTypedHere } from "./project.js";
 import { outcomesIn, printScopeHint, printSteps, resultOf, SCOPE_OPTIONS, scopeWords, selectionOf } from "./runs.js";
 
 export const undo = command({
@@ -31,7 +32,10 @@ export const undo = command({
     printSteps(terminal, outcomesIn(run), "undo");
     printFollowUp(terminal, outcomesIn(run), {
       apply: shellCommand("harn", "undo", run.run ?? "", ...scopeWords(invocation), "--apply"),
-      next: run.ok ? [] : [shellCommand("harn", "history", ...scopeWords(invocation))],
+      next: [
+        ...run.steps.flatMap(({ next = [] }) => asTypedHere(invocation.host, next)),
+        ...(run.ok ? [] : [shellCommand("harn", "history", ...scopeWords(invocation))]),
+      ],
     });
     return resultOf(run, applying.signal);
   },

@@ -1,0 +1,146 @@
+import { Masker } from "@ledger/secrets";
+import type { Message } from "@ledger/transcripts";
+import { Analysis, type Options } from "../analysis.js";
+import { rankOf, type Verdict } from "../model.js";
+import { fetchSharedCommand } from "../record/share.js";
+import { fetchCommand } from "../store/refs.js";
+import { type Credit, creditsFor, type Part } from "./credit.js";
+import { type Behind, type PromptSource, promptsBehind } from "./prompts.js";
+import { type Share, type Target, targetOf } from "./target.js";
+
+export interface BlamedSession {
+  session_id: string;
+  agent: string | null;
+  verdict: Exclude<Verdict, "not-contributed">;
+  reason: string;
+  /** Those that it is known to have edited. */
+  files: string[];
+  /** Each once, with credentials masked. Null when its transcript is nowhere to be found. */
+  prompts: string[] | null;
+  prompts_from: PromptSource | null;
+  /** Only for a single line: whether one of its edits holds that line. */
+  wrote_line?: boolean | undefined;
+}
+
+export interface BlamedCommit {
+  commit: string;
+  subject: string;
+  authored_at: string;
+  /** How many of the lines that were asked about it made. Null when the question was about commits. */
+  lines: number | null;
+  /** Null when there is no record, so that who made it is unknown. */
+  source: Credit["source"];
+  sessions: BlamedSession[];
+  reviewed_by: string[];
+  /** What is not known, in words. */
+  gaps: string[];
+}
+
+export interface Blame {
+  kind: Target["kind"];
+  /** Null unless there is exactly one. */
+  commit: string | null;
+  /** Over all the commits. No review and no idle session is among them. */
+  sessions: BlamedSession[];
+  reviewed_by: string[];
+  /** Newest first. */
+  commits: BlamedCommit[];
+  uncommitted_lines: number;
+  /** The commands that may bring records which this clone lacks. */
+  fetch: string[];
+}
+
+type Found = { part: Part; behind: Behind | undefined };
+
+/** The sessions that made a commit, a range such as `main..HEAD`, a file, or `FILE:LINE`. Writes nothing. */
+export function blame(what: string, options: Options): Promise<Blame> {
+  return Analysis.with(options, async (analysis) => {
+    const { kind, commits, shares, uncommittedLines } = await targetOf(what, analysis.repository, options.cwd);
+    const credits = await creditsFor(analysis, commits);
+    const masker = new Masker(options.env);
+    const [blamed, all] = [[] as BlamedCommit[], [] as Found[]];
+    for (const { commit, source, parts, gaps } of credits) {
+      const share = shares.get(commit.oid);
+      const found = await authorsAmong(parts, share, kind === "line", analysis);
+      const reviews = parts.filter(({ reason, isDuplicate }) => reason === "review" && !isDuplicate);
+      all.push(...found);
+      blamed.push({
+        commit: commit.oid,
+        subject: masker.text(commit.subject ?? ""),
+        authored_at: new Date(commit.authoredAt).toISOString(),
+        lines: share?.lines.length ?? null,
+        source,
+        sessions: sessionsOf(found, masker, kind === "line"),
+        reviewed_by: reviews.map(({ sessionId }) => sessionId),
+        gaps,
+      });
+    }
+    return {
+      kind,
+      commit: kind !== "range" && commits.length === 1 ? (commits[0]?.oid ?? null) : null,
+      sessions: sessionsOf(all, masker, kind === "line"),
+      reviewed_by: [...new Set(blamed.flatMap(({ reviewed_by }) => reviewed_by))],
+      commits: blamed,
+      uncommitted_lines: uncommittedLines,
+      fetch: await fetchesFor(credits, analysis),
+    };
+  });
+}
+
+async function authorsAmong(
+  parts: Part[],
+  share: Share | undefined,
+  isLine: boolean,
+  analysis: Analysis,
+): Promise<Found[]> {
+  const working = parts.filter(({ verdict }) => verdict !== "not-contributed");
+  const editors = working.filter(({ files }) => share && files.includes(share.file));
+  // A session whose edits were all to other files did not make this one, unless by its shell.
+  const candidates = !share
+    ? working
+    : editors.length > 0
+      ? editors
+      : working.map((part) =>
+          part.files.length > 0 ? ({ ...part, verdict: "unknown", reason: "other-files" } as const) : part,
+        );
+  const line = share && isLine ? { file: share.file, text: share.lines[0] ?? "" } : undefined;
+  const found: Found[] = [];
+  for (const part of candidates) found.push({ part, behind: await promptsBehind(part, analysis, line) });
+  const writers = found.filter(({ behind }) => behind?.wroteLine);
+  return writers.length > 0 ? found.filter(({ behind }) => behind?.wroteLine !== false) : found;
+}
+
+/** Each session once, those that contributed first. */
+function sessionsOf(found: Found[], masker: Masker, isLine: boolean): BlamedSession[] {
+  const byId = new Map<string, Found[]>();
+  for (const each of found) byId.get(each.part.sessionId)?.push(each) ?? byId.set(each.part.sessionId, [each]);
+  const sessions = [...byId].map(([id, own]): BlamedSession => {
+    const { agent, verdict, reason } = own
+      .map(({ part }) => part)
+      .reduce((best, part) => (rankOf(part) > rankOf(best) ? part : best));
+    const read = own.flatMap(({ behind }) => behind ?? []);
+    const prompts = new Map<string, Message>(
+      read.flatMap((each) => each.prompts).map((prompt) => [prompt.key, prompt]),
+    );
+    const inOrder = [...prompts.values()].sort((a, b) => a.time - b.time || 0);
+    return {
+      ...{ session_id: id, agent, verdict: verdict === "contributed" ? verdict : "unknown", reason },
+      files: [...new Set(own.flatMap(({ part }) => part.files))].sort(),
+      prompts: read.length > 0 ? inOrder.map(({ text }) => masker.text(text)) : null,
+      prompts_from: read[0]?.source ?? null,
+      wrote_line: isLine && read.length > 0 ? read.some(({ wroteLine }) => wroteLine) : undefined,
+    };
+  });
+  return sessions.sort((a, b) => rankOf(b) - rankOf(a));
+}
+
+async function fetchesFor(credits: Credit[], { repository, store }: Analysis): Promise<string[]> {
+  const known = new Set(store.checkpoints.map(({ id }) => id));
+  const lacksCheckpoint = credits.some(({ commit }) => commit.ids.some((id) => !known.has(id)));
+  const lacksRecord = credits.some(({ commit, source }) => source === null && commit.ids.length === 0);
+  if (!(lacksCheckpoint || lacksRecord) || !(await repository.mainRemote())) return [];
+  return [
+    ...(lacksCheckpoint ? [await fetchCommand(repository)] : []),
+    ...(lacksRecord ? [await fetchSharedCommand(repository)] : []),
+  ];
+}
