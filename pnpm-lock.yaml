@@ -80,6 +80,9 @@ importers:
       '@hpcc-js/wasm-zstd':
         specifier: 1.12.5
         version: 1.12.5
+      '@ledger/checkpoints':
+        specifier: workspace:^
+        version: link:../packages/checkpoints
       '@ledger/findings':
         specifier: workspace:^
         version: link:../packages/findings

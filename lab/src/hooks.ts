@@ -16,6 +16,7 @@ import {
   trust,
   turnHooksOff,
 } from "./hooks/arrange.js";
+import { AUTHOR_TRIALS } from "./hooks/authors.js";
 import { type Scenario, trialOf } from "./hooks/routine.js";
 import { TRANSCRIPT_TRIALS } from "./hooks/transcripts.js";
 import type { Trial } from "./trial.js";
@@ -105,4 +106,5 @@ export const HOOK_TRIALS: Trial[] = [
   ...[...FOR_BOTH, ...FOR_CLAUDE_CODE].map((scenario) => trialOf("claude-code", scenario)),
   ...[...FOR_BOTH, ...FOR_CODEX].map((scenario) => trialOf("codex", scenario)),
   ...TRANSCRIPT_TRIALS,
+  ...AUTHOR_TRIALS,
 ];

@@ -4,7 +4,7 @@ import type { AgentName, Moment } from "./agents.js";
 export interface Answer {
   /** Before a tool: why it must not run. */
   denial?: string | undefined;
-  /** At session start: text for the agent. */
+  /** At session start, or before a tool: text for the agent. */
   context?: string | undefined;
   /** For the user. */
   warning?: string | undefined;
@@ -23,13 +23,18 @@ export function replyTo(agent: AgentName, moment: Moment | undefined, { denial, 
     return JSON.stringify(agent === "gemini" ? { decision: "deny", reason: denial } : { hookSpecificOutput: decision });
   }
   if (additionalContext === undefined && warning === undefined) return "";
-  const hookSpecificOutput = additionalContext && { hookEventName: "SessionStart", additionalContext };
+  // Gemini CLI takes no context before a tool call, so there the user is told.
+  if (agent === "gemini" && moment === "beforeTool")
+    return JSON.stringify({ systemMessage: [warning, additionalContext].filter(Boolean).join("\n") });
+  const hookEventName = moment === "beforeTool" ? "PreToolUse" : "SessionStart";
+  const hookSpecificOutput = additionalContext && { hookEventName, additionalContext };
   return JSON.stringify({ systemMessage: warning, hookSpecificOutput });
 }
 
 // Silence has been reported to block every tool, and "ask" is not enforced here. That leaves "allow".
 function cursorReply(moment: Moment | undefined, denial: string | undefined, context: string | undefined): object {
   if (denial !== undefined) return { permission: "deny", user_message: denial, agent_message: denial };
-  if (moment === "beforeTool" || moment === "subagentStart" || moment === undefined) return { permission: "allow" };
+  if (moment === "beforeTool" || moment === "subagentStart" || moment === undefined)
+    return { permission: "allow", agent_message: context };
   return moment === "prompt" ? { continue: true } : { additional_context: context };
 }

@@ -16,11 +16,11 @@ export const COORDINATION_DEFECTS = {
     remedy: "harn ledger-v3 status gives the reason. If a recovery was interrupted, run it again.",
   },
   ledger_schema_untested: {
-    severity: "warn",
+    severity: "note",
     fix: "none",
     meaning:
-      "Harnery wrote this ledger in a schema that harn has not been tested on. What harn says of it is unverified.",
-    remedy: "harn writes no cache for it. Use Harnery's own commands.",
+      "A newer Harnery or harn wrote this ledger, in a format that this harn has not been tested on. It is unchecked, which does not mean that it is damaged.",
+    remedy: "harn writes no cache for it. Use Harnery's own commands, or update harn.",
   },
   spool_unreadable: {
     severity: "warn",

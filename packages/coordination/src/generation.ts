@@ -4,6 +4,8 @@ import type { Event, Payload } from "./zod.js";
 export interface ProcessId {
   pid: number;
   token: string;
+  /** The namespace in which the pid counts. A sandbox has one of its own. */
+  space?: string | undefined;
 }
 
 /** What a hook tells of a session. Only harn's own ledger knows it. */

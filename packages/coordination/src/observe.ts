@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { AgentName, HookEvent, HookLevel } from "@ledger/adapters";
-import { itemsOf } from "@ledger/findings";
+import { itemsOf, type JsonObject } from "@ledger/findings";
 import { ancestorsOf, type Context, firstSet, inMainCheckout, isWithin, realPlaceOf } from "@ledger/project";
 import { readCache } from "./cache.js";
 import { sha256 } from "./ids.js";
+import { overlapNotice } from "./overlap.js";
 import { produceOnce } from "./own/producer.js";
 import type { SessionSignal } from "./own/signal.js";
 import type { Places } from "./places.js";
@@ -25,6 +26,8 @@ export interface Recording {
   outcome: "taken" | "repeat" | "skipped" | "not_set_up";
   /** The ledger cannot take it, so it waits in the spool. */
   warning?: string;
+  /** For the agent: another has uncommitted changes in a file that it starts to edit. */
+  notice?: string | undefined;
 }
 
 /** A working session's tool calls are recorded at most this often. That keeps it listed, and keeps the hook fast. */
@@ -51,7 +54,9 @@ export async function recordHook(event: HookEvent, context: HookContext): Promis
   const worktree = edited[0] === undefined ? here : (checkoutOf(edited[0], places) ?? here);
   const paths = edited.filter((path) => isWithin(worktree, path)).map((path) => relative(worktree, path));
   if (moment === "afterTool" && paths.length === 0) return { outcome: "skipped" };
-  if (moment === "beforeTool" && isOldNews(places, sessionId, paths, context.now)) return { outcome: "skipped" };
+  const cache = moment === "beforeTool" ? readCache(places, sessionId) : undefined;
+  const fresh = cache ? paths.filter((path) => !itemsOf(cache.files_touched).includes(path)) : [];
+  if (cache && fresh.length === 0 && isOldNews(cache, context.now)) return { outcome: "skipped" };
 
   const signal: SessionSignal = {
     moment,
@@ -72,14 +77,14 @@ export async function recordHook(event: HookEvent, context: HookContext): Promis
   };
   const produced = await produceOnce(places, signal, `${hook.agent} ${hook.level}`);
   if (!produced) return { outcome: "repeat" };
+  if (produced.outcome === "recorded" && fresh.length > 0)
+    return { outcome: "taken", notice: overlapNotice(signal, fresh, produced.projection, context.env) };
   if (produced.outcome === "recorded" || produced.why === "locked") return { outcome: "taken" };
   return { outcome: "taken", warning: UNUSABLE };
 }
 
-function isOldNews(places: Places, sessionId: string, paths: string[], now: Date): boolean {
-  const { activity, last_heartbeat: heartbeat, files_touched: files } = readCache(places, sessionId);
-  const age = now.getTime() - Date.parse(String(heartbeat));
-  return activity === "working" && Math.abs(age) < HEARTBEAT_MS && paths.every((path) => itemsOf(files).includes(path));
+function isOldNews({ activity, last_heartbeat: heartbeat }: JsonObject, now: Date): boolean {
+  return activity === "working" && Math.abs(now.getTime() - Date.parse(String(heartbeat))) < HEARTBEAT_MS;
 }
 
 /** The project's checkout or linked worktree that holds a path. */

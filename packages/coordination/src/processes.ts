@@ -1,7 +1,8 @@
+import fs from "node:fs";
 import { basename } from "node:path";
-import { readIfReadable } from "@ledger/jsonl";
+import { orNothing, readIfReadable } from "@ledger/jsonl";
 import type { Context } from "@ledger/project";
-import type { ProcessId } from "./generation.js";
+import type { Generation, ProcessId } from "./generation.js";
 
 interface Process extends ProcessId {
   parent: number;
@@ -52,9 +53,25 @@ export function agentProcess(parentPid: number, env: Context["env"]): ProcessId 
   const line = ancestryOf(parentPid);
   const nearest = line.find(({ name }) => !GO_BETWEEN.test(name));
   const found = line.find(({ pid }) => pid === Number(env.CLAUDE_PID)) ?? nearest;
-  return found && found.pid > 1 ? { pid: found.pid, token: found.token } : undefined;
+  return found && found.pid > 1 ? { pid: found.pid, token: found.token, space: ownSpace() } : undefined;
+}
+
+function ownSpace(): string | undefined {
+  return orNothing(() => fs.readlinkSync("/proc/self/ns/pid"));
 }
 
 export function isSameProcess(a: ProcessId | undefined, b: ProcessId | undefined): boolean {
   return a !== undefined && a.pid === b?.pid && a.token === b.token;
+}
+
+/** Tells the sessions whose agent has ended without saying so. Cursor's hooks may come from a short-lived helper. */
+export function stoppedTest(): (generation: Generation) => boolean {
+  let lookUp: ReturnType<typeof processTable> | undefined;
+  return ({ process: host, adapter, state }) => {
+    if (!host || adapter === "cursor" || state !== "live") return false;
+    if (host.space !== undefined && host.space !== ownSpace()) return false;
+    lookUp ??= processTable();
+    // Where no process can be seen, not even this one, nothing is known.
+    return !isSameProcess(host, lookUp(host.pid)) && lookUp(process.pid) !== undefined;
+  };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { codesOf, idleStep, isAboveNote, plural, type Store, shellCommand } from "@ledger/findings";
 import { receiptsIn, recoverLedger } from "./commands/recover.js";
-import { type LedgerStatus, ledgerStatus } from "./commands/status.js";
+import { isUnchecked, type LedgerStatus, ledgerStatus } from "./commands/status.js";
 import { COORDINATION_DEFECTS } from "./defects.js";
 import { placesIn } from "./places.js";
 
@@ -18,13 +18,19 @@ export const coordinationStore: Store = {
   async check(repoRoot, { cwd, env, onProgress }) {
     const status = await ledgerStatus({ cwd, env, onProgress, repoRoot });
     if (status.state === "closed") return undefined;
-    const { path, findings, summary, reason } = status;
+    const { path, findings, summary } = status;
     const heals = findings
       .flatMap(({ code, subject }) => (code === "cache_missing" ? (subject ?? []) : []))
       .slice(0, 3)
       .map((owner) => shellCommand("harn", "agents", "heal", "--repo-root", repoRoot, "--owner", owner));
-    const isUnchecked = reason === "epoch_schema_unknown" || reason === "segments_unsupported";
-    return { path, findings, summary, next: [...recoveryCommands(status), ...heals], isUnchecked, isBlocked: true };
+    return {
+      path,
+      findings,
+      summary,
+      next: [...recoveryCommands(status), ...heals],
+      isUnchecked: isUnchecked(status),
+      isBlocked: true,
+    };
   },
   async plan(root, { cwd, env, approval }) {
     const status = await ledgerStatus({ cwd, env, repoRoot: root });

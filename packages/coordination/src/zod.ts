@@ -25,8 +25,13 @@ export const eventSchema = z.looseObject({
 /** A row of harn's own ledger. `hash` is the SHA-256 of the row's text up to the comma before it. */
 export const rowSchema = eventSchema.extend({ v: z.literal(1), seq: z.number(), prev: text, hash: text });
 
-/** Pins the last row. */
-export const headSchema = z.looseObject({ version: z.literal(1), seq: z.number(), hash: text, bytes: z.number() });
+/** Pins the last row. Version 2 says that the chain starts in sealed segments. */
+export const headSchema = z.looseObject({
+  version: z.union([z.literal(1), z.literal(2)]),
+  seq: z.number(),
+  hash: text,
+  bytes: z.number(),
+});
 
 export const harneryRowSchema = eventSchema.extend({
   contract: z.looseObject({ name: text, major: z.number(), schema_digest: text }),
@@ -39,7 +44,7 @@ export const harneryRowSchema = eventSchema.extend({
 
 /** What harn's hook knows of a session, besides what Harnery records too. */
 const details = {
-  process: z.looseObject({ pid: z.number(), token: text }).optional(),
+  process: z.looseObject({ pid: z.number(), token: text, space: text.optional() }).optional(),
   /** The top of the checkout that it works in. */
   worktree: text.optional(),
   transcript_path: text.optional(),

@@ -41,7 +41,7 @@ export { type Backup, backupsOf } from "./write/backups.js";
 export { ERASING, type Erasure, erase } from "./write/erase.js";
 export { historyOfFile, rewrittenFilesIn } from "./write/history.js";
 export { foreignLockOn, type LockOptions, withLock } from "./write/lock.js";
-export { isRunning, openWriters } from "./write/processes.js";
+export { isLockHeld, isRunning, openWriters } from "./write/processes.js";
 export type { ReceiptNote } from "./write/receipt.js";
 export { replaceFile } from "./write/replace-file.js";
 export { type RestoreOptions, type RestoreResult, restoreBackup } from "./write/restore.js";

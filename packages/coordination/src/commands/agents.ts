@@ -4,18 +4,19 @@ import { CoordinationError } from "../error.js";
 import type { Generation } from "../generation.js";
 import { type CallerOptions, type Identity, identify } from "../identity.js";
 import { readActiveLedger } from "../ledger.js";
+import { stoppedTest } from "../processes.js";
 import type { Reading } from "../reading.js";
 
 export type AgentRow = ReturnType<typeof rowOf>;
 
 const STALE_MS = 600_000;
 
-export function stateOf(generation: Generation, { places }: Reading) {
+export function stateOf(generation: Generation, { places }: Reading, isStopped = stoppedTest()) {
   const cache = readCache(places, generation.owner);
   const { task, task_state_reason: reason } = isCacheOf(cache, generation) ? cache : {};
   return {
     task: stringOf(task) ?? null,
-    activity: generation.activity,
+    activity: isStopped(generation) ? ("stopped" as const) : generation.activity,
     activity_updated_at: generation.touchedAt,
     activity_source: ACTIVITY_SOURCE,
     task_state: generation.lifecycle ?? "active",
@@ -25,7 +26,7 @@ export function stateOf(generation: Generation, { places }: Reading) {
   };
 }
 
-function rowOf(generation: Generation, reading: Reading, caller: Generation | undefined) {
+function rowOf(generation: Generation, reading: Reading, caller: Generation | undefined, isStopped = stoppedTest()) {
   const isOfGroup = generation.sessionHash === caller?.sessionHash;
   return {
     name: generation.name || "unknown",
@@ -37,7 +38,7 @@ function rowOf(generation: Generation, reading: Reading, caller: Generation | un
     started_at: generation.startedAt,
     last_heartbeat: generation.touchedAt,
     files_touched: reading.projection.pathsOf(generation.owner),
-    ...stateOf(generation, reading),
+    ...stateOf(generation, reading, (each) => each !== caller && isStopped(each)),
     platform: generation.adapter,
   };
 }
@@ -74,12 +75,12 @@ export interface AgentList {
   rows: AgentRow[];
   /** Carried through a recovery, and not known to be live. */
   unconfirmed: { name: string; instance_id: string; platform: string }[];
-  /** Live, but left out for being quiet. */
+  /** Live, but left out for being quiet, or because its process has ended. */
   hidden_stale: number;
   note: string | null;
 }
 
-/** The live sessions, oldest first. `stale` adds those quiet for ten minutes, and `all` subagents. */
+/** The live sessions, oldest first. `stale` adds those quiet for ten minutes or stopped, and `all` subagents. */
 export async function listAgents(
   options: CallerOptions & { all?: boolean | undefined; stale?: boolean | undefined },
 ): Promise<AgentList> {
@@ -88,11 +89,14 @@ export async function listAgents(
   const caller = identity?.source === "active_singleton" ? undefined : identity?.generation;
   const now = (options.now ?? new Date()).getTime();
   const live = reading.projection.current("live").filter(({ kind }) => options.all || kind === "session");
-  const shown = live.filter(({ touchedAt }) => options.stale || now - Date.parse(touchedAt) <= STALE_MS);
+  const isStopped = stoppedTest();
+  const isCurrent = (each: Generation) =>
+    now - Date.parse(each.touchedAt) <= STALE_MS && (each === caller || !isStopped(each));
+  const shown = live.filter((generation) => options.stale || isCurrent(generation));
   return {
     rows: shown
       .sort((a, b) => a.startedAt.localeCompare(b.startedAt))
-      .map((generation) => rowOf(generation, reading, caller)),
+      .map((generation) => rowOf(generation, reading, caller, isStopped)),
     unconfirmed: reading.projection
       .current("unconfirmed")
       .map(({ name, owner, adapter }) => ({ name, instance_id: owner, platform: adapter })),

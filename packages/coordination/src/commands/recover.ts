@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { explainSystemError, fieldsOf } from "@ledger/findings";
-import { fingerprintOf, parseJson, readIfPresent, replaceFile, withFile } from "@ledger/jsonl";
+import { parseJson, readIfPresent, replaceFile } from "@ledger/jsonl";
 import { CoordinationError } from "../error.js";
 import { attestationOf } from "../generation.js";
 import { newId, nodeCrypto, sha256 } from "../ids.js";
@@ -11,7 +11,7 @@ import { moveFolder, stageEpoch } from "../own/epoch.js";
 import { commit, withLedgerLock } from "../own/producer.js";
 import { eventOf } from "../own/signal.js";
 import { readSpool } from "../own/spool.js";
-import { type OwnReading, pendingRecovery, readEpoch } from "../own/verify.js";
+import { type OwnReading, pendingRecovery, readArchived, readEpoch, rowsIn, untrustedIn } from "../own/verify.js";
 import { isHarnerys, namesIn, type Places } from "../places.js";
 import { type Diagnostic, INTEGRITY_FAILURE } from "../reading.js";
 import type { Event } from "../zod.js";
@@ -105,7 +105,7 @@ async function plan(places: Places, approval: string, time: string): Promise<Rec
     created_at: time,
     completed_at: null,
     approval_record_id: approval,
-    failure: await failureOf(reading, reading.diagnostic),
+    failure: failureOf(reading, reading.diagnostic),
     archive_directory: `epoch-${time.replace(/\D/g, "")}-${id.slice(0, 6)}`,
     new_authority: { genesis_id: newId("gex", time), activation_id: null },
     carried: reading.projection
@@ -114,16 +114,17 @@ async function plan(places: Places, approval: string, time: string): Promise<Rec
   };
 }
 
-async function failureOf({ places, validBytes }: OwnReading, diagnostic: Diagnostic): Promise<Failure> {
-  const size = fs.statSync(places.ledger, { throwIfNoEntry: false })?.size ?? 0;
-  const digestOf = async (length: number) =>
-    `sha256:${length === 0 ? sha256("") : (await withFile(places.ledger, (file) => fingerprintOf(file, length))).sha256}`;
+/** Where the fault is in a sealed segment, the "active" file is that segment and all after it. */
+function failureOf(reading: OwnReading, diagnostic: Diagnostic): Failure {
+  const { places, path, validBytes } = reading;
+  const valid = rowsIn(path).subarray(0, validBytes);
+  const all = Buffer.concat([valid, untrustedIn(reading)]);
   return {
     control_reason: INTEGRITY_FAILURE,
     authority_digest: `sha256:${sha256(readIfPresent(places.head) ?? "")}`,
-    active_digest: await digestOf(size),
-    active_bytes: size,
-    validated_prefix_digest: await digestOf(validBytes),
+    active_digest: `sha256:${sha256(all)}`,
+    active_bytes: all.length,
+    validated_prefix_digest: `sha256:${sha256(valid)}`,
     validated_prefix_bytes: validBytes,
     diagnostic: { ...diagnostic, segment_ordinal: 1 },
   };
@@ -158,16 +159,8 @@ async function carriedFrom(archive: string, places: Places): Promise<Event[]> {
   const onEvent = ({ event_type: type, time, payload }: Event) => {
     if (type.startsWith("checkpoint.")) commits.push(eventOf(type, time.observed_at, {}, payload));
   };
-  const archived = {
-    ...places,
-    epoch: archive,
-    ledger: join(archive, "active.ndjson"),
-    head: join(archive, "head.json"),
-  };
-  const { projection, validBytes } = await readEpoch(archived, { onEvent });
-  const untrusted = fs.existsSync(archived.ledger)
-    ? fs.readFileSync(archived.ledger).subarray(validBytes)
-    : Buffer.alloc(0);
+  const reading = await readArchived(places, archive, { onEvent });
+  const [{ projection }, untrusted] = [reading, untrustedIn(reading)];
   const sessions = projection.current().map((generation) => {
     const { id, owner, sessionHash, state, startedAt, touchedAt } = generation;
     const payload = {

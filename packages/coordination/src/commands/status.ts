@@ -6,6 +6,7 @@ import { COORDINATION_DEFECTS } from "../defects.js";
 import { nextFor, type Options, readLedger } from "../ledger.js";
 import { readSpool, unreadableInSpool } from "../own/spool.js";
 import { findPlaces, placesIn } from "../places.js";
+import { stoppedTest } from "../processes.js";
 import { INTEGRITY_FAILURE, type Reading } from "../reading.js";
 import { caveatOf } from "./agents.js";
 
@@ -26,7 +27,8 @@ export async function ledgerStatus(options: Options): Promise<LedgerStatus> {
   requireDirectory(options.repoRoot ?? options.cwd);
   const reading = await readLedger(findPlaces(options) ?? placesIn(options.repoRoot ?? options.cwd), options);
   const { state, reason, diagnostic, authority, path, events, schema, extras, projection, places } = reading;
-  const live = state === "active" ? projection.current("live").length : null;
+  const isStopped = stoppedTest();
+  const live = state === "active" ? projection.current("live").filter((each) => !isStopped(each)).length : null;
   const spooled = readSpool(places).length;
   const summary = [
     live === null
@@ -44,6 +46,11 @@ export async function ledgerStatus(options: Options): Promise<LedgerStatus> {
   };
 }
 
+/** It may well be sound, in a format that is newer than this harn. */
+export function isUnchecked({ reason, schema }: Pick<Reading, "reason" | "schema">): boolean {
+  return reason === "epoch_schema_unknown" || reason === "segments_unsupported" || schema?.tested === false;
+}
+
 function findingsOf(reading: Reading): Finding[] {
   const { state, reason, diagnostic, path, places, projection, authority, extras } = reading;
   const finding = (code: Code, message: string, details: Partial<Finding> = {}): Finding => {
@@ -51,8 +58,10 @@ function findingsOf(reading: Reading): Finding[] {
     return { code, severity, path, message, fix, ...details };
   };
   const caveat = caveatOf(reading);
-  const findings = caveat ? [finding("ledger_schema_untested", caveat)] : [];
   if (state === "closed") return [];
+  if (state !== "active" && isUnchecked(reading))
+    return [finding("ledger_schema_untested", `unchecked, because harn cannot read this ledger's format (${reason})`)];
+  const findings = caveat ? [finding("ledger_schema_untested", caveat)] : [];
   for (const file of unreadableInSpool(places))
     findings.push(finding("spool_unreadable", `${file} is not a spooled event`, { path: file }));
   const lock = authority === "harn" ? foreignLockOn(places.epoch) : undefined;

@@ -1,4 +1,5 @@
 import { fieldsOf, itemsOf } from "@ledger/findings";
+import { readArchives } from "../archives.js";
 import { CoordinationError } from "../error.js";
 import { type Generation, ownerIn } from "../generation.js";
 import { type Options, readActiveLedger } from "../ledger.js";
@@ -17,9 +18,15 @@ export interface TraceOptions extends Options {
 
 export type Trace = Awaited<ReturnType<typeof traceAgent>>;
 
-/** What an owner did in this epoch, over all its generations. `who` is a name, `agent-<name>` or an owner id. */
+/** What an owner did, over all its generations and in earlier epochs too. `who` is a name, `agent-<name>` or an owner id. */
 export async function traceAgent(who: string, options: TraceOptions) {
-  const [generation, ...others] = matching(await readActiveLedger(options), who);
+  const active = await readActiveLedger(options);
+  const current = matching(active, who);
+  const former =
+    current.length > 0 ? [] : (await readArchives(active.places)).reverse().map((each) => matching(each, who));
+  // Only the active epoch can say that a session is live.
+  const ended = former.find((found) => found.length > 0)?.map((each): Generation => ({ ...each, state: "ended" }));
+  const [generation, ...others] = ended ?? current;
   if (!generation)
     throw new CoordinationError(
       "not_found",
@@ -30,6 +37,7 @@ export async function traceAgent(who: string, options: TraceOptions) {
   const onEvent = (event: Event) => {
     if ((event.payload.subject_instance_id ?? event.scope.instance_id) === instance) events.push(event);
   };
+  await readArchives(active.places, { onEvent });
   const reading = await readActiveLedger({ ...options, onEvent });
 
   const earliest = (options.now ?? new Date()).getTime() - (options.sinceMs ?? Number.POSITIVE_INFINITY);

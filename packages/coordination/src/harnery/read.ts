@@ -36,6 +36,7 @@ export async function readHarneryLedger(places: Places, options: ReadOptions): P
     sessionHash: keyedSessionHash(places, genesis),
     extras: state === "active" ? { genesis, activation, candidate_manifest_digest: digestOf(genesis) } : {},
   });
+  if (!schema && Number(genesis.manifest_version) > 1) return result(["invalid", "epoch_schema_unknown"]);
   if (!schema || (activation !== undefined && !isJsonObject(activation)))
     return result(["invalid", "control_manifest_unreadable"]);
   if (itemsOf(fieldsOf(manifest("catalog.json")).segments).length > 0)

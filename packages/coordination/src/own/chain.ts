@@ -9,6 +9,8 @@ import type { Event, Head } from "../zod.js";
 export interface Tip {
   seq: number;
   hash: string;
+  /** Its start is in sealed segments. */
+  isRotated?: boolean | undefined;
   /** Of a write that a crash tore, which the next append seals. */
   fragment?: { bytes: number; digest: string } | undefined;
 }
@@ -22,8 +24,7 @@ export function hashOfRow(text: string): string {
   return sha256(text.slice(0, -HASH_MEMBER_LENGTH));
 }
 
-/** The only code that writes rows. The caller holds the lock. */
-export function appendToChain(ledger: string, from: Tip, events: Event[]): Tip {
+export function rowsAfter(from: Tip, events: Event[]): { text: string; tip: Tip } {
   let { seq, hash } = from;
   let text = "";
   for (const event of events) {
@@ -31,9 +32,19 @@ export function appendToChain(ledger: string, from: Tip, events: Event[]): Tip {
     hash = sha256(body);
     text += `${body},"hash":"${hash}"}\n`;
   }
+  return { text, tip: { seq, hash, isRotated: from.isRotated } };
+}
+
+export function writeHead(ledger: string, { seq, hash, isRotated }: Tip): void {
+  const head: Head = { version: isRotated ? 2 : 1, seq, hash, bytes: fs.statSync(ledger).size };
+  replaceFile(join(dirname(ledger), "head.json"), `${JSON.stringify(head)}\n`, { durable: true });
+}
+
+/** The only code that appends rows. The caller holds the lock. */
+export function appendToChain(ledger: string, from: Tip, events: Event[]): Tip {
+  const { text, tip } = rowsAfter(from, events);
   // Synced before the head moves, so that after a power failure the head is never ahead of the rows.
   appendRows(ledger, Buffer.from(text));
-  const head: Head = { version: 1, seq, hash, bytes: fs.statSync(ledger).size };
-  replaceFile(join(dirname(ledger), "head.json"), `${JSON.stringify(head)}\n`, { durable: true });
-  return { seq, hash };
+  writeHead(ledger, tip);
+  return tip;
 }

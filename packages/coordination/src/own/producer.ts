@@ -1,5 +1,5 @@
 import { HarnError } from "@ledger/findings";
-import { withLock } from "@ledger/jsonl";
+import { orNothing, withLock } from "@ledger/jsonl";
 import { removeCache, writeCache } from "../cache.js";
 import { ownerIn } from "../generation.js";
 import { ownerOf } from "../ids.js";
@@ -8,6 +8,7 @@ import type { Places } from "../places.js";
 import type { Projection } from "../projection.js";
 import { appendToChain } from "./chain.js";
 import { takeOnce } from "./deliveries.js";
+import { rotateIfFull } from "./segments.js";
 import { eventOf, eventsFor, type SessionSignal, type Signal } from "./signal.js";
 import { type Known, loadState, saveState } from "./snapshot.js";
 import { dropFromSpool, readSpool, spool } from "./spool.js";
@@ -77,7 +78,10 @@ export function commit(places: Places, { tip, projection }: Known, signals: Sign
 
   if (events.length > 0) {
     if (tip.fragment) events.unshift(eventOf("ledger.fragment_sealed", time, {}, { ...tip.fragment }));
-    saveState(places, { tip: appendToChain(places.ledger, tip, events), projection });
+    const appended = appendToChain(places.ledger, tip, events);
+    // A rotation that fails, as on a full disk, leaves a valid chain. The next hook reads where it ends.
+    const rotated = orNothing(() => rotateIfFull(places, appended, time));
+    if (rotated) saveState(places, { tip: rotated, projection });
   }
   dropFromSpool(places, entries);
 

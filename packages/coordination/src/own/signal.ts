@@ -2,7 +2,7 @@ import type { AgentName, Moment } from "@ledger/adapters";
 import type { JsonObject } from "@ledger/findings";
 import { attestationOf, type Details, type Generation } from "../generation.js";
 import { nameFor, newId, ownerOf, ownSessionHash } from "../ids.js";
-import { isSameProcess } from "../processes.js";
+import { isSameProcess, stoppedTest } from "../processes.js";
 import type { Projection } from "../projection.js";
 import type { Event } from "../zod.js";
 
@@ -118,8 +118,9 @@ function claimOn(display: string, owner: string, operation: "acquired" | "releas
 
 function tellsMore(signal: SessionSignal, known: Generation): boolean {
   const fields = ["model", "sessionKind", "worktree", "transcriptPath"] as const;
-  // Hooks of a running agent may come through different helper processes. Only a start shows a new agent process.
-  const mayMove = signal.moment === "start" || !known.process;
+  // Hooks of a running agent may come through different helper processes. Only a start, or the
+  // end of the known process, shows a new agent process.
+  const mayMove = () => signal.moment === "start" || !known.process || stoppedTest()(known);
   const hasMoved = signal.process && !isSameProcess(signal.process, known.process);
-  return Boolean(mayMove && hasMoved) || fields.some((field) => signal[field] && signal[field] !== known[field]);
+  return Boolean(hasMoved && mayMove()) || fields.some((field) => signal[field] && signal[field] !== known[field]);
 }

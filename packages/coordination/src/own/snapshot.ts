@@ -27,8 +27,9 @@ function stampOf({ ledger, head }: Places): string {
   return stats.map((file) => `${file?.ino}:${file?.size}:${file?.ctimeNs}`).join(" ");
 }
 
+// An earlier harn must not go on from a snapshot of a rotated ledger.
 function wrap(stamp: string, body: string): string {
-  return `{"version":1,"check":"${sha256(stamp + body)}","state":${body}}\n`;
+  return `{"version":${body.includes('"isRotated":true') ? 2 : 1},"check":"${sha256(stamp + body)}","state":${body}}\n`;
 }
 
 /** Undefined when the epoch is not valid. The caller holds the lock. */

@@ -1,6 +1,17 @@
 import fs from "node:fs";
+import { join } from "node:path";
 import { fieldsOf } from "@ledger/findings";
-import { controlFor, forEachLine, type OpenFile, parseJson, readIfPresent, readSpan, withFile } from "@ledger/jsonl";
+import {
+  controlFor,
+  forEachLine,
+  type OpenFile,
+  parseJson,
+  readBytesIfPresent,
+  readIfPresent,
+  readSpan,
+  sizeOf,
+  withFile,
+} from "@ledger/jsonl";
 import { isHead, isRow, payloadTests } from "../../generated/validators.js";
 import { ownSessionHash, sha256 } from "../ids.js";
 import { namesIn, type Places } from "../places.js";
@@ -8,10 +19,14 @@ import { Projection } from "../projection.js";
 import { Fault, faultIn, INTEGRITY_FAILURE, type Reading, type ReadOptions } from "../reading.js";
 import type { Head, Row } from "../zod.js";
 import { hashOfRow, NO_ROWS, type Tip } from "./chain.js";
+import { firstSeqIn, segmentsBefore, unpackSegment } from "./segments.js";
 
 export interface OwnReading extends Reading {
   tip: Tip;
+  /** Of the file at `path`, which is a sealed segment if the fault is in one. */
   validBytes: number;
+  /** The files after that one. */
+  laterPaths: string[];
 }
 
 export function pendingRecovery(places: Places): string | undefined {
@@ -29,17 +44,34 @@ export async function readEpoch(places: Places, options: ReadOptions = {}): Prom
   const head = parseJson(readIfPresent(places.head) ?? "");
   const chain = new Chain(isHead(head) ? head : undefined, options);
   const result = (state: Reading["state"], reason: string | null, diagnostic: Reading["diagnostic"] = null) => ({
-    ...{ places, authority: "harn" as const, path: places.ledger, state, reason, diagnostic, schema: null },
+    ...{
+      places,
+      authority: "harn" as const,
+      path: chain.path ?? places.ledger,
+      state,
+      reason,
+      diagnostic,
+      schema: null,
+    },
     ...{ projection: chain.projection, events: chain.tip.seq, tip: chain.tip, validBytes: chain.validBytes },
+    laterPaths: chain.laterPaths,
     sessionHash: ownSessionHash,
     extras: { genesis_id: chain.genesisId, torn_bytes: chain.tip.fragment?.bytes ?? 0 },
   });
   // A snapshot shows that there was one.
   if (!fs.existsSync(places.epoch) && !fs.existsSync(places.snapshot)) return result("closed", "not_initialised");
-  if (Number(fieldsOf(head).version) > 1) return result("invalid", "epoch_schema_unknown");
+  if (Number(fieldsOf(head).version) > 2) return result("invalid", "epoch_schema_unknown");
   const diagnostic = await faultIn(async () => {
-    if (!fs.existsSync(places.ledger)) throw new Fault("ledger_missing", 0, 1, "the ledger file is gone");
-    await withFile(places.ledger, (file) => chain.verify(file));
+    if (!fs.existsSync(places.ledger)) {
+      await chain.verifySealed(segmentsBefore(places.epoch), places.ledger);
+      throw new Fault("ledger_missing", 0, 1, "the ledger file is gone");
+    }
+    // Opened first, so that a rotation meanwhile changes nothing of what is read.
+    await withFile(places.ledger, async (file) => {
+      const first = firstSeqIn(readSpan(file, { start: 0, end: Math.min(64, sizeOf(file)) }));
+      await chain.verifySealed(segmentsBefore(places.epoch, first), places.ledger);
+      await chain.verify(file);
+    });
   });
   return diagnostic ? result("invalid", INTEGRITY_FAILURE, diagnostic) : result("active", null);
 }
@@ -49,6 +81,8 @@ class Chain {
   readonly tip: Tip = { ...NO_ROWS };
   validBytes = 0;
   genesisId: unknown = null;
+  path: string | undefined;
+  laterPaths: string[] = [];
   private nextLine = 1;
   /** Unreadable lines lie between the valid rows and the line at hand. */
   private hasFragment = false;
@@ -60,8 +94,21 @@ class Chain {
     private readonly options: ReadOptions,
   ) {}
 
-  async verify(file: OpenFile): Promise<void> {
-    const { size } = fs.fstatSync(file.fd);
+  async verifySealed(segments: string[], ledger: string): Promise<void> {
+    for (const [at, path] of segments.entries()) {
+      [this.path, this.laterPaths] = [path, [...segments.slice(at + 1), ledger]];
+      await withFile(path, async (file) => {
+        const content = unpackSegment(fs.readFileSync(file.fd));
+        if (!content) throw this.fault("segment_unreadable", "the sealed segment cannot be unpacked");
+        await this.readRows({ ...file, content }, content.length);
+      });
+      if (this.hasFragment) throw this.unreadable();
+      [this.validBytes, this.nextLine, this.tip.isRotated] = [0, 1, true];
+    }
+    [this.path, this.laterPaths] = [ledger, []];
+  }
+
+  private async readRows(file: OpenFile, size: number): Promise<void> {
     const visit = (text: string | null, line: number, start: number, end: number) => {
       const value = text === null ? undefined : parseJson(text);
       if (isRow(value) && text && this.accept(file, value, text, start)) {
@@ -73,8 +120,11 @@ class Chain {
       this.hasForeignLine ||= end < size && (value !== undefined || !/^[{\0]/.test(text ?? "{"));
     };
     await forEachLine(file, size, visit, controlFor("read", this.options));
+  }
 
-    const { head, tip } = this;
+  async verify(file: OpenFile): Promise<void> {
+    const [{ head, tip }, { size }, sealed] = [this, fs.fstatSync(file.fd), this.tip.seq];
+    await this.readRows(file, size);
     if (this.hasFragment && (this.hasForeignLine || tip.seq < (head?.seq ?? 0))) {
       const isCut = readSpan(file, { start: size - 1, end: size }).toString() !== "\n" && size < (head?.bytes ?? 0);
       throw isCut
@@ -84,7 +134,11 @@ class Chain {
     if (!head) throw this.fault("head_unreadable", "head.json is missing or damaged, so rows may have been cut off");
     if (tip.seq < head.seq)
       throw this.fault("rows_missing", `the ledger ends at row ${tip.seq}, but row ${head.seq} was written`);
-    if (size < head.bytes) throw this.fault("partial_final_frame", "the last row has lost its line ending");
+    if (sealed > 0 && tip.seq === sealed)
+      throw this.fault("rows_missing", "the ledger lacks the row that it was begun with");
+    // A head from before a rotation has the length of the file that was sealed.
+    if (size < head.bytes && head.seq > sealed)
+      throw this.fault("partial_final_frame", "the last row has lost its line ending");
     if (this.hasFragment) tip.fragment = { bytes: size - this.validBytes, digest: this.digestUpTo(file, size) };
   }
 
@@ -133,4 +187,21 @@ class Chain {
   private fault(code: string, message: string): Fault {
     return new Fault(code, this.validBytes, this.nextLine, message);
   }
+}
+
+/** What follows the valid part, in the file with the fault and in those after it. */
+export function untrustedIn({ path, validBytes, laterPaths }: OwnReading): Buffer {
+  const [first = Buffer.alloc(0), ...rest] = [path, ...laterPaths].map(rowsIn);
+  return Buffer.concat([first.subarray(validBytes), ...rest]);
+}
+
+/** A segment that cannot be unpacked is given as it is. */
+export function rowsIn(path: string): Buffer {
+  const bytes = readBytesIfPresent(path) ?? Buffer.alloc(0);
+  return (path.endsWith(".gz") && unpackSegment(bytes)) || bytes;
+}
+
+/** An earlier epoch, which a recovery moved to this folder. */
+export function readArchived(places: Places, epoch: string, options: ReadOptions): Promise<OwnReading> {
+  return readEpoch({ ...places, epoch, ledger: join(epoch, "active.ndjson"), head: join(epoch, "head.json") }, options);
 }

@@ -7,7 +7,11 @@ export const agentsList = coordinated({
   summary: "list the live sessions",
   description:
     "Lists the live sessions, oldest first, from the ledger. Age never ends a session; it only hides it here.",
-  options: { "--stale": "also those quiet for over ten minutes", "--all": "also subagents", ...ROOT_OPTION },
+  options: {
+    "--stale": "also those quiet for over ten minutes, or whose process has ended",
+    "--all": "also subagents",
+    ...ROOT_OPTION,
+  },
   examples: ["harn agents list", "harn agents list --stale --json"],
   exitCodes: { 0: "listed", 1: "the ledger cannot be used" },
 
@@ -24,7 +28,7 @@ export const agentsList = coordinated({
     ]);
     if (rows.length > 0) terminal.table(rows, ["name", "agent", "activity", "last seen", "owner", "files"]);
     if (list.hidden_stale > 0)
-      terminal.line(`${list.hidden_stale} more quiet for over ten minutes; --stale shows them.`);
+      terminal.line(`${list.hidden_stale} more quiet for over ten minutes, or stopped; --stale shows them.`);
     if (list.unconfirmed.length > 0) {
       const names = excerpt(list.unconfirmed.map(({ name }) => name).join(", "), 200);
       terminal.line(`Unconfirmed since a recovery, until their own next hook or heal: ${names}`);

@@ -22,7 +22,10 @@ export function projectOptions({ host, flags, terminal }: Invocation<typeof PROJ
 export function asTypedHere(host: Host, commands: string[]): string[] {
   if (findProjectRoot(host) !== host.cwd) return commands;
   const rootFlag = ` ${shellCommand("--repo-root", host.cwd)} `;
-  return commands.map((command) => `${command} `.replace(rootFlag, " ").trimEnd());
+  const gitHere = `${shellCommand("git", "-C", host.cwd)} `;
+  return commands.map((command) =>
+    `${command} `.replace(rootFlag, " ").replace(`${gitHere}push`, "git push").trimEnd(),
+  );
 }
 
 /** The words that name the same project again. */

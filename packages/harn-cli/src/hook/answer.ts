@@ -40,7 +40,7 @@ export async function answerHook(sent: HookEvent, host: HookHost): Promise<Answe
       ? await attempt("the transcript check", async () => warningOnResume(event, host))
       : undefined;
   if (harm) warnings.push(harm);
-  const context = event.moment === "start" ? [banner, damage].filter(Boolean).join("\n") : "";
+  const context = event.moment === "start" ? [banner, damage].filter(Boolean).join("\n") : recording?.notice;
   return { denial, context: context || undefined, warning: warnings.join("\n") || undefined };
 }
 

@@ -1,7 +1,9 @@
 // Entries of /proc vanish at any moment, may belong to other users, and exist only on Linux.
+// Elsewhere lsof is asked.
 import fs from "node:fs";
 import { errnoOf } from "@ledger/findings";
 import { type OpenFile, openRegular, orNothing, readIfReadable } from "../read/file.js";
+import { openersOf } from "./lsof.js";
 import { identityOf, isSameFile } from "./sidecars.js";
 
 /** When a process started, which tells it from a later one with the same pid. "0" where that is unknown. */
@@ -27,6 +29,7 @@ function statusFields(pid: number): string[] | undefined {
 
 /** The processes that we can see holding `file` open for writing, other than through `file.fd` itself. */
 export function writersOf(file: OpenFile, among?: readonly number[]): number[] {
+  if (process.platform !== "linux") return writersByLsof(file, among);
   const identity = identityOf(file.fd);
   const writes = (pid: number, fd: string) => {
     if (pid === process.pid && Number(fd) === file.fd) return false;
@@ -39,6 +42,24 @@ export function writersOf(file: OpenFile, among?: readonly number[]): number[] {
   return pids.filter((pid) =>
     orNothing(() => fs.readdirSync(`/proc/${pid}/fd`))?.some((fd) => orNothing(() => writes(pid, fd))),
   );
+}
+
+function writersByLsof(file: OpenFile, among: readonly number[] | undefined): number[] {
+  const stats = fs.fstatSync(file.fd, { bigint: true });
+  // A file that was replaced is no longer at its path.
+  const isAtPath = fs.statSync(file.path, { bigint: true, throwIfNoEntry: false })?.ino === stats.ino;
+  const openers = openersOf(stats, among ? ["-p", among.join()] : isAtPath ? ["--", file.path] : []) ?? [];
+  const others = openers.filter(({ pid, fd, isWriting }) => isWriting && !(pid === process.pid && fd === file.fd));
+  return [...new Set(others.map(({ pid }) => pid))];
+}
+
+/** A lock file outlives its holder. Where nothing can tell, it has to be taken at its word. */
+export function isLockHeld(path: string): boolean {
+  const stats = fs.statSync(path, { throwIfNoEntry: false, bigint: true });
+  if (!stats) return false;
+  const table = process.platform === "linux" ? readIfReadable("/proc/locks") : undefined;
+  // A process can hold a lock only while it has the file open.
+  return table === undefined ? openersOf(stats, ["--", path])?.length !== 0 : table.includes(`:${stats.ino} `);
 }
 
 /** The processes that we can see holding the file at `path` open for writing. */

@@ -12,7 +12,11 @@ interface ReplaceOptions {
 }
 
 /** Gives a small file new content, whole or not at all. Its folder is created if need be. */
-export function replaceFile(path: string, content: string, { mode, durable = false }: ReplaceOptions = {}): void {
+export function replaceFile(
+  path: string,
+  content: string | Uint8Array,
+  { mode, durable = false }: ReplaceOptions = {},
+): void {
   const temporary = sidecarPath(path, "harn-tmp", randomId());
   try {
     fs.mkdirSync(dirname(path), { recursive: true });

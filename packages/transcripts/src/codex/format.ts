@@ -1,5 +1,5 @@
-import fs from "node:fs";
 import { basename, join } from "node:path";
+import { isLockHeld } from "@ledger/jsonl";
 import type { TranscriptFormat } from "../format.js";
 import { codexContent } from "./content.js";
 import { CodexInspector } from "./inspector.js";
@@ -41,10 +41,6 @@ export const codex: TranscriptFormat<"codex", "codex"> = {
   messages: { name: "codex", opens: (first) => "payload" in first, reader: codexReader },
 };
 
-// The lock file outlives its holder. Where the kernel's table cannot be read, it has to be taken at its word.
 function isLocked(home: string, id: string): boolean {
-  const path = join(home, "thread-writer-locks", `${basename(id)}.lock`);
-  const inode = fs.statSync(path, { throwIfNoEntry: false, bigint: true })?.ino;
-  if (inode === undefined) return false;
-  return !fs.existsSync("/proc/locks") || fs.readFileSync("/proc/locks", "latin1").includes(`:${inode} `);
+  return isLockHeld(join(home, "thread-writer-locks", `${basename(id)}.lock`));
 }
