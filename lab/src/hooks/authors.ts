@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Blame } from "@ledger/checkpoints";
 import type { Client } from "../clients/client.js";
 import type { Part } from "../mock/model.js";
+import { APP } from "../sandbox.js";
 import type { Result, Trial } from "../trial.js";
 import { approve, harn, hasHooks, trust } from "./arrange.js";
 
@@ -19,6 +20,7 @@ function creating({ installed, sandbox }: Client, name: string): Part {
 }
 
 async function setUp(client: Client): Promise<void> {
+  fs.symlinkSync(join(APP, "bin/harn-hook.cjs"), join(client.sandbox.bin, "harn-hook"));
   for (const step of [harn("init"), trust, approve]) await step({ ...client, checkout: client.sandbox.project });
   client.sandbox.git("add", "--all");
   client.sandbox.git("commit", "-m", "Set harn up");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { read, snapshot, tempDir, write } from "../../../test-support/files.js";
 import { canonical } from "../src/harnery/rows.js";
-import { createEpoch } from "../src/index.js";
+import { coordinationStore, createEpoch } from "../src/index.js";
 import { commandsIn } from "./project.js";
 
 const digestOf = (value) => `sha256:${createHash("sha256").update(canonical(value)).digest("hex")}`;
@@ -147,4 +147,22 @@ describe.skipIf(!process.env.REAL_DATA_DIR)("ledgers that Harnery wrote", () => 
     await expect(heal("11111111-1111-4111-8111-111111111111")).rejects.toThrow("authority_blocked");
     expect(snapshot(home)).toEqual(before);
   });
+});
+
+test("trace reads the epochs that Harnery has archived", async () => {
+  const [{ home, trace }, earlier] = [harnery(), harnery([["turn.started"]])];
+  const archive = join(home, "ledgers/v3-archives/epoch-20260101");
+  fs.cpSync(join(earlier.home, "ledgers/v3"), archive, { recursive: true });
+  expect((await trace("s")).entries.map(({ event_type }) => event_type)).toContain("turn.started");
+  write(join(archive, "active.ndjson"), read(join(archive, "active.ndjson")).replaceAll("inst_s", "inst_old"));
+  expect(await trace("old")).toMatchObject({ session_state: "ended", instance_id: "inst_old" });
+});
+
+test.each([
+  ["that can be read", []],
+  ["that breaks the old rules", [["ledger.genesis"]]],
+])("a newer Harnery's ledger %s is unchecked, and not damaged", async (_, rows) => {
+  const { root } = harnery(rows, "sha256:0123abcd");
+  const { isUnchecked, findings } = await coordinationStore.check(root, { cwd: root, env: {} });
+  expect([isUnchecked, findings.map(({ severity }) => severity)]).toEqual([true, ["note"]]);
 });

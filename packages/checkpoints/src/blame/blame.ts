@@ -137,7 +137,9 @@ function sessionsOf(found: Found[], masker: Masker, isLine: boolean): BlamedSess
 async function fetchesFor(credits: Credit[], { repository, store }: Analysis): Promise<string[]> {
   const known = new Set(store.checkpoints.map(({ id }) => id));
   const lacksCheckpoint = credits.some(({ commit }) => commit.ids.some((id) => !known.has(id)));
-  const lacksRecord = credits.some(({ commit, source }) => source === null && commit.ids.length === 0);
+  const lacksRecord = credits.some(
+    ({ commit, source }) => source === null && commit.ids.length === 0 && !commit.isMerge,
+  );
   if (!(lacksCheckpoint || lacksRecord) || !(await repository.mainRemote())) return [];
   return [
     ...(lacksCheckpoint ? [await fetchCommand(repository)] : []),

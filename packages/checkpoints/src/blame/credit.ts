@@ -43,6 +43,9 @@ export async function creditsFor(analysis: Analysis, commits: Commit[]): Promise
     const credit: Credit = { commit, files: [...own.keys()], source: null, parts: [], gaps: [] };
     for (const id of commit.ids) addCheckpoint(credit, id, byId.get(id), analysis);
     if (credit.source === null) await addRecord(credit, own, analysis);
+    const short = commit.oid.slice(0, 12);
+    if (credit.source === null && commit.isMerge)
+      credit.gaps.push(`it is a merge; for the commits that it brought in, run: harn blame '${short}^..${short}'`);
     credits.push(credit);
   }
   return credits;
@@ -79,7 +82,7 @@ async function addRecord(credit: Credit, changes: Map<string, FileChange>, analy
   let sessions: RecordedSession[] | undefined =
     own.get(commit.oid)?.sessions ?? shared.get(commit.oid)?.sessions.map((session) => spelledOut(session, files));
   if (sessions) credit.source = "harn";
-  else if (own.size + shared.size > 0) {
+  else if (own.size + shared.size > 0 && !commit.isMerge) {
     const rewritten = await rewrittenBy(commit, changes, analysis.records, analysis);
     sessions = withInherited([], rewritten.sessions);
     if (rewritten.commits.length > 0) credit.source = "inherited";

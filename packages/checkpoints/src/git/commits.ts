@@ -10,6 +10,7 @@ export interface Commit {
   /** The checkpoints that it names. A squash names several. */
   ids: string[];
   subject?: string;
+  isMerge?: boolean;
 }
 
 /** One file's change in one commit. An all-zero id stands for no file. */
@@ -42,12 +43,13 @@ export async function readCommits(repository: Repository, selection: string[]): 
     ...selection,
     "--",
   ]);
-  return [...log.matchAll(/(\w+)\0(\w*)[^\0]*\0(\d*)\0(\d*)\0([^\0]*)\0/g)].map(
-    ([, oid = "", parent, committed, authored, body = ""]) => ({
+  return [...log.matchAll(/(\w+)\0(\w*)([^\0]*)\0(\d*)\0(\d*)\0([^\0]*)\0/g)].map(
+    ([, oid = "", parent, otherParents, committed, authored, body = ""]) => ({
       oid,
       parent: parent || undefined,
       committedAt: Number(committed) * 1000,
       authoredAt: Number(authored) * 1000,
+      isMerge: otherParents !== "",
       subject: body.split("\n", 1)[0] ?? "",
       ids: [...new Set(Array.from(body.matchAll(TRAILER), ([, id = ""]) => id))],
     }),

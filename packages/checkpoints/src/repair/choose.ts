@@ -52,8 +52,10 @@ export async function removableLinks(
     if (inOpenTurns?.has(checkpoint.id)) return "turn-open";
     if (isDouble(link)) return undefined;
     if (!hasAuthor(link) && checkpoint.links.at(-1) === link) return "last-session";
+    // One that is only waiting to go is no place to keep a transcript.
+    const isWaiting = (other: Link) => isLeak(other) && inOpenTurns?.has(other.checkpoint.id);
     const others = (linksById.get(link.sessionId) ?? []).filter(
-      (other) => other !== link && other.checkpoint.store !== "harn" && !gone.has(other),
+      (other) => other !== link && other.checkpoint.store !== "harn" && !gone.has(other) && !isWaiting(other),
     );
     return (await isHeldBy(others, link, objects)) ? undefined : "only-copy";
   };
