@@ -376,6 +376,9 @@ importers:
       '@ledger/mirror-renderers':
         specifier: workspace:^
         version: link:../mirror-renderers
+      '@ledger/transcripts':
+        specifier: workspace:^
+        version: link:../transcripts
     devDependencies:
       '@microsoft/jest-sarif':
         specifier: 1.0.0-beta.0

@@ -16,7 +16,7 @@ const browser = await launchChromium();
 try {
   harn("demo", project, "--no-repair");
   harn("doctor", "--repo-root", project, "--html", join(scratch, "report.html"));
-  const page = await browser.newPage({ viewport: { width: 1180, height: 916 } });
+  const page = await browser.newPage({ viewport: { width: 1180, height: 900 } });
   await page.setContent(fs.readFileSync(join(scratch, "report.html"), "utf8").replaceAll(scratch, "~"));
   await page.screenshot({ path: join(root, "docs/report.png") });
 } finally {

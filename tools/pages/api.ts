@@ -27,7 +27,7 @@ function declarationsIn(path: string): string {
     .createPrinter({ removeComments: true })
     .printFile(source)
     .replace(/^ +private .*\n/gm, "")
-    .replace(/^( +readonly (?:meaning|remedy):) ".*";$/gm, "$1 string;")
+    .replace(/^( +readonly (?:cost|meaning|remedy|otherwise):) ".*";$/gm, "$1 string;")
     .replace(/^export \{ (.*) \};$/m, (_, names: string) => `export {\n    ${names.replaceAll(", ", ",\n    ")}\n};`);
 }
 

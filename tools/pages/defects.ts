@@ -3,9 +3,9 @@ import { GENERATED, table, withCode } from "./markdown.js";
 
 export function defectsPage(): string {
   const sections = STORES.flatMap(({ defects }) => Object.entries(defects)).map(([group, defects]) => {
-    const rows = Object.entries(defects).map(([code, { severity, fix, meaning, remedy }]) => [
+    const rows = Object.entries(defects).map(([code, { severity, fix, meaning, remedy, otherwise = "" }]) => [
       ...[`\`${code}\``, severity, fix],
-      ...[meaning, remedy].map(withCode),
+      ...[meaning, `${remedy} ${otherwise}`.trim()].map(withCode),
     ]);
     return `## ${group}\n\n${table(["Code", "Severity", "Fix", "Meaning", "Remedy"], rows)}`;
   });

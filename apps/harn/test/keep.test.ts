@@ -71,7 +71,10 @@ describe.concurrent("the user's hooks", () => {
 
   const failure = node(2, "assistant", "Prompt is too long", { isApiErrorMessage: true });
   test.each([
-    [lines(BROKEN), `resume will see 2 of 4 messages. Quit this session, then run: harn transcripts repair ${SESSION}`],
+    [
+      lines(BROKEN),
+      `resume will forget 2 of 4 messages. Quit this session, then run: harn transcripts repair ${SESSION}`,
+    ],
     [
       lines([node(1, "user", "x".repeat(1e6)), failure]),
       `the session is stuck on an API error. Quit this session, then run: harn transcripts repair ${SESSION} --opt-in request_too_large`,

@@ -1,3 +1,4 @@
+import { plural } from "@ledger/findings";
 import { classOf, type StubClass, UNMEASURED_REASONS, type UnmeasuredReason } from "./evidence.js";
 import type { Events, Malformed } from "./history/events.js";
 import type { Skills } from "./history/skills.js";
@@ -126,4 +127,24 @@ export function ratesOf(
     abort_rate_all: rate(total, all),
     abort_rate_without_empty: rate(total - empty, all - empty),
   };
+}
+
+/** What a reader needs to know for the rates to add up. */
+export function notesOnRates({ records, measured_sessions: measured, abandoned }: Census): string[] {
+  const { parsed, canonical, records_without_id: unnamed } = records;
+  const repeats = parsed - canonical - unnamed;
+  const count = (number: number) => number.toLocaleString("en");
+  const leftOut = [
+    unnamed > 0 && `${count(unnamed)} ${unnamed === 1 ? "has" : "have"} no session id`,
+    repeats > 0 && `${count(repeats)} ${repeats === 1 ? "is" : "are"} replaced by another record of the same session`,
+  ];
+  const excess = measured + abandoned.total - canonical;
+  return [
+    canonical < parsed &&
+      `The rates cover ${count(canonical)} of the ledger's ${count(parsed)} records: ${leftOut.filter(Boolean).join(", and ")}.`,
+    excess > 0 &&
+      `The two rates add up to more than 100%, because at least ${plural(excess, "session")} wrote a record of ${excess === 1 ? "its" : "their"} own with the status "abandoned", which counts in both.`,
+    excess < 0 &&
+      `The two rates add up to less than 100%, because at least ${plural(-excess, "session")} finished and had a record written for ${excess === -1 ? "it" : "them"} afterwards, which counts in neither.`,
+  ].filter((note) => note !== false);
 }

@@ -119,6 +119,15 @@ export class Analysis {
     await judgeCheckpoints(entires, this.sessions, this.objects);
   }
 
+  /** Our own records do not hold them. */
+  async findSubjects(): Promise<void> {
+    const commits = this.checkpoints.flatMap((each) => (each.store === "harn" ? each.commits : []));
+    const selection = ["--no-walk", "--ignore-missing", "--stdin"];
+    const found = commits.length > 0 ? await readCommits(this.repository, selection, commits) : [];
+    const subjects = new Map(found.map(({ oid, subject }) => [oid, subject]));
+    for (const commit of commits) commit.subject = subjects.get(commit.oid);
+  }
+
   /** Reads what the commits of these checkpoints changed. */
   async findChanges(checkpoints: Checkpoint[]): Promise<void> {
     const open = [...new Set(checkpoints)].filter(({ store, strangers }) => store !== "harn" && !strangers);

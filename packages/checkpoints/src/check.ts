@@ -44,6 +44,7 @@ export function checkCheckpoints(
       !recent || named.has(store === "harn" ? (commit?.oid ?? "") : id);
     const checkpoints = analysis.checkpoints.filter(isInScope);
     await analysis.judge(checkpoints);
+    if (options.withList) await analysis.findSubjects();
 
     const entires = checkpoints.filter(({ store }) => store !== "harn");
     const findings = new Findings(analysis, entires, new Set((await removableLinks(analysis, entires)).removed));
@@ -178,10 +179,15 @@ class Findings {
         : "";
     const fix = kept === leaked.length ? "none" : "safe";
     if (!session.isReview)
-      add("leaked_link", leaked, (place) => `listed in ${place} without having contributed${stays}`, fix);
+      add(
+        "leaked_link",
+        leaked,
+        (place) => `this session is credited with ${place} without having contributed${stays}`,
+        fix,
+      );
     else if (session.links.length === 1 && session.links.some(isMarkedReview))
       add("review_attached", leaked, (place) => `reviewed ${place}`);
-    else add("review_as_author", leaked, (place) => `a review, yet listed in ${place}${stays}`, fix);
+    else add("review_as_author", leaked, (place) => `this review is credited with ${place}${stays}`, fix);
 
     const isRepeat = (link: Link) => link.checkpoint.links.find(({ sessionId }) => sessionId === session.id) !== link;
     const hasDouble = links.some((link) => this.removable.has(link) && !leaked.includes(link));
@@ -198,7 +204,13 @@ class Findings {
   private add(topic: Topic, checkpoints: Checkpoint[], say: Say): void {
     const ids = [...new Set(checkpoints.map(({ id }) => id))];
     const path = checkpoints[0]?.parts[0]?.ref.name ?? "";
-    if (ids.length > 0) this.push(topic, path, ids, say(`${plural(ids.length, "checkpoint")} (${firstFew(ids)})`));
+    // People know a commit, and not its checkpoint.
+    const commits = checkpoints.flatMap(
+      ({ commits, strangers }) => commits.findLast((each) => !strangers?.includes(each))?.oid.slice(0, 7) ?? [],
+    );
+    const isAboutCredit = /leaked_link|review_/.test(topic.code) && commits.length === ids.length;
+    const [noun, names] = isAboutCredit ? ["commit", [...new Set(commits)]] : ["checkpoint", ids];
+    if (ids.length > 0) this.push(topic, path, ids, say(`${plural(names.length, noun)} (${firstFew(names)})`));
   }
 
   private push({ code, subject, fix }: Topic, path: string, checkpoints: string[], message: string): void {

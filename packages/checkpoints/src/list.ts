@@ -16,6 +16,8 @@ export interface ListedCheckpoint {
   store: Checkpoint["store"];
   created_at: string | null;
   commits: string[];
+  /** The first line of each commit's message. Null where the commit is not here. */
+  subjects?: (string | null)[];
   /** Only those that contributed. */
   session_ids: string[];
   reviewed_by: string[];
@@ -33,7 +35,7 @@ export interface CheckpointList {
 /** Every checkpoint, oldest first, credited only to the sessions that made it. */
 export function listCheckpoints(options: Options): Promise<CheckpointList> {
   return Analysis.with(options, async (analysis) => {
-    await analysis.judge();
+    await Promise.all([analysis.judge(), analysis.findSubjects()]);
     return { checkpoints: analysis.checkpoints.map(listed), fetch: await analysis.fetchHint() };
   });
 }
@@ -49,6 +51,7 @@ export function listed({ id, store, commits, links, damage }: Checkpoint): Liste
     store,
     created_at: Number.isNaN(time) ? null : new Date(time).toISOString(),
     commits: commits.map(({ oid }) => oid),
+    subjects: commits.map(({ subject }) => subject ?? null),
     session_ids: authors,
     reviewed_by: sessions(({ judgement, metadata }) => judgement.reason === "review" && !metadata.duplicate_of),
     undecided: sessions(({ judgement, sessionId }) => judgement.verdict === "unknown" && !authors.includes(sessionId)),

@@ -4,6 +4,7 @@ export const COORDINATION_DEFECTS = {
   ledger_integrity_failure: {
     severity: "alert",
     fix: "opt-in",
+    cost: "Running agents cannot tell who they are, or see each other's work.",
     meaning:
       "A row of the coordination ledger was edited, removed, reordered or cut off. Nothing after it can be trusted.",
     remedy:
@@ -12,12 +13,14 @@ export const COORDINATION_DEFECTS = {
   ledger_unavailable: {
     severity: "alert",
     fix: "none",
+    cost: "Running agents cannot tell who they are, or see each other's work.",
     meaning: "The coordination ledger cannot be used, for a reason other than a damaged row.",
     remedy: "harn ledger-v3 status gives the reason. If a recovery was interrupted, run it again.",
   },
   ledger_schema_untested: {
     severity: "note",
     fix: "none",
+    cost: "harn cannot tell whether this ledger is sound.",
     meaning:
       "A newer Harnery or harn wrote this ledger, in a format that this harn has not been tested on. It is unchecked, which does not mean that it is damaged.",
     remedy: "harn writes no cache for it. Use Harnery's own commands, or update harn.",
@@ -25,6 +28,7 @@ export const COORDINATION_DEFECTS = {
   spool_unreadable: {
     severity: "warn",
     fix: "none",
+    cost: "One event of a session may be missing from the record.",
     meaning:
       "A file in the coordination spool is not an event that this version can read. It is never replayed or deleted.",
     remedy: "Look at it, and delete it if it is of no use.",
@@ -32,6 +36,7 @@ export const COORDINATION_DEFECTS = {
   ledger_locked: {
     severity: "warn",
     fix: "none",
+    cost: "What running agents do is recorded late.",
     meaning:
       "A harn process on another machine or in another container holds the coordination ledger's lock, or was killed while it did. Hooks spool their events meanwhile.",
     remedy:
@@ -40,12 +45,14 @@ export const COORDINATION_DEFECTS = {
   ledger_torn_write: {
     severity: "note",
     fix: "none",
+    cost: "It costs you nothing for now.",
     meaning: "A crash tore the last write to the coordination ledger. That event had not been acknowledged.",
     remedy: "Nothing to do: the next append seals the fragment, and no byte is rewritten.",
   },
   cache_missing: {
     severity: "note",
     fix: "safe",
+    cost: "Tools that read the cache do not see this running agent.",
     meaning:
       "A live session has no valid file in .harnery/active. The file is disposable, and the ledger still knows the session.",
     remedy: "harn agents heal, in that agent's shell or with --owner, writes it again from the ledger.",

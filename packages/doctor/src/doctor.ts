@@ -50,10 +50,19 @@ export async function doctor(options: DoctorOptions): Promise<Diagnosis> {
 }
 
 async function checkAll(places: Project[], options: DoctorOptions): Promise<ProjectCheck[]> {
-  const { stores = STORES, cwd, env, forPage, withFingerprints, timeoutSeconds = 300, onProgress } = options;
+  const {
+    stores = STORES,
+    cwd,
+    env,
+    forPage,
+    withPrompts,
+    withFingerprints,
+    timeoutSeconds = 300,
+    onProgress,
+  } = options;
   // A store of the caller's own cannot cross to another process.
   if (isMany(options) && stores.every((store) => STORES.includes(store))) {
-    const job = { cwd, env: { ...env }, forPage, withFingerprints, time: options.now?.() ?? new Date() };
+    const job = { cwd, env: { ...env }, forPage, withPrompts, withFingerprints, time: options.now?.() ?? new Date() };
     const jobs = places.map((place) => ({ ...job, ...place, kinds: stores.map(({ kind }) => kind) }));
     return checkInProcesses(jobs, timeoutSeconds, (done) => onProgress?.({ phase: "read", done, total: jobs.length }));
   }

@@ -1,5 +1,6 @@
 import { type Checker, type Finding, shellCommand } from "@ledger/findings";
-import type { ProjectCheck } from "@ledger/repair-engine";
+import { inMainCheckout } from "@ledger/project";
+import type { PastRun, ProjectCheck } from "@ledger/repair-engine";
 import type { Report } from "@ledger/report";
 import { STORES } from "./stores.js";
 
@@ -13,21 +14,34 @@ export function previewOf(
   return store.previewOf ? store.previewOf(finding) : shellCommand("harn", "repair", "--store", store.kind, ...optIn);
 }
 
+function safetyOf(store: Checker): string {
+  if (store.kind === "coordination")
+    return "A recovery is previewed first, and the damaged ledger is archived as it is. It cannot be undone.";
+  return "plan" in store
+    ? "The command only previews. With --apply, harn keeps a backup and verifies the result, and harn undo takes it back."
+    : "It changes settings, and none of your records.";
+}
+
 /** For the HTML page and SARIF, in which each finding stands alone and so needs its own command. */
 export function reportOf(
   projects: ProjectCheck[],
   { version, now, stores = STORES }: { version: string; now(): Date; stores?: readonly Checker[] },
+  runs: PastRun[] = [],
 ): Report {
   const withCommands = ({ root, ...project }: ProjectCheck) => ({
     ...project,
     root,
+    runs: runs.flatMap(({ run, at, undone, steps }) => {
+      const own = steps.filter((step) => step.root === root || step.root === inMainCheckout(root));
+      return own.length > 0 ? { run, at, undone, steps: own.map(({ store, summary }) => `${store}: ${summary}`) } : [];
+    }),
     stores: project.stores.map((checked) => {
       const store = stores.find(({ kind }) => kind === checked.kind);
       const findings = checked.findings.map((finding) => {
         const preview = store && previewOf(store, finding);
         return { ...finding, command: preview && `${preview} ${shellCommand("--repo-root", root)}` };
       });
-      return { ...checked, findings };
+      return { ...checked, findings, safety: store && safetyOf(store) };
     }),
   });
   const defects = Object.fromEntries(

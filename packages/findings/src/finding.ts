@@ -18,10 +18,14 @@ export interface Finding<Code extends string = string> {
 export interface Defect {
   severity: Severity;
   fix: FixKind;
+  /** What it costs the user, in their own words and one sentence. */
+  cost?: string;
   /** What is wrong, in a sentence or two. */
   meaning: string;
   /** What the repair does, or what a person can do where there is none. */
   remedy: string;
+  /** What to do about a finding of this kind that the repair cannot mend. */
+  otherwise?: string;
 }
 
 export type DefectTable<Code extends string = string> = Readonly<Record<Code, Defect>>;

@@ -20,6 +20,8 @@ export interface StoreOptions {
   approval?: string | undefined;
   /** Also gather what the HTML report draws. */
   forPage?: boolean | undefined;
+  /** With `forPage`, also the first prompt of each session that the report names. */
+  withPrompts?: boolean | undefined;
   /** Projects within this one that are dealt with on their own. */
   nested?: readonly string[] | undefined;
   /** Its git refs are dealt with in another worktree of the same bare repository. */

@@ -18,7 +18,7 @@ export function overview(commands: readonly Command[]): string {
     "harn: fsck for the records that coding agents leave behind",
     "Usage: harn <command> [options]",
     `Commands:\n${columns(commands.map(({ path, argument, summary }) => [[...path, argument ?? ""].join(" "), summary]))}`,
-    'Start with "harn doctor" in a project, or "harn demo" anywhere. Every command takes --json and --help.',
+    'Start with "harn" alone, which says what it finds and what to do next. Every command takes --json and --help.',
   );
 }
 

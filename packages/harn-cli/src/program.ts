@@ -46,7 +46,7 @@ export async function run(commands: readonly Command[], argv: readonly string[],
 
 function informationAsked(words: readonly string[], command: Command | undefined, { host, commands }: Invocation) {
   if (words.includes("--version")) return { version: host.version };
-  if (words.length > 0 && !words.includes("--help") && !words.includes("-h")) return undefined;
+  if ((words.length > 0 || command) && !words.includes("--help") && !words.includes("-h")) return undefined;
   const group = commandsOfGroup(words[0], commands);
   return { help: command ? commandHelp(command) : overview(group.length > 0 ? group : commands) };
 }

@@ -1,44 +1,9 @@
-// Only one page of findings is ever in the document, and their text only ever becomes text nodes.
+// Only one page of findings is ever in the document. The filters live in the address, so that Back and a reload keep them.
 import { type FindingRow, type FindingTable, TEXT_COLUMNS, type TextColumn } from "../src/html/table.js";
+import { commitLines, itemFor, LINE, textOf } from "./item.js";
 
 const PAGE = 50;
-const LINE = TEXT_COLUMNS.length;
-
-function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-function textOf({ texts }: FindingTable, row: FindingRow, column: TextColumn): string {
-  return texts[row[TEXT_COLUMNS.indexOf(column)] as number] as string;
-}
-
-function itemFor(table: FindingTable, row: FindingRow): HTMLElement {
-  const text = (column: TextColumn) => textOf(table, row, column);
-  const line = row[LINE] ? `:${row[LINE]}` : "";
-  const file = text("path").replace(/^\/.*\//, "") + line;
-  const subject = file.includes(text("subject")) ? "" : text("subject");
-  const place = [text("project") === "." ? "" : text("project"), file, subject].filter(Boolean).join(" · ");
-  const defect = table.defects[text("store")]?.[text("code")];
-  const summary = element(
-    "summary",
-    "",
-    element("span", `badge ${text("severity")}`, text("severity")),
-    " ",
-    element("strong", "", text("code")),
-    " ",
-    element("span", "faint", place),
-    element("span", "message", text("message")),
-  );
-  const details = [
-    element("p", "", defect?.meaning ?? ""),
-    element("p", "", defect?.remedy ?? ""),
-    element("p", "path", text("path") + line),
-    element("p", "", element("code", "command", text("command"))),
-  ];
-  return element("li", "", element("details", "", summary, ...details));
-}
+const NO_MATCH = "No finding matches. This list holds only what is wrong, so a sound session or commit is not in it.";
 
 function addOptions(select: HTMLSelectElement, table: FindingTable): void {
   const counts = new Map<string, number>();
@@ -55,7 +20,7 @@ function matching(table: FindingTable, lowered: string[], selects: HTMLSelectEle
   let { rows } = table;
   for (const { name, value } of selects)
     if (value) rows = rows.filter((row) => textOf(table, row, name as TextColumn) === value);
-  const searched = TEXT_COLUMNS.indexOf("command");
+  const searched = TEXT_COLUMNS.indexOf("fix");
   const having = (word: string) => {
     const hits = lowered.map((text) => text.includes(word));
     return (row: FindingRow) => row.some((text, at) => at < searched && hits[text]);
@@ -68,40 +33,81 @@ function matching(table: FindingTable, lowered: string[], selects: HTMLSelectEle
   return rows;
 }
 
+/** A finding is found by the hashes and subjects of its commits too. */
+function searchable(table: FindingTable): string[] {
+  const lowered = table.texts.map((text) => text.toLowerCase());
+  const column = TEXT_COLUMNS.indexOf("checkpoints");
+  for (const at of new Set(table.rows.map((row) => row[column] as number)))
+    lowered[at] = commitLines(table, table.texts[at] ?? "")
+      .join(" ")
+      .toLowerCase();
+  return lowered;
+}
+
 export function browseFindings(form: HTMLFormElement, table: FindingTable): void {
   const selects = [...form.querySelectorAll("select")];
   const search = form.querySelector("input") as HTMLInputElement;
   const part = (id: string) => document.getElementById(id) as HTMLElement;
-  const lowered = table.texts.map((text) => text.toLowerCase());
-  let rows = table.rows;
+  const buttons = [...document.querySelectorAll<HTMLElement>("[data-step]")];
+  const lowered = searchable(table);
+  let [rows, page] = [table.rows, 0];
+  const hasPage = (number: number) => number >= 0 && number * PAGE < rows.length;
 
-  let first = 0;
-  const showFrom = (start: number) => {
-    first = start;
-    const page = rows.slice(first, first + PAGE);
-    const [from, to, all] = [first + 1, first + page.length, rows.length].map((count) => count.toLocaleString("en"));
-    part("list").replaceChildren(...page.map((row) => itemFor(table, row)));
-    part("count").textContent = rows.length === 0 ? "No finding matches" : `${from}–${to} of ${all}`;
+  const show = () => {
+    const shown = rows.slice(page * PAGE, (page + 1) * PAGE);
+    const [from, to, all] = [page * PAGE + 1, page * PAGE + shown.length, rows.length].map((count) =>
+      count.toLocaleString("en"),
+    );
+    part("list").replaceChildren(...shown.map((row) => itemFor(table, row)));
+    for (const count of document.querySelectorAll(".count"))
+      count.textContent = rows.length === 0 ? NO_MATCH : `${from}–${to} of ${all}`;
+    part("lower-pager").hidden = rows.length <= PAGE;
     // A button that is really disabled would drop the keyboard's focus.
-    part("previous").ariaDisabled = String(first === 0);
-    part("next").ariaDisabled = String(first + PAGE >= rows.length);
+    for (const button of buttons) button.ariaDisabled = String(!hasPage(page + Number(button.dataset.step)));
   };
-  const filter = () => {
+  const filter = (wanted = 0) => {
     rows = matching(table, lowered, selects, search.value);
-    showFrom(0);
+    page = hasPage(wanted) ? wanted : 0;
+    show();
   };
+  const address = () => {
+    const state = [
+      ...[search, ...selects].map(({ name, value }) => [name, value]),
+      ["page", page > 0 ? `${page + 1}` : ""],
+    ];
+    return `#${["findings", new URLSearchParams(state.filter(([, value]) => value)).toString()].filter(Boolean).join("?")}`;
+  };
+  const restore = () => {
+    const state = new URLSearchParams(location.hash.split("?")[1]);
+    for (const field of [search, ...selects]) field.value = state.get(field.name) ?? "";
+    for (const select of selects) if (select.selectedIndex < 0) select.value = "";
+    filter(Math.floor(Number(state.get("page") ?? 1)) - 1);
+  };
+  const remember = () => history.replaceState(null, "", address());
 
   for (const select of selects) addOptions(select, table);
-  form.addEventListener("input", filter);
+  form.addEventListener("input", () => {
+    filter();
+    remember();
+  });
   form.addEventListener("submit", (event) => event.preventDefault());
-  part("previous").addEventListener("click", () => first > 0 && showFrom(first - PAGE));
-  part("next").addEventListener("click", () => first + PAGE < rows.length && showFrom(first + PAGE));
-  for (const link of document.querySelectorAll<HTMLElement>("a[href='#findings']")) {
-    link.addEventListener("click", () => {
-      search.value = "";
-      for (const select of selects) select.value = link.dataset[select.name] ?? "";
-      filter();
+  for (const button of buttons)
+    button.addEventListener("click", () => {
+      if (!hasPage(page + Number(button.dataset.step))) return;
+      page += Number(button.dataset.step);
+      show();
+      remember();
+      if (part("lower-pager").contains(button)) part("findings").scrollIntoView();
     });
-  }
-  filter();
+  for (const link of document.querySelectorAll<HTMLElement>("a[href='#findings']"))
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      for (const field of [search, ...selects]) field.value = link.dataset[field.name] ?? "";
+      filter();
+      history.pushState(null, "", address());
+      part("findings").focus();
+      part("findings").scrollIntoView();
+    });
+  for (const event of ["popstate", "pageshow"]) addEventListener(event, restore);
+  restore();
 }

@@ -1,6 +1,7 @@
 import type { Census } from "@ledger/census";
 import type { ListedCheckpoint } from "@ledger/checkpoints";
 import type { DefectTable, Finding, Status } from "@ledger/findings";
+import type { PageSession } from "@ledger/transcripts";
 
 export interface ReportedFinding extends Finding {
   /** What to run about it. By default, `harn explain` with its code. */
@@ -23,6 +24,12 @@ export interface StoreReport {
   census?: Census | string | undefined;
   /** For the grid. */
   checkpoints?: ListedCheckpoint[] | undefined;
+  /** For the drawings of conversations, and the list of what is about to be deleted. */
+  sessions?: PageSession[] | undefined;
+  /** The project has no such store. */
+  isAbsent?: boolean | undefined;
+  /** How its repairs protect the user, in a sentence or two. */
+  safety?: string | undefined;
 }
 
 export interface ProjectReport {
@@ -31,6 +38,8 @@ export interface ProjectReport {
   stores: StoreReport[];
   /** Commands to run, in order. */
   next: string[];
+  /** Past repairs, newest first, each step in words. */
+  runs?: { run: string; at: string; undone: boolean; steps: string[] }[] | undefined;
   /** Why none of its stores could be checked. */
   error?: string | undefined;
 }

@@ -36,7 +36,7 @@ export function consequenceOf(file: TranscriptReport): string {
   if (harms.includes("history_in_keep")) return "the session has lost history that the keep still has";
   if (forgets(file))
     return reachable
-      ? `resume will see ${reachable.now} of ${plural(reachable.now + forgotten, "message")}`
+      ? `resume will forget ${forgotten} of ${plural(reachable.now + forgotten, "message")}`
       : `resume will forget ${plural(forgotten, "message")}`;
   if (stuck) return "the session is stuck on an API error";
   if (status === "unchecked")

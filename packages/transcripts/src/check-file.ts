@@ -12,6 +12,7 @@ import { liveWriterOf } from "./live-writer.js";
 import { readTranscript } from "./read-file.js";
 import type { Reading } from "./reading.js";
 import type { SharedRules } from "./retention.js";
+import { type Shape, shapeOf } from "./shape.js";
 import { diagnose } from "./stuck/diagnose.js";
 
 export interface TranscriptReport {
@@ -32,6 +33,9 @@ export interface TranscriptReport {
   stuck: { line: number; message: string } | null;
   /** The earliest time at which its agent deletes it, by any settings that harn can see. */
   expires_at: string | null;
+  /** These two only for the HTML report. */
+  shape?: Shape | undefined;
+  is_kept?: boolean | undefined;
 }
 
 /** Plain data, since it crosses to other threads. */
@@ -39,6 +43,7 @@ export interface FileSetting extends Pick<Context, "cwd" | "env"> {
   now: number;
   retention: SharedRules;
   installations: Installations;
+  forPage?: boolean | undefined;
 }
 
 type FileIssue = Omit<Issue, "line"> & { line?: number };
@@ -151,6 +156,10 @@ export async function examine(
     stuck: diagnosis?.stuck ?? null,
     expires_at: deletion?.at ?? null,
   };
+  if (setting.forPage) {
+    report.is_kept = kept?.kept.manifest !== undefined;
+    report.shape = worst === "note" || isBlind ? undefined : shapeOf(outcome, reachable?.now === 0);
+  }
   return { report, reading, outcome, diagnosis, client, bases };
 }
 

@@ -8,6 +8,8 @@ import { type SharedRules, sharedRulesOf } from "./retention.js";
 
 export interface TranscriptOptions extends Selection {
   now?: Date | undefined;
+  /** Also gather what the HTML report draws. */
+  forPage?: boolean | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
@@ -26,6 +28,7 @@ export function settingFor(options: TranscriptOptions, repoRoot: string | undefi
     env: { ...options.env },
     now: (options.now ?? new Date()).getTime(),
     installations: options.index?.installations ?? installationsOf(options),
+    forPage: options.forPage,
     retention: rulesFor(options, repoRoot),
   };
 }

@@ -6,6 +6,7 @@ export { defectBehind } from "./client-errors.js";
 export { TRANSCRIPT_DEFECTS } from "./defects.js";
 export { sessionsEndedOn, suspectBehind } from "./ended-on.js";
 export { SessionIndex } from "./find.js";
+export type { PageSession } from "./for-page.js";
 export type { Format } from "./formats.js";
 export { keepChecker } from "./keep/checker.js";
 export { reviveCommandFor } from "./keep/choose.js";

@@ -8,6 +8,7 @@ import { checkTranscripts, type TranscriptOptions } from "./check.js";
 import type { TranscriptReport } from "./check-file.js";
 import { TRANSCRIPT_DEFECTS } from "./defects.js";
 import { BACKUP_NAME, findTranscripts, SessionIndex } from "./find.js";
+import { sessionsForPage } from "./for-page.js";
 import { formatNamed } from "./formats.js";
 import { straysFor } from "./move/strays.js";
 import { historyOfMoves, isMove, undoMove } from "./move/undo.js";
@@ -36,7 +37,8 @@ export const transcriptsStore: Store = {
     const isUnchecked = files.some(({ status }) => status === "unchecked");
     const first = files[0] ?? strays.findings[0];
     const all = [...files.flatMap(standingAlone), ...strays.findings];
-    return first && { path: dirname(first.path), findings: all, summary, next, isUnchecked };
+    const sessions = options.forPage ? sessionsForPage(files, options.withPrompts) : undefined;
+    return first && { path: dirname(first.path), findings: all, summary, next, isUnchecked, sessions };
   },
   async plan(root, options) {
     const optIn = options.optIn?.filter((code) => code === "all" || offeredCodes().includes(code));

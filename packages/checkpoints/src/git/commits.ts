@@ -9,7 +9,7 @@ export interface Commit {
   authoredAt: number;
   /** The checkpoints that it names. A squash names several. */
   ids: string[];
-  subject?: string;
+  subject?: string | undefined;
   isMerge?: boolean;
 }
 
@@ -35,14 +35,15 @@ export const CODE_REFS = [
   .map((pattern) => `--exclude=${pattern}`)
   .concat("--all");
 
-export async function readCommits(repository: Repository, selection: string[]): Promise<Commit[]> {
-  const log = await repository.run([
-    "rev-list",
-    "--no-commit-header",
-    "--format=%H%x00%P%x00%ct%x00%at%x00%B%x00",
-    ...selection,
-    "--",
-  ]);
+export async function readCommits(
+  repository: Repository,
+  selection: string[],
+  onStdin: Pick<Commit, "oid">[] = [],
+): Promise<Commit[]> {
+  const log = await repository.run(
+    ["rev-list", "--no-commit-header", "--format=%H%x00%P%x00%ct%x00%at%x00%B%x00", ...selection, "--"],
+    { input: lines(onStdin.map(({ oid }) => oid)) },
+  );
   return [...log.matchAll(/(\w+)\0(\w*)([^\0]*)\0(\d*)\0(\d*)\0([^\0]*)\0/g)].map(
     ([, oid = "", parent, otherParents, committed, authored, body = ""]) => ({
       oid,

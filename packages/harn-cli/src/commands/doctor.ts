@@ -1,4 +1,4 @@
-import { doctor as diagnose, reportOf, STORES, totalsOf } from "@ledger/doctor";
+import { doctor as diagnose, history, reportOf, STORES, totalsOf } from "@ledger/doctor";
 import { plural } from "@ledger/findings";
 import type { ProjectCheck, StoreCheck } from "@ledger/repair-engine";
 import { command } from "../command.js";
@@ -21,6 +21,7 @@ export const doctor = command({
     "--timeout <seconds>": "with folders or --recursive, give a project up as unchecked after so long (default: 300)",
     "--fail-on <severity>": "the least severity that exits 1: warn (the default) or alert",
     "--html <file>": "also write a report, as one page that needs nothing else",
+    "--prompts": "with --html: name each damaged or expiring session by its first prompt",
     "--sarif": "print the findings as SARIF 2.1.0, and nothing else",
   },
   examples: [
@@ -44,16 +45,20 @@ export const doctor = command({
     if (timeout !== undefined && args.length === 0 && !recursive)
       throw misuse("--timeout goes with folders or --recursive");
     if (!(Number(timeout ?? 1) > 0)) throw misuse(`--timeout needs a number of seconds, not "${timeout}"`);
+    if (flags.prompts && flags.html === undefined) throw misuse("--prompts goes with --html");
     const page = flags.html === undefined ? undefined : pagePath(flags.html, host);
     const { ok, isUnchecked, projects, worktrees, next } = await diagnose({
       ...{ ...projectOptions(invocation), dirs: args, recursive, failOn, stores: host.stores, now: host.now },
       ...{
         timeoutSeconds: timeout ? Number(timeout) : undefined,
         forPage: Boolean(page),
+        withPrompts: flags.prompts,
         withFingerprints: flags.sarif,
       },
     });
-    const report = page || flags.sarif ? reportOf(projects, host) : undefined;
+    const selection = { ...projectOptions(invocation), dirs: args, recursive, stores: host.stores };
+    const runs = page ? (await history(selection)).runs : [];
+    const report = page || flags.sarif ? reportOf(projects, host, runs) : undefined;
     const [only] = projects.length === 1 && !recursive ? projects : [];
     const exitCode = ok ? 0 : isUnchecked ? 2 : 1;
 

@@ -103,9 +103,10 @@ function revivalsFor(error: string, host: Invocation["host"]): string[] {
   return [...ids].flatMap((id) => reviveCommandFor(id, host) ?? []);
 }
 
-function printEntry(terminal: Terminal, { code, store, severity, fix, meaning, remedy }: Entry): void {
-  terminal.line(["strong", code], `  in ${store}  `, [severity, severity], `, ${FIX_KINDS[fix]}`);
-  for (const text of ["", meaning, "", remedy]) terminal.line(text);
+function printEntry(terminal: Terminal, { code, store, severity, fix, cost, meaning, remedy, otherwise }: Entry): void {
+  if (cost) terminal.line(["strong", cost]);
+  terminal.line(cost ? code : ["strong", code], `  in ${store}  `, [severity, severity], `, ${FIX_KINDS[fix]}`);
+  for (const text of ["", meaning, "", remedy, ...(otherwise ? ["", otherwise] : [])]) terminal.line(text);
 }
 
 export function allEntries(stores: readonly Checker[]): Entry[] {

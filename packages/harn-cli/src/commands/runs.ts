@@ -37,7 +37,20 @@ export function outcomesIn({ steps }: RunResult): Outcome[] {
 }
 
 /** Each step under its project and target, with the fuller step that an opt-in would make of it. */
+const COUNTED_AS: Record<Outcome["status"], string> = {
+  previewed: "to make",
+  applied: "made",
+  refused: "refused",
+  rolled_back: "rolled back",
+  unchanged: "with no change",
+};
+
 export function printSteps(terminal: Terminal, outcomes: Outcome[], direction: Direction, offers: Step[] = []): void {
+  const counts = Object.entries(COUNTED_AS).flatMap(([wanted, words]) => {
+    const { length } = outcomes.filter(({ status }) => status === wanted);
+    return length > 0 ? `${length} ${words}` : [];
+  });
+  if (outcomes.length > 0) terminal.line(["strong", `${plural(outcomes.length, "step")}: ${counts.join(", ")}`]);
   for (const [at, outcome] of outcomes.entries()) {
     const { store, root, target, offers: codes = [] } = outcome.step;
     if (root !== outcomes[at - 1]?.step.root) terminal.line(["strong", root]);

@@ -95,13 +95,13 @@ function ledgerAbove({ host, flags }: Asked, { path }: SessionCheck): string[] {
 }
 
 function print({ terminal, flags }: Asked, check: SessionCheck, error: string | null, next: string[]): void {
-  for (const finding of check.findings) printFinding(terminal, finding);
-  if (check.findings.length > 0) terminal.line();
   terminal.line(`${check.path}: `, ["strong", check.summary]);
   if (error) terminal.line(["alert", error]);
   else if (check.matched !== null) {
     const verdict = `${flags.sessionId}: ${plural(check.matched, "record")}, ${check.ok ? "sound" : "with findings"}`;
     terminal.line([check.ok ? "ok" : "alert", verdict]);
   }
+  if (check.findings.length > 0) terminal.line();
+  for (const finding of check.findings) printFinding(terminal, finding);
   terminal.next(next, check.total === null ? "The project around this folder has one:" : undefined);
 }

@@ -72,14 +72,14 @@ export const transcriptsCheck = command({
     const notable = files.filter(
       ({ status, stuck, findings }) => status !== "ok" || stuck || findings.some(({ fix }) => fix !== "none"),
     );
-    for (const file of notable.sort((a, b) => harm(b) - harm(a))) printFile(terminal, file);
-    printExpiring(terminal, files, host.now());
     terminal.line(["strong", check.summary]);
     if (compressed > 0)
       terminal.line([
         "faint",
         `${plural(compressed, "compressed rollout")} could not be matched to a project, and so went unchecked.`,
       ]);
+    for (const file of notable.sort((a, b) => harm(b) - harm(a))) printFile(terminal, file);
+    printExpiring(terminal, files, host.now());
     const findings = files.flatMap((file) => file.findings);
     const repairs = repairCommands(invocation, findings.filter(isAboveNote));
     terminal.next([
@@ -96,6 +96,7 @@ export const transcriptsCheck = command({
 
 function printFile(terminal: Terminal, file: TranscriptReport): void {
   const { path, status, stuck, findings } = file;
+  terminal.line();
   terminal.line([status, consequenceOf(file)]);
   terminal.line(["faint", `  ${path}`]);
   if (file.judged_for) terminal.line(["faint", `  judged for ${releaseOf(file)}`]);
@@ -107,13 +108,13 @@ function printFile(terminal: Terminal, file: TranscriptReport): void {
     terminal.line(
       `  To resume that branch: ${shellCommand("harn", "transcripts", "repair", path, "--opt-in", "stale_branch")}`,
     );
-  terminal.line();
 }
 
 function printExpiring(terminal: Terminal, files: TranscriptReport[], now: Date): void {
   const warningOf = ({ findings }: TranscriptReport) => findings.find(({ code }) => code === "expires_soon");
   const expiring = files.filter(warningOf).sort((a, b) => String(a.expires_at).localeCompare(String(b.expires_at)));
   if (expiring.length === 0) return;
+  terminal.line();
   terminal.line([
     "warn",
     `${plural(expiring.length, "transcript")} will be deleted within a week, with no copy in the keep.`,
@@ -126,5 +127,4 @@ function printExpiring(terminal: Terminal, files: TranscriptReport[], now: Date)
   // The first of each agent's stands for the rest.
   for (const file of new Map(expiring.toReversed().map((each) => [each.agent, each])).values())
     terminal.line(`  The first: ${warningOf(file)?.message}`);
-  terminal.line();
 }

@@ -40,18 +40,19 @@ export const transcriptsRepair = command({
     const optIn = listIn(flags.optIn ?? "");
     const report = await repairTranscripts({ ...selectionOf(invocation), ...applyOptions(invocation), optIn });
     const { files, outcomes } = report;
-    for (const [at, outcome] of outcomes.entries()) {
-      if (outcome.status === "unchanged" && outcome.step.remaining.length === 0) continue;
-      printDetails(terminal, files[at] as FileRepair);
-      printOutcome(terminal, outcome, "repair");
-      terminal.line();
-    }
     const changed = outcomes.filter(({ status }) => status === "applied" || status === "previewed");
     const state =
       changed.length === 0
         ? "none repaired"
         : `${changed.length} ${report.mode === "apply" ? "repaired" : "to repair"}`;
     terminal.line(["strong", `${plural(files.length, "transcript")}, ${state}`]);
+    for (const [at, outcome] of outcomes.entries()) {
+      if (outcome.status === "unchanged" && outcome.step.remaining.length === 0) continue;
+      terminal.line();
+      printDetails(terminal, files[at] as FileRepair);
+      printOutcome(terminal, outcome, "repair");
+    }
+    if (changed.length > 0) terminal.line();
     const left = files.flatMap(({ action, remaining }) =>
       remaining.filter(({ fix }) => fix !== "safe" || action === "repaired"),
     );

@@ -57,8 +57,6 @@ export const transcriptsRevive = command({
       ...choice,
     });
     const { sessions } = revival;
-    for (const session of sessions) printSession(terminal, session, apply);
-
     const having = (wanted: RevivedSession["status"]) => sessions.filter(({ status }) => status === wanted).length;
     const counts = [
       having("previewed") > 0 && `${having("previewed")} to revive`,
@@ -67,6 +65,8 @@ export const transcriptsRevive = command({
       having("refused") > 0 && `${having("refused")} refused`,
     ];
     terminal.line(["strong", [plural(sessions.length, "session"), ...counts].filter(Boolean).join(", ")]);
+    terminal.line();
+    for (const session of sessions) printSession(terminal, session, apply);
     const words = Object.entries({ pick, from, into }).flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []));
     const again = shellCommand("harn", "transcripts", "revive", ...args, ...words);
     const usable = sessions.filter(({ named, status }) => named && status !== "refused");

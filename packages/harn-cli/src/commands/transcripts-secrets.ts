@@ -28,10 +28,11 @@ export const transcriptsSecrets = command({
     if (apply) terminal.complain(`blanking ${NO_COPY}`);
     const signal = apply ? host.catchInterrupts() : undefined;
     const report = await findSecrets({ ...selectionOf(invocation), apply, ...(signal && { signal }) });
-    for (const session of report.sessions) printSession(terminal, session);
     for (const reason of report.unchecked) terminal.complain(`not searched: ${reason}`);
     terminal.line(["strong", summaryOf(report)]);
     const isFound = report.sessions.length > 0;
+    if (isFound) terminal.line();
+    for (const session of report.sessions) printSession(terminal, session);
     if (isFound) printConsequences(terminal, report);
     if (isFound && !apply)
       terminal.next([commandFor(invocation, "secrets", "--apply")], `To blank them (this ${NO_COPY}):`);
@@ -63,7 +64,7 @@ function summaryOf({ mode, searched, credentials, sessions, unchecked }: Secrets
   const counts = [
     `${plural(searched, "session")} searched`,
     credentials > 0 ? `${plural(credentials, "credential")} found` : "no credential found",
-    mode === "apply" && credentials > 0 && (left > 0 ? `not blanked in ${left} of the above` : "all blanked"),
+    mode === "apply" && credentials > 0 && (left > 0 ? `not blanked in ${left} of those below` : "all blanked"),
     unchecked.length > 0 && `${unchecked.length} could not be searched`,
   ];
   return counts.filter(Boolean).join(", ");

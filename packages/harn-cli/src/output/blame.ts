@@ -19,11 +19,6 @@ const REASONS: Record<string, string> = {
 
 export function printBlame(terminal: Terminal, blame: Blame, isFull: boolean): void {
   const { kind, commits, sessions, uncommitted_lines: uncommitted } = blame;
-  for (const commit of commits) printCommit(terminal, commit, kind === "file", isFull);
-  if (uncommitted > 0)
-    terminal.line(
-      `${kind === "line" ? "The line is" : `${plural(uncommitted, "line")} ${uncommitted === 1 ? "is" : "are"}`} not committed yet, so there is no record.`,
-    );
   if (kind === "range" || kind === "file") {
     const unknown = commits.filter(({ source }) => source === null).length;
     const counts = [
@@ -33,6 +28,14 @@ export function printBlame(terminal: Terminal, blame: Blame, isFull: boolean): v
     ];
     terminal.line(["strong", counts.filter(Boolean).join(", ")]);
   }
+  for (const [at, commit] of commits.entries()) {
+    if (at > 0 || kind === "range" || kind === "file") terminal.line();
+    printCommit(terminal, commit, kind === "file", isFull);
+  }
+  if (uncommitted > 0)
+    terminal.line(
+      `${kind === "line" ? "The line is" : `${plural(uncommitted, "line")} ${uncommitted === 1 ? "is" : "are"}`} not committed yet, so there is no record.`,
+    );
   if (blame.fetch.length > 0) terminal.next(blame.fetch, "If a remote has the missing records, this brings them:");
 }
 
@@ -51,7 +54,6 @@ function printCommit(terminal: Terminal, commit: BlamedCommit, withLines: boolea
   if (source !== null && sessions.length === 0 && gaps.length === 0)
     row("no agent", "note", "by its record, no agent session made it");
   for (const id of commit.reviewed_by) row("review", "note", `${id} only reviewed it`);
-  terminal.line();
 }
 
 function printSession(terminal: Terminal, session: BlamedSession, isFull: boolean): void {

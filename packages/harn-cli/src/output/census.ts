@@ -1,6 +1,7 @@
 import {
   type Census,
   type ClassifiedStub,
+  notesOnRates,
   type Rate,
   STUB_CLASSES,
   type StubClass,
@@ -60,7 +61,8 @@ export function printCensus(terminal: Terminal, census: Census): void {
   printCaveats(terminal, census);
 }
 
-function printRates(terminal: Terminal, { rates }: Census): void {
+function printRates(terminal: Terminal, census: Census): void {
+  const { rates } = census;
   const figure = ({ numerator, denominator, value }: Rate) =>
     `${(value === null ? "n/a" : `${(100 * value).toFixed(1)}%`).padStart(6)}  ${numerator}/${denominator}`.padEnd(22);
   terminal.line();
@@ -69,6 +71,7 @@ function printRates(terminal: Terminal, { rates }: Census): void {
     terminal.line(`  ${label.padEnd(LABEL_WIDTH - 8)}${figure(all)}${figure(withoutEmpty)}`, ["faint", `  ${meaning}`]);
   line("close rate", rates.close_rate_all, rates.close_rate_without_empty, "wrote their own record");
   line("abort rate", rates.abort_rate_all, rates.abort_rate_without_empty, "were abandoned");
+  for (const note of notesOnRates(census)) terminal.line(["faint", `  ${note}`]);
 }
 
 function printUnmeasured(terminal: Terminal, { abandoned }: Census): void {

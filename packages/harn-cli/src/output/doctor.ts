@@ -11,6 +11,7 @@ const SCREEN_ROWS = 23;
 const FRAME_ROWS = 5;
 /** A longer name pushes its own row out of line, and no other. */
 const NAME_WIDTH = 40;
+const MIN_WORDS_WIDTH = 20;
 const STATUS_WIDTH = "unchecked".length;
 
 interface Group {
@@ -79,10 +80,9 @@ function printGroups(terminal: Terminal, groups: Group[], total: number): void {
     total > groups.length ? `The worst of ${total} findings (--html FILE or --json lists all):` : "Findings:",
   );
   for (const { first, count } of groups) {
-    const title = `${first.severity.padEnd(5)} ${first.code}${count > 1 ? ` ×${count}` : ""}`;
-    const place = printable(placeOf(first));
-    const room = Math.max(20, terminal.columns - title.length - place.length - 6);
-    terminal.line("  ", [first.severity, title], ["faint", `  ${place}  `], excerpt(printable(first.message), room));
+    const tag = `  ${printable(placeOf(first))} ${first.code}${count > 1 ? ` ×${count}` : ""}`;
+    const words = excerpt(printable(first.message), Math.max(MIN_WORDS_WIDTH, terminal.columns - tag.length - 8));
+    terminal.line("  ", [first.severity, first.severity.padEnd(5)], ` ${words}`, ["faint", tag]);
   }
 }
 

@@ -17,16 +17,16 @@ export function printSessions(terminal: Terminal, sessions: ListedSession[], now
     byProject.set(session.cwd, group);
     group.push(session);
   }
-  for (const [cwd, group] of byProject) {
-    terminal.line(["strong", cwd ?? "(project unknown)"]);
-    for (const session of group) printSession(terminal, session, now, sessions.length <= FEW);
-    terminal.line();
-  }
   const counts = Object.keys(STYLES).flatMap((wanted) => {
     const { length } = sessions.filter(({ state }) => state === wanted);
     return length > 0 ? `${length} ${wanted === "kept" ? "only in the keep" : wanted}` : [];
   });
   terminal.line(["strong", [plural(sessions.length, "session"), ...counts].join(", ")]);
+  for (const [cwd, group] of byProject) {
+    terminal.line();
+    terminal.line(["strong", cwd ?? "(project unknown)"]);
+    for (const session of group) printSession(terminal, session, now, sessions.length <= FEW);
+  }
 }
 
 function printSession(terminal: Terminal, session: ListedSession, now: Date, isOneOfFew: boolean): void {

@@ -1,5 +1,7 @@
 import type { DefectTable } from "@ledger/findings";
 
+const MISCOUNTED = "Tools that read the ledger may skip this session, so their counts are wrong.";
+
 const EMPTY_WAVES = "Writes an empty list, flagged as a placeholder.";
 
 /** The repairs, in the order in which they are made. A replaced value is always kept in `_<field>_raw`. */
@@ -7,49 +9,63 @@ export const REPAIR_CLASSES = {
   waves_number: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "waves is a count, as V3 records have it, instead of a list.",
     remedy: `${EMPTY_WAVES} The count becomes total_waves if that is missing.`,
   },
-  waves_absent: { severity: "warn", fix: "safe", meaning: "waves is absent or null.", remedy: EMPTY_WAVES },
+  waves_absent: {
+    severity: "warn",
+    fix: "safe",
+    cost: MISCOUNTED,
+    meaning: "waves is absent or null.",
+    remedy: EMPTY_WAVES,
+  },
   waves_not_array: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "waves is neither a list nor a count.",
     remedy: EMPTY_WAVES,
   },
   wave_index_invalid: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "A wave has no number, or one below 1.",
     remedy: "Numbers all waves from 1 in their order, and flags the numbers as placeholders.",
   },
   total_waves_missing: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "total_waves is absent, or not a number of at least 0.",
     remedy: "Takes the count that waves held. Otherwise writes the length of waves, flagged as a placeholder.",
   },
   agent_summary_absent: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "agent_summary is absent, or not an object.",
     remedy: "Writes four zeros, flagged as a placeholder.",
   },
   agent_summary_spiral_missing: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "agent_summary has every counter but spiral.",
     remedy: "Writes spiral: 0, flagged as a placeholder.",
   },
   agent_summary_field_missing: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "A counter of agent_summary is absent, or not a number of at least 0.",
     remedy: "Writes 0 for each such counter, flagged as a placeholder.",
   },
   total_agents_missing: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "total_agents is absent, or not a number of at least 0.",
     remedy:
       "Writes the sum of agent_summary if that is above 0, flagged since it may be short. Otherwise takes agents_total, or writes a flagged 0.",
@@ -57,36 +73,42 @@ export const REPAIR_CLASSES = {
   total_agents_conflict: {
     severity: "note",
     fix: "safe",
+    cost: "The ledger gives two different counts of this session's agents.",
     meaning: "The sum of agent_summary and the older agents_total disagree.",
     remedy: "Uses the sum, keeps agents_total, and sets _total_agents_conflict.",
   },
   total_files_changed_missing: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "total_files_changed is absent, or not a number of at least 0.",
     remedy: "Takes files_changed if that is a count. Otherwise writes 0, flagged as a placeholder.",
   },
   outcome_string: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "outcome is free text instead of an object.",
     remedy: "Writes null, flagged as a placeholder. The text stays in _outcome_raw.",
   },
   timestamp_precision: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "A time has a fraction of a second that is not three digits long.",
     remedy: "Cuts or pads the fraction to three digits. It never rounds.",
   },
   timestamp_offset: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "A time has a zone offset, such as +02:00 or +0200, instead of Z.",
     remedy: "Writes the same instant in UTC. A time without a zone is ambiguous, and is not repaired.",
   },
   completed_at_missing: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "completed_at is absent, or not a string.",
     remedy:
       "Takes ended_at. If there is none, or it is before the start, writes started_at, flagged as a placeholder. An ended_at that is not a time blocks the repair.",
@@ -94,6 +116,7 @@ export const REPAIR_CLASSES = {
   completed_at_flag_stale: {
     severity: "note",
     fix: "safe",
+    cost: "A real end time is treated as unknown.",
     meaning: "completed_at is flagged as a placeholder, though it equals the recorded ended_at.",
     remedy: "Removes the flag, even from a valid record. The earlier list stays in _backfill_incomplete_fields_raw.",
   },
@@ -103,13 +126,17 @@ export const SESSION_DEFECTS = {
   schema_invalid: {
     severity: "warn",
     fix: "safe",
+    cost: MISCOUNTED,
     meaning: "The record breaks the session schema. Tools that validate the ledger will refuse or skip it.",
     remedy:
-      "Repair mends the record if its defect classes account for every fault. Nothing can stand in for a bad session_id, session_type, started_at or schema_version, an end before the start, a wave without a role, or any other bad optional field: correct those in an editor.",
+      "The repair writes a time with a zone offset in UTC, and puts a flagged placeholder where a total or a list is missing. It keeps each value that it replaces.",
+    otherwise:
+      "Nothing can stand in for a bad session_id, session_type or schema_version, a start that is no time or has no zone, an end before the start, a wave without a role, or any other bad optional field. Correct those in an editor.",
   },
   mirror_skipped: {
     severity: "alert",
     fix: "safe",
+    cost: "This session is missing from your vault of notes.",
     meaning: "The session cannot be rendered, so it gets no note in the vault.",
     remedy: "A record that passes the schema always renders, so the repair of schema_invalid clears this too.",
   },

@@ -1,5 +1,6 @@
 import {
   type Census,
+  notesOnRates,
   type Rate,
   STUB_CLASSES,
   type StubClass,
@@ -11,7 +12,7 @@ import { type Content, html, type Markup, percent } from "./markup.js";
 
 export function censusCharts(census: Census | string): Markup {
   if (typeof census === "string") return html`<p class="card unchecked">There is no census: ${census}</p>`;
-  return html`<div class="charts">${classChart(census)}${rateChart(census)}</div>${caveats(census)}`;
+  return html`<div class="charts">${classChart(census)}${rateChart(census)}</div>${notesOnRates(census).map((note) => html`<p class="rates">${note}</p>`)}${caveats(census)}`;
 }
 
 /** Parts laid end to end, as shares of `whole`. */
@@ -45,15 +46,20 @@ function rateChart({ rates, abandoned }: Census): Markup {
   const figure = ({ value, numerator, denominator }: Rate) =>
     html`${value === null ? "n/a" : `${(100 * value).toFixed(1)}%`} <small>${numerator}/${denominator}</small>`;
   const close = (rate: Rate, among: string) =>
-    row("close rate", among, figure(rate), bar(rate.denominator, ["closed", rate.numerator]));
+    row(
+      "close rate",
+      `wrote their own record, of ${among}`,
+      figure(rate),
+      bar(rate.denominator, ["closed", rate.numerator]),
+    );
   const abort = (rate: Rate, among: string) => {
     const parts = bar(rate.denominator, ["aborted", rate.numerator - unmeasured], ["unmeasured", unmeasured]);
-    return row("abort rate", among, figure(rate), parts);
+    return row("abort rate", `were abandoned, of ${among}`, figure(rate), parts);
   };
   return html`<table class="chart">
-    <caption>Rates, with and without the empty stubs</caption>
-    ${close(rates.close_rate_all, "all sessions")}${close(rates.close_rate_without_empty, "without the empty ones")}
-    ${abort(rates.abort_rate_all, "all sessions")}${abort(rates.abort_rate_without_empty, "without the empty ones")}
+    <caption>Rates, with and without the sessions that did nothing</caption>
+    ${close(rates.close_rate_all, "all sessions")}${close(rates.close_rate_without_empty, "those that were not empty")}
+    ${abort(rates.abort_rate_all, "all sessions")}${abort(rates.abort_rate_without_empty, "those that were not empty")}
   </table>`;
 }
 

@@ -46,6 +46,11 @@ function cellsBySession(checkpoints: ListedCheckpoint[], findings: ReportedFindi
   return rows;
 }
 
+/** Each as its short hash and subject. */
+export function commitsOf({ commits = [], subjects = [] }: ListedCheckpoint): string[] {
+  return commits.map((oid, at) => `${oid.slice(0, 7)} ${excerpt(subjects[at] ?? "", 100)}`.trimEnd());
+}
+
 function shape(mark: Mark, column: number, columns: number): Markup {
   const { y, height } = MARKS[mark];
   return html`<rect class="${mark}" x="${percent(column + 0.15, columns)}" width="${percent(0.7, columns)}" y="${y}" height="${height}"/>`;
@@ -59,12 +64,17 @@ function sessionRow(session: string, cells: Cell[], columns: number): Markup {
   });
   const shapes = MARK_NAMES.flatMap(withMark).map(({ mark, column }) => shape(mark, column, columns));
   const links = cells.map(
-    ({ checkpoint: { id, created_at: time }, link, mark }) =>
-      html`<li><code>${id}</code> ${time?.slice(0, 10)} ${MARKS[mark].label} (${link.reason})</li>`,
+    ({ checkpoint, link, mark }) =>
+      html`<li>${commitsOf(checkpoint).join("; ") || "Its commit is not in this clone"}
+        <span class="faint">${MARKS[mark].label} (${link.reason}), ${checkpoint.created_at?.slice(0, 10)}, checkpoint <code>${checkpoint.id}</code></span></li>`,
   );
+  const isReview = cells.some(({ link }) => link.reason === "review");
+  const { length: leaks } = withMark("leaked");
+  const these = leaks === 1 ? "a commit" : `${leaks} commits`;
   return html`<details class="session${withMark("leaked").length > 0 && " leaking"}">
-    <summary><span class="label"><code>${excerpt(session, 200)}</code><small>${counts.join(", ")}</small></span><svg aria-hidden="true">${shapes}</svg></summary>
-    <p><code>${session}</code> ${cells[0]?.link.agent ?? undefined}</p><ul>${links}</ul>
+    <summary><span class="label"><code>${excerpt(session, 200)}</code><small>${isReview && "a review: "}${counts.join(", ")}</small></span><svg aria-hidden="true">${shapes}</svg></summary>
+    <p><code>${session}</code> ${cells[0]?.link.agent ?? undefined}</p>
+    ${leaks > 0 && html`<p>This ${isReview ? "review" : "session"} is credited with ${these} that it did not make.</p>`}<ul>${links}</ul>
   </details>`;
 }
 
@@ -89,10 +99,10 @@ export function checkpointGrid(checkpoints: ListedCheckpoint[], findings: Report
     (mark) => html`<li><svg aria-hidden="true">${shape(mark, 0, 1)}</svg>${MARKS[mark].label}</li>`,
   );
   const days = [...new Set([checkpoints[0], checkpoints.at(-1)].flatMap((end) => end?.created_at?.slice(0, 10) ?? []))];
-  return html`<p class="faint">A leak is a session that a checkpoint lists although it did not contribute. Open a row for its checkpoints.</p>
+  return html`<p class="faint">Each row is a session, and each column a commit. A session has leaked into a commit if it is credited with it although it had no part in it. Open a row to see its commits.</p>
     <ul class="legend">${legend}</ul>
     <div class="grid">
-      <p class="axes"><span>${plural(rows.length, "session")}</span><span>${plural(checkpoints.length, "checkpoint")}, oldest first${days.length > 0 && ` (${days.join(" to ")})`}</span></p>
+      <p class="axes"><span>${plural(rows.length, "session")}</span><span>${plural(checkpoints.length, "recorded commit")}, oldest first${days.length > 0 && ` (${days.join(" to ")})`}</span></p>
       ${markup.slice(0, shown)}
       ${
         rows.length > shown &&

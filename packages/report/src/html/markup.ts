@@ -27,6 +27,14 @@ export function badge(status: Status): Markup {
   return html`<span class="badge ${status}">${status}</span>`;
 }
 
+export function copyable(command: string): Markup {
+  return html`<span class="copyable"><code class="command">${command}</code><button type="button" class="copy">Copy</button></span>`;
+}
+
+export function sentence(words: string): string {
+  return words.replace(/^./, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".");
+}
+
 /** A share of a chart's width. The page's policy forbids style attributes, so charts are SVG. */
 export function percent(part: number, whole: number): string {
   return `${whole === 0 ? 0 : Number(((100 * part) / whole).toFixed(3))}%`;

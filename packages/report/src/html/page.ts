@@ -7,8 +7,11 @@ import { cleanerFor, commonFolder, type OutputOptions } from "../shared.js";
 import { censusCharts } from "./census.js";
 import { findingBrowser, findingData } from "./findings.js";
 import { checkpointGrid } from "./grid.js";
-import { nextCommands, projectRow, storeCards } from "./health.js";
+import { nextCommands, pastRuns, projectRow, storeCards } from "./health.js";
 import { type Content, html, type Markup, serialise } from "./markup.js";
+import { conversations, deletions } from "./sessions.js";
+import { uncheckedIn, verdictOf } from "./verdict.js";
+import { TERMS } from "./words.js";
 
 const SOUND_PROJECTS_SHOWN = 10;
 
@@ -24,17 +27,25 @@ export function renderHtml(report: Report, options: OutputOptions): string {
   const { projects } = report;
   const findings = projects.flatMap(({ stores }) => stores).reduce((sum, store) => sum + store.findings.length, 0);
   const [only] = projects.length === 1 ? projects : [];
+  const isPartial = uncheckedIn(report).length > 0;
+  const tally =
+    isPartial && findings === 0
+      ? "Not all checked"
+      : plural(findings, "finding") + (isPartial ? ", not all checked" : "");
+  const none = isPartial ? "There are none in what could be read. The rest is not known to be sound." : "None.";
   const body = html`${HATCHING}
     <header>
       <div>
         <h1>harn doctor: ${basename(folder) || folder}</h1>
         <p class="faint">${folder} &middot; ${report.createdAt.slice(0, 16).replace("T", " ")} UTC &middot; harn ${report.version}</p>
       </div>
-      <nav><a href="#findings">${plural(findings, "finding")}</a><button type="button" id="theme">Light or dark</button></nav>
+      <nav><a href="#findings">${tally}</a><button type="button" id="theme">Light or dark</button></nav>
     </header>
     <main>
-      ${only ? projectSections(only, nameOf(only), 2) : projectList(projects, nameOf)}
-      <section id="findings" tabindex="-1"><h2>Findings</h2>${findings > 0 ? findingBrowser(!only) : html`<p>None.</p>`}</section>
+      ${verdictOf(report)}
+      ${only ? projectSections(only, nameOf(only), 2, report) : projectList(report, nameOf)}
+      <section id="findings" tabindex="-1"><h2>Findings</h2>${findings > 0 ? findingBrowser(!only) : html`<p>${none}</p>`}</section>
+      <section id="terms"><h2>The words on this page</h2><ul>${Object.values(TERMS).map((meaning) => html`<li>${meaning}</li>`)}</ul></section>
     </main>`;
   return `<!doctype html>
 <html lang="en">
@@ -60,25 +71,33 @@ function hashOf(source: string): string {
   return `'sha256-${process.getBuiltinModule("node:crypto").createHash("sha256").update(source).digest("base64")}'`;
 }
 
-function projectSections(project: ProjectReport, name: string, level: number): Markup {
+function projectSections(project: ProjectReport, name: string, level: number, { createdAt }: Report): Markup {
   const section = (title: string, content: Content) =>
     content && html`<section><h${level}>${title}</h${level}>${content}</section>`;
   const pictures = project.stores.map(({ census, checkpoints = [], findings }) => [
     section("What abandoned sessions really did", census && censusCharts(census)),
-    section("Sessions against checkpoints", checkpoints.length > 0 && checkpointGrid(checkpoints, findings)),
+    section(
+      "Which sessions are credited with which commits",
+      checkpoints.length > 0 && checkpointGrid(checkpoints, findings),
+    ),
   ]);
-  return html`${section("Health", storeCards(project, name))}${pictures}
-    ${section("Run next, in this order", project.next.length > 0 && nextCommands(project))}`;
+  const sessions = project.stores.flatMap((store) => store.sessions ?? []);
+  return html`${section("What resume does with each damaged session", conversations(sessions))}
+    ${section("What was checked", storeCards(project, name))}
+    ${section("To repair everything, run these in order", project.next.length > 0 && nextCommands(project.next))}
+    ${section("What is kept, and what will be deleted", deletions(sessions, createdAt))}${pictures}
+    ${section("Past repairs", pastRuns(project))}`;
 }
 
-function projectList(projects: ProjectReport[], nameOf: (project: ProjectReport) => string): Markup {
+function projectList(report: Report, nameOf: (project: ProjectReport) => string): Markup {
+  const { projects } = report;
   const totals = STATUSES.flatMap((wanted) => {
     const { length } = projects.filter(({ status }) => status === wanted);
     return length > 0 ? `${length} ${wanted}` : [];
   });
   const rows = worstProjectsFirst(projects).map(
     (project) => html`<details class="project">
-        <summary>${projectRow(project, nameOf(project))}</summary>${projectSections(project, nameOf(project), 3)}
+        <summary>${projectRow(project, nameOf(project))}</summary>${projectSections(project, nameOf(project), 3, report)}
       </details>`,
   );
   const sound = projects.filter(({ status }) => status === "ok").length;

@@ -11,6 +11,7 @@ const KEEP_DEFECTS = {
   keep_damaged: {
     severity: "alert",
     fix: "none",
+    cost: "If its agent deletes this session, it may not come back.",
     meaning: "A file in the keep is missing, or no longer holds what was kept. It will not be revived.",
     remedy:
       'While the agent still has the session, "harn transcripts keep --all --verify" copies it again. Otherwise get the file from a backup of the keep, or use gzip -dc for what can still be read. "harn prune --keep FILE" removes a damaged old version, and "harn transcripts forget" a whole session.',
@@ -18,12 +19,14 @@ const KEEP_DEFECTS = {
   keep_failing: {
     severity: "warn",
     fix: "none",
+    cost: "New sessions have no copy, and are lost if their agent deletes them.",
     meaning: "The hooks could not keep a session the last time that they tried, as on a full disk.",
     remedy: 'Remove the cause that the finding names, and run "harn transcripts keep --all".',
   },
   keep_unchecked: {
     severity: "note",
     fix: "none",
+    cost: "harn cannot tell whether this copy is sound.",
     meaning: "A session in the keep cannot be read here: a newer harn wrote it, or its permissions forbid that.",
     remedy: "Update harn, or make the folder readable.",
   },

@@ -1,9 +1,11 @@
 import type { DefectTable } from "@ledger/findings";
+import { CANNOT_OPEN } from "../costs.js";
 
 export const PI_DEFECTS = {
   entry_malformed: {
     severity: "alert",
     fix: "safe",
+    cost: CANNOT_OPEN,
     meaning: "A message of a Pi session lacks its content, and Pi stops with an error when it reads that.",
     remedy: "The repair turns it into an entry that Pi keeps and does not send.",
   },

@@ -1,0 +1,92 @@
+// `harn` alone: what it finds for this user, and what to do next.
+import fs from "node:fs";
+import { join } from "node:path";
+import { excerpt, isAboveNote, plural, printable, shellCommand } from "@ledger/findings";
+import { holderOfStores, keepsSessions, projectAround, realPlaceOf } from "@ledger/project";
+import { checkTranscripts, consequenceOf, keepCommands, listTranscripts } from "@ledger/transcripts";
+import { command, type Invocation, type Result } from "../command.js";
+import { doctor } from "./doctor.js";
+import { repairCommands } from "./transcripts-check.js";
+
+const SESSIONS_SHOWN = 5;
+
+export const welcome = command({
+  path: [],
+  summary: "say what is wrong here, or outside a project on this machine",
+  description: "",
+  options: {},
+  examples: [],
+  exitCodes: { 0: "it looked, whatever it found" },
+
+  async run(invocation) {
+    const { host, terminal } = invocation;
+    const isProject = isInProject(invocation);
+    const { json } = await (isProject ? doctor.run(invocation) : lookAtMachine(invocation));
+    terminal.line();
+    if (isProject)
+      terminal.line(["faint", "That is this project. For every session on this machine: harn transcripts check --all"]);
+    if (!keepsSessions(host))
+      terminal.line(["faint", "Agents delete old sessions. To keep a copy of each from now on: harn init --user"]);
+    terminal.line(["faint", "For all commands: harn --help"]);
+    return { exitCode: 0, json: { scope: isProject ? "project" : "machine", ...json } };
+  },
+});
+
+function isInProject({ host }: Invocation): boolean {
+  const root = projectAround(host);
+  if (host.env.HOME && realPlaceOf(root) === realPlaceOf(host.env.HOME)) return false;
+  const hasInstructions = ["CLAUDE.md", "AGENTS.md"].some((name) => fs.existsSync(join(root, name)));
+  return hasInstructions || holderOfStores(root, host.env.HOME) !== undefined;
+}
+
+async function lookAtMachine(invocation: Invocation): Promise<Result> {
+  const { host, terminal } = invocation;
+  host.tuneForTwoThreads();
+  const everywhere = { cwd: host.cwd, env: host.env, all: true, onProgress: terminal.showProgress };
+  const { files, summary, ok } = await checkTranscripts({ ...everywhere, now: host.now() });
+  const { sessions } = await listTranscripts(everywhere);
+  if (files.length + sessions.length === 0) {
+    terminal.line([
+      "strong",
+      "This machine has no session of Claude Code, Codex, Pi or Gemini CLI that harn can find.",
+    ]);
+    terminal.next(["harn demo"], "To watch harn repair a small example:");
+    return { exitCode: 0, json: { ok, summary, sessions: [], next: ["harn demo"] } };
+  }
+  terminal.line(["strong", `On this machine: ${summary}`]);
+  // A script's sessions are left out of the agents' lists on purpose.
+  const lost = sessions.filter(
+    ({ state, reason }) => state !== "present" && !/non_interactive|archived|no_messages/.test(reason ?? ""),
+  );
+  const troubled = files
+    .filter(({ status }) => status !== "ok")
+    .map((file) => ({
+      ...sessions.find(({ path }) => path === file.path),
+      path: file.path,
+      status: file.status,
+      consequence: consequenceOf(file),
+    }))
+    .sort((a, b) => (b.last_used_at ?? "").localeCompare(a.last_used_at ?? ""));
+  if (troubled.length + lost.length > 0) terminal.line();
+  for (const { status, consequence, title, session_id, path, cwd } of troubled.slice(0, SESSIONS_SHOWN)) {
+    terminal.line("  ", [status, consequence], title ? `: "${excerpt(printable(title), 50)}"` : "");
+    terminal.line(["faint", `    ${session_id ?? path}  ${cwd ?? ""}`.trimEnd()]);
+  }
+  if (troubled.length > SESSIONS_SHOWN)
+    terminal.line(["faint", `  and ${troubled.length - SESSIONS_SHOWN} older ones`]);
+  if (lost.length > 0)
+    terminal.line(
+      `  ${plural(lost.length, "session")} ${lost.length === 1 ? "is" : "are"} gone, or missing from the agent's own list`,
+    );
+  const findings = files.flatMap((file) => file.findings).filter(isAboveNote);
+  const { safe, onRequest } = repairCommands({ ...invocation, flags: { all: true } }, findings);
+  const next = [
+    ...(troubled.length > 0 ? ["harn transcripts check --all"] : []),
+    ...safe,
+    ...onRequest,
+    ...keepCommands(files),
+    ...(lost.length > 0 ? [shellCommand("harn", "transcripts", "list", "--all", "--state", "hidden,kept,gone")] : []),
+  ];
+  terminal.next(next);
+  return { exitCode: 0, json: { ok, summary, sessions: troubled, next } };
+}

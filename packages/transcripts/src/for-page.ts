@@ -1,0 +1,48 @@
+// What the HTML report shows of each session.
+import { basename, dirname } from "node:path";
+import { isAboveNote } from "@ledger/findings";
+import { consequenceOf } from "./advice.js";
+import type { TranscriptReport } from "./check-file.js";
+import { formatNamed } from "./formats.js";
+import { describe } from "./sessions/describe.js";
+import type { Shape } from "./shape.js";
+
+export interface PageSession extends Pick<TranscriptReport, "path" | "session_id" | "expires_at" | "reachable"> {
+  agent: string;
+  isKept: boolean;
+  isExpiring: boolean;
+  /** Set for a damaged one, in the user's words. */
+  consequence?: string | undefined;
+  shape?: Shape | undefined;
+  /** The lines at which it is damaged, and the one since which it is stuck. */
+  lines: number[];
+  stuckAt?: number | undefined;
+  /** Its name or first prompt, if that was asked for. It is not masked. */
+  title?: string | undefined;
+}
+
+export function sessionsForPage(files: TranscriptReport[], withPrompts: boolean | undefined): PageSession[] {
+  return files.map((file) => {
+    const { path, session_id, expires_at, reachable, shape, status, findings } = file;
+    const format = formatNamed(file.agent);
+    const isExpiring = findings.some(({ code }) => code === "expires_soon");
+    const isDamaged = status === "warn" || status === "alert";
+    const main = { folder: dirname(path), name: basename(path), isMain: true };
+    return {
+      ...{
+        path,
+        session_id,
+        expires_at,
+        reachable,
+        shape,
+        isExpiring,
+        agent: format.title,
+        isKept: file.is_kept === true,
+      },
+      consequence: isDamaged ? consequenceOf(file) : undefined,
+      lines: [...new Set(findings.filter(isAboveNote).flatMap(({ line }) => line ?? []))],
+      stuckAt: file.stuck?.line,
+      title: withPrompts && (isDamaged || isExpiring) ? describe({ format, id: "", files: [main] }).title : undefined,
+    };
+  });
+}
