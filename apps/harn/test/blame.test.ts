@@ -44,7 +44,14 @@ async function hooked(cwd = repository()) {
       verdict,
       prompts,
     ]);
-  return { cwd, run, sh, turn, commit, blamed, transcriptOf };
+  /** A commit of `f` with this text, made by a person or after a session's edit that wrote `written`. */
+  const change = async (text, id, written = text) => {
+    const file_path = write(join(cwd, "f"), text);
+    if (id) await turn(id, "Write f.", "Edit", { file_path, old_string: "?", new_string: written });
+    await sh(`git add f; ${GIT} commit -m '${id ?? "by hand"} ${text.length}'`);
+  };
+  const sourceOf = async (what) => (await run("blame", what, "--json")).json.commits[0].source;
+  return { cwd, run, sh, turn, change, sourceOf, commit, blamed, transcriptOf };
 }
 
 const wrote = (id, ...files) => [id, "contributed", files.map((file) => `Write ${file}.`)];
@@ -131,6 +138,56 @@ describe.concurrent("our own records", () => {
     ])
       expect((await ask(what)).sessions).toMatchObject([{ session_id: id, verdict: "contributed", prompts: null }]);
     expect((await ask("HEAD~2")).sessions).toEqual([]);
+  });
+
+  const body = (first, last = "end") => `${first}\n${"-\n".repeat(9)}${last}\n`;
+
+  test("follow a change of short lines through a rebase, and leave a commit from before harn unknown", async () => {
+    const cwd = repository();
+    git(cwd, "add", write(join(cwd, "f"), body("n = 1")));
+    git(cwd, "commit", "-m", "base");
+    git(cwd, "checkout", "-b", "feature");
+    git(cwd, "add", write(join(cwd, "old"), "unrecorded"));
+    git(cwd, "commit", "-m", "unrecorded");
+    const { sh, change, blamed, sourceOf } = await hooked(cwd);
+    await change(body("n = 5"), "author", "n = 5");
+    git(cwd, "checkout", "main");
+    await change(body("n = 1", "END"));
+    await sh(`${GIT} rebase main feature`);
+    expect([await blamed("HEAD"), await sourceOf("HEAD~")]).toEqual([[wrote("author", "f")], null]);
+  });
+
+  test("do not credit a person's revert, a line of theirs, or a commit that an agent only reworded", async () => {
+    const { sh, turn, change, blamed } = await hooked();
+    await change(body(lineOf("f")), "author", lineOf("f"));
+    await sh(`${GIT} commit --amend -m again`);
+    await change(body(lineOf("f"), "by hand"));
+    await turn("editor", "Reword it.", "Bash", { command: "git commit --amend -m better" });
+    await sh(`${GIT} commit --amend -m better`, { CLAUDE_CODE_SESSION_ID: "editor" });
+    expect(await blamed("HEAD")).toEqual([]);
+    await sh(`${GIT} revert --no-edit HEAD`);
+    expect([await blamed("HEAD"), await blamed("f:3")]).toEqual([[], [["author", "unknown", ["Write f."]]]]);
+  });
+
+  test("credit a stashed edit to the commit that has it, and no line to the cut of a shallow clone", async () => {
+    const { cwd, run, turn, change, blamed } = await hooked();
+    await change(body("start"));
+    await turn("author", "Write f.", "Edit", {
+      file_path: join(cwd, "f"),
+      old_string: "start",
+      new_string: lineOf("f"),
+    });
+    await change(body("start", "a hotfix"));
+    await change(body(lineOf("f"), "a hotfix"));
+    expect([await blamed("HEAD~"), await blamed("HEAD")]).toEqual([
+      [["author", "unknown", ["Write f."]]],
+      [wrote("author", "f")],
+    ]);
+    await run("checkpoints", "share");
+    const shallow = tempDir();
+    git(shallow, "clone", "--depth", "1", `file://${cwd}`, ".");
+    git(shallow, "fetch", "origin", "refs/harn/shared:refs/harn/records/a");
+    expect((await harn(["blame", "f"], { cwd: shallow })).stdout).toMatch(/0 sessions.*--unshallow/s);
   });
 
   test("are shared only on request", async () => {

@@ -39,7 +39,9 @@ describe.concurrent.each([
     const linked = join(tempDir(), "linked");
     git(at.cwd, "worktree", "add", linked);
     expect([await edit("second", "b.ts"), await edit("elsewhere", "a.ts", linked)]).toEqual([undefined, undefined]);
-    const additionalContext = expect.stringMatching(/^harn: \w+ \(claude-code\).* uncommitted changes in "a\.ts"/);
+    const additionalContext = expect.stringMatching(
+      /^harn: \w+ \(claude-code\) *.* is editing "a\.ts", which has uncommitted/,
+    );
     expect(await edit("second")).toEqual({ hookSpecificOutput: { hookEventName: "PreToolUse", additionalContext } });
     expect(await edit("second")).toBeUndefined();
     git(at.cwd, "stash", "--include-untracked", "--", "a.ts");

@@ -26,7 +26,7 @@ export function overlapNotice(
     // A file's name is anyone's text, so it is quoted.
     const files = firstFew(changed.map((path) => JSON.stringify(path)));
     return changed.length > 0
-      ? `${other.name} (${other.adapter}), another agent that is running here, has uncommitted changes in ${files}.`
+      ? `${other.name} (${other.adapter}), another agent that is running here, is editing ${files}, which has uncommitted changes.`
       : [];
   });
   if (sentences.length === 0) return undefined;

@@ -62,6 +62,14 @@ test("a push or a fetch that git would refuse to lose history by passes", async 
     expect(await verdictIn(root, command), command).toBe("pass");
 });
 
+test("a rebase of the checkpoint branch is denied, and one of another onto it is not", async () => {
+  const root = checkout();
+  expect([
+    await verdictIn(root, `git rebase main ${BRANCH}`),
+    await verdictIn(root, `git rebase ${BRANCH} topic`),
+  ]).toEqual(["deny", "pass"]);
+});
+
 test("a sweep over all refs is denied only where there are checkpoints, packed or not", async () => {
   const [plain, packed] = [repository(), checkout()];
   for (const root of [plain, packed]) git(root, "pack-refs", "--all");

@@ -50,6 +50,13 @@ export interface Blame {
   fetch: string[];
 }
 
+/** Git gives the oldest commit of a shallow clone all the lines from before it. */
+const AT_THE_CUT = {
+  source: null,
+  parts: [],
+  gaps: ["this clone's history starts here, so the lines may be older; to get the rest, run: git fetch --unshallow"],
+};
+
 type Found = { part: Part; behind: Behind | undefined };
 
 /** The sessions that made a commit, a range such as `main..HEAD`, a file, or `FILE:LINE`. Writes nothing. */
@@ -59,7 +66,9 @@ export function blame(what: string, options: Options): Promise<Blame> {
     const credits = await creditsFor(analysis, commits);
     const masker = new Masker(options.env);
     const [blamed, all] = [[] as BlamedCommit[], [] as Found[]];
-    for (const { commit, source, parts, gaps } of credits) {
+    const isCut = shares.size > 0 && (await analysis.repository.ask("rev-parse", "--is-shallow-repository")) === "true";
+    for (const credit of credits) {
+      const { commit, source, parts, gaps } = isCut && !credit.commit.parent ? { ...credit, ...AT_THE_CUT } : credit;
       const share = shares.get(commit.oid);
       const found = await authorsAmong(parts, share, kind === "line", analysis);
       const reviews = parts.filter(({ reason, isDuplicate }) => reason === "review" && !isDuplicate);
@@ -106,8 +115,24 @@ async function authorsAmong(
   const line = share && isLine ? { file: share.file, text: share.lines[0] ?? "" } : undefined;
   const found: Found[] = [];
   for (const part of candidates) found.push({ part, behind: await promptsBehind(part, analysis, line) });
-  const writers = found.filter(({ behind }) => behind?.wroteLine);
-  return writers.length > 0 ? found.filter(({ behind }) => behind?.wroteLine !== false) : found;
+  if (!line?.text.trim()) return found;
+  const others = found.some(({ behind }) => behind?.wroteLine)
+    ? found.filter(({ behind }) => behind?.wroteLine !== false)
+    : found;
+  // A person may have written this line of the commit.
+  return others.map(({ part, behind }) =>
+    behind?.wroteLine === false && part.verdict === "contributed"
+      ? { behind, part: { ...part, verdict: "unknown", reason: "line-not-found" } }
+      : { part, behind },
+  );
+}
+
+/** Claude Code stores a slash command as markup. */
+function asTyped(prompt: string): string {
+  const [name, args] = ["name", "args"].map(
+    (tag) => new RegExp(`<command-${tag}>(.*?)</command-${tag}>`, "s").exec(prompt)?.[1],
+  );
+  return name && prompt.startsWith("<command-") ? `${name} ${args ?? ""}`.trimEnd() : prompt;
 }
 
 /** Each session once, those that contributed first. */
@@ -126,7 +151,7 @@ function sessionsOf(found: Found[], masker: Masker, isLine: boolean): BlamedSess
     return {
       ...{ session_id: id, agent, verdict: verdict === "contributed" ? verdict : "unknown", reason },
       files: [...new Set(own.flatMap(({ part }) => part.files))].sort(),
-      prompts: read.length > 0 ? inOrder.map(({ text }) => masker.text(text)) : null,
+      prompts: read.length > 0 ? inOrder.map(({ text }) => masker.text(asTyped(text))) : null,
       prompts_from: read[0]?.source ?? null,
       wrote_line: isLine && read.length > 0 ? read.some(({ wroteLine }) => wroteLine) : undefined,
     };

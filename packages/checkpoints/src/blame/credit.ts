@@ -3,7 +3,6 @@ import { stringOf } from "@ledger/findings";
 import type { Analysis } from "../analysis.js";
 import { type Commit, type FileChange, readChanges } from "../git/commits.js";
 import { type Checkpoint, type Judgement, type Link, linksOnce, rankOf } from "../model.js";
-import type { RecordedSession } from "../record/recorded.js";
 import { rewrittenBy, spelledOut, withInherited } from "../record/rewritten.js";
 import { judged } from "../rule/rule.js";
 
@@ -79,13 +78,20 @@ function addCheckpoint(credit: Credit, id: string, checkpoint: Checkpoint | unde
 async function addRecord(credit: Credit, changes: Map<string, FileChange>, analysis: Analysis): Promise<void> {
   const { commit, files } = credit;
   const { own, shared } = analysis.records;
-  let sessions: RecordedSession[] | undefined =
-    own.get(commit.oid)?.sessions ?? shared.get(commit.oid)?.sessions.map((session) => spelledOut(session, files));
-  if (sessions) credit.source = "harn";
+  const record = own.get(commit.oid) ?? shared.get(commit.oid);
+  let sessions = record?.sessions.map((session) => (own.has(commit.oid) ? session : spelledOut(session, files)));
+  if (record && !record.incomplete) credit.source = "harn";
   else if (own.size + shared.size > 0 && !commit.isMerge) {
-    const rewritten = await rewrittenBy(commit, changes, analysis.records, analysis);
-    sessions = withInherited([], rewritten.sessions);
-    if (rewritten.commits.length > 0) credit.source = "inherited";
+    // The record of its original may have been fetched since.
+    const lineage = await rewrittenBy(
+      { ...commit, isRewrite: record !== undefined },
+      changes,
+      analysis.records,
+      analysis,
+    );
+    sessions = withInherited(sessions ?? [], lineage.sessions);
+    if (lineage.isKnown) credit.source = "inherited";
+    else if (record) credit.gaps.push("it was rebased, picked or amended from a commit that has no record here");
   }
   for (const { session_id, agent, verdict, reason, files, duplicate_of, spans = [], transcript_path } of sessions ?? [])
     merge(credit, {

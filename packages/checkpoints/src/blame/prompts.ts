@@ -41,7 +41,7 @@ export async function promptsBehind(part: Part, analysis: Analysis, line?: Line)
   const wanted = line?.text.trim();
   const writing =
     line && wanted
-      ? lastEditOf(line.file, (written) => written.split("\n").some((each) => each.trim() === wanted))
+      ? lastEditOf(line.file, (written) => written.split("\n").some((each) => holdsLine(each.trim(), wanted)))
       : undefined;
   if (writing) return { prompts: [promptOf(writing)].flat(), source, wroteLine: true };
 
@@ -49,6 +49,11 @@ export async function promptsBehind(part: Part, analysis: Analysis, line?: Line)
   const actions = [...session.actions.filter(isWithin), ...part.files.map((file) => lastEditOf(file))];
   const behind = new Set([...prompts.filter(isWithin), ...actions.flatMap(promptOf)]);
   return { prompts: prompts.filter((prompt) => behind.has(prompt)), source, wroteLine: false };
+}
+
+/** An edit may replace only a part of a line. */
+function holdsLine(written: string, line: string): boolean {
+  return written === line || (2 * written.length >= line.length && line.includes(written));
 }
 
 async function sessionFor({ sessionId: id, links, transcriptPath }: Part, analysis: Analysis) {

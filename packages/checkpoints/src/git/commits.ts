@@ -11,6 +11,8 @@ export interface Commit {
   ids: string[];
   subject?: string | undefined;
   isMerge?: boolean;
+  /** Its author and their date, which an amend, a rebase and a cherry-pick all keep. */
+  authorship?: string;
 }
 
 /** One file's change in one commit. An all-zero id stands for no file. */
@@ -41,15 +43,16 @@ export async function readCommits(
   onStdin: Pick<Commit, "oid">[] = [],
 ): Promise<Commit[]> {
   const log = await repository.run(
-    ["rev-list", "--no-commit-header", "--format=%H%x00%P%x00%ct%x00%at%x00%B%x00", ...selection, "--"],
+    ["rev-list", "--no-commit-header", "--format=%H%x00%P%x00%ct%x00%at %ae%x00%B%x00", ...selection, "--"],
     { input: lines(onStdin.map(({ oid }) => oid)) },
   );
-  return [...log.matchAll(/(\w+)\0(\w*)([^\0]*)\0(\d*)\0(\d*)\0([^\0]*)\0/g)].map(
-    ([, oid = "", parent, otherParents, committed, authored, body = ""]) => ({
+  return [...log.matchAll(/(\w+)\0(\w*)([^\0]*)\0(\d*)\0(\d*)([^\0]*)\0([^\0]*)\0/g)].map(
+    ([, oid = "", parent, otherParents, committed, authored, email, body = ""]) => ({
       oid,
       parent: parent || undefined,
       committedAt: Number(committed) * 1000,
       authoredAt: Number(authored) * 1000,
+      authorship: `${authored}${email}`,
       isMerge: otherParents !== "",
       subject: body.split("\n", 1)[0] ?? "",
       ids: [...new Set(Array.from(body.matchAll(TRAILER), ([, id = ""]) => id))],

@@ -1,8 +1,8 @@
 // Tells a change again in a later commit, where the commit that first made it is not at hand.
-import { addedLines, type FileChange } from "../git/commits.js";
+import { addedLines, type Commit, type FileChange } from "../git/commits.js";
 import type { Objects } from "../git/objects.js";
 import { MIN_LINE_LENGTH } from "../rule/rule.js";
-import type { FilePrint } from "./recorded.js";
+import type { CommitPrint, FilePrint } from "./recorded.js";
 
 const LINES_KEPT = 16;
 /** Further files are known by their blobs alone, so that a huge commit stays quick. */
@@ -17,12 +17,22 @@ export async function addedDigests(objects: Objects, change: FileChange): Promis
   return added.filter((line) => line.length >= MIN_LINE_LENGTH).map(digestOf);
 }
 
-/** By the hash of each path. */
-export async function printsOf(objects: Objects, changes: Map<string, FileChange>): Promise<Record<string, FilePrint>> {
-  const prints: [string, FilePrint][] = [];
+export async function printOf(
+  commit: Commit,
+  changes: Map<string, FileChange>,
+  objects: Objects,
+): Promise<CommitPrint> {
+  const files: [string, FilePrint][] = [];
   for (const [path, change] of changes) {
-    const lines = prints.length < FILES_READ ? await addedDigests(objects, change) : [];
-    prints.push([digestOf(path), { blob: change.after, lines: lines.sort().slice(0, LINES_KEPT) }]);
+    const lines = files.length < FILES_READ ? await addedDigests(objects, change) : [];
+    const [before, after] = [blobOf(change.before), blobOf(change.after)];
+    files.push([digestOf(path), { before, after, lines: lines.sort().slice(0, LINES_KEPT) }]);
   }
-  return Object.fromEntries(prints);
+  return {
+    authorship: digestOf(commit.authorship ?? ""),
+    subject: digestOf(commit.subject ?? ""),
+    files: Object.fromEntries(files),
+  };
 }
+
+export const blobOf = (oid: string): string => oid.slice(0, 12);

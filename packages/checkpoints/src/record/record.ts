@@ -21,8 +21,10 @@ import {
   type SessionFacts,
 } from "../rule/rule.js";
 import { twinsAmong } from "../session.js";
+import { EDIT_MISSING, withoutMissingEdits } from "./missing-edits.js";
+import { printOf } from "./prints.js";
 import { type CommitRecord, RECORDED, type RecordedSession } from "./recorded.js";
-import { isReplayed, onlyResolutions } from "./replay.js";
+import { makingOfHead, onlyResolutions } from "./replay.js";
 import { rewrittenBy, withInherited } from "./rewritten.js";
 import { addToShared, readShared, SHARE_SETTING } from "./shared.js";
 import { readTestimony, type Witness } from "./witnesses.js";
@@ -46,11 +48,11 @@ interface Candidate {
 export async function recordCheckpoint(options: Options & { now?: Date }): Promise<RecordResult> {
   const repository = await openRepository(options);
   const context = { cwd: repository.path, env: options.env };
-  const [testimony, top, [head, parent], isReplay, shares] = await Promise.all([
+  const [testimony, top, [head, parent], making, shares] = await Promise.all([
     readTestimony(context),
     repository.ask("rev-parse", "--show-toplevel"),
     readCommits(repository, ["--max-count=2", "--first-parent", "HEAD"]).catch(() => []),
-    isReplayed(repository),
+    makingOfHead(repository),
     repository.ask("config", "--local", SHARE_SETTING),
   ]);
   if (!testimony) return { action: "no-ledger", commit: null, sessions: [] };
@@ -59,6 +61,7 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
   if (known || head.ids.length > 0)
     return { action: known ? "already-recorded" : "left-to-entire", commit: head.oid, sessions: known?.sessions ?? [] };
 
+  const isReplay = making === "replay";
   const now = options.now ?? new Date();
   const worktree = realPlaceOf(top);
   // A replay takes in none of the work that is still uncommitted.
@@ -74,8 +77,12 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
       addedTo: once((file) => addedLines(objects, [changes.get(file)])),
       fileOf: once((path) => [relative(worktree, realPlaceOf(path))].find((file) => changes.has(file))),
     };
-    const here = testimony.witnesses.filter(({ worktrees }) => worktrees.has(worktree));
     const callers = callersIn(options.env).map(({ sessionId }) => sessionId);
+    const here = testimony.witnesses.filter(
+      ({ worktrees, sessionId }) => worktrees.has(worktree) || String(callers) === sessionId,
+    );
+    const textOf = async (file: string) =>
+      [...(await objects.readAll([changes.get(file).after])).values()][0]?.toString();
     const factsOf = (candidate: Candidate): SessionFacts => ({
       id: candidate.witness.sessionId,
       actions: [
@@ -90,17 +97,30 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
       from,
       to: now.getTime(),
       wasIncluded: (file, since) =>
-        earlier.some(({ files, recorded_at }) => Date.parse(recorded_at) >= since && files.includes(file)),
+        earlier.some(
+          ({ files, recorded_at, sessions }) =>
+            Date.parse(recorded_at) >= since &&
+            files.includes(file) &&
+            !sessions.some(
+              ({ session_id, reason }) => session_id === candidate.witness.sessionId && reason === EDIT_MISSING,
+            ),
+        ),
       claimedFiles: [],
     });
-    const narrowed = async (each: Candidate) => (isReplay ? onlyResolutions(factsOf(each), commit) : factsOf(each));
+    const narrowed = async (each: Candidate) =>
+      isReplay ? onlyResolutions(factsOf(each), commit) : withoutMissingEdits(factsOf(each), commit, textOf);
     const found = await judgeAll(candidatesAmong(here, from, commit), narrowed, commit, from, earlier);
     const own = found
       .filter(({ verdict }) => !isReplay || verdict === "contributed")
       .map((session): RecordedSession => ({ ...session, spans: [[from, now.getTime()]] }));
     const records = new Map(testimony.records.map((record) => [record.commit, record]));
     const shared = await readShared(repository, objects, records);
-    const rewritten = await rewrittenBy(head, changes, { own: records, shared }, { repository, objects });
+    const rewritten = await rewrittenBy(
+      { ...head, isRewrite: making !== "commit" },
+      changes,
+      { own: records, shared },
+      { repository, objects },
+    );
     const sessions = withInherited(own, rewritten.sessions);
     const record: CommitRecord = {
       version: 1,
@@ -112,6 +132,8 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
       sessions,
       rewrites: rewritten.commits,
       ...(isReplay && { replayed: true }),
+      ...(making !== "commit" && !rewritten.isKnown && { incomplete: true }),
+      print: await printOf(head, changes, objects),
     };
     const action = await recordCommit(context, {
       type: RECORDED,
@@ -178,7 +200,7 @@ function withDoubts(action: Action): Action {
 
 async function judgeAll(
   candidates: Candidate[],
-  factsOf: (candidate: Candidate) => Promise<SessionFacts>,
+  factsOf: (candidate: Candidate) => ReturnType<typeof withoutMissingEdits>,
   commit: CommitFacts,
   from: number,
   earlier: CommitRecord[],
@@ -192,10 +214,16 @@ async function judgeAll(
   // A review is never an author, whatever else it did.
   const isReview = ({ witness, transcript }: Candidate) => witness.isReview || transcript?.header.isReview === true;
   const working = candidates.filter((each) => !isReview(each));
-  const facts: SessionFacts[] = [];
+  const facts: Awaited<ReturnType<typeof factsOf>>[] = [];
   for (const candidate of working) facts.push(await factsOf(candidate));
   const judgements = await judgeTogether(facts, commit);
-  const authors = working.map((candidate, at) => entry(candidate, judgements[at] as Judgement));
+  const authors = working.map((candidate, at) => {
+    const judgement = judgements[at] as Judgement;
+    return entry(
+      candidate,
+      facts[at]?.lacksEdit && judgement.verdict === "unknown" ? judged("unknown", EDIT_MISSING) : judgement,
+    );
+  });
 
   // It is attached to the one next commit.
   const attached = new Set(earlier.flatMap(({ sessions }) => sessions.map(({ session_id }) => session_id)));

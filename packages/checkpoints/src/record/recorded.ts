@@ -21,6 +21,10 @@ export type CommitRecord = {
   rewrites?: string[];
   /** A rebase, a cherry-pick or `git am` made it. */
   replayed?: boolean;
+  /** It was rewritten from a commit that had no record, so `sessions` may lack its authors. */
+  incomplete?: boolean | undefined;
+  /** Absent from the records of an earlier harn. */
+  print?: CommitPrint | undefined;
 };
 
 export type RecordedSession = Pick<Judgement, "verdict" | "reason" | "files"> & {
@@ -40,15 +44,20 @@ export function asRecord(type: string, payload: object): CommitRecord | undefine
 }
 
 /** What a commit did to one file, without its text. */
-export interface FilePrint {
-  blob: string;
+export type FilePrint = {
+  before: string;
+  after: string;
   /** Hashes of some of the lines that it added. */
   lines: string[];
-}
+};
+
+/** What a commit can be told by once git has dropped it. All of it is hashes. */
+export type CommitPrint = { authorship: string; subject: string; files: Record<string, FilePrint> };
 
 /** A record as a team gets it. Each path is a hash, since the commit itself may never be pushed. */
-export interface SharedRecord extends Pick<CommitRecord, "version" | "commit" | "recorded_at" | "sessions"> {
-  prints: Record<string, FilePrint>;
+export interface SharedRecord
+  extends Pick<CommitRecord, "version" | "commit" | "recorded_at" | "sessions" | "incomplete"> {
+  print: CommitPrint;
 }
 
 export interface Records {
@@ -83,7 +92,7 @@ export function withSpans(record: CommitRecord, before: CommitRecord | undefined
 
 /** The recorded commits, as checkpoints. One that was rewritten, or is a colleague's, counts while a ref has it. */
 export async function recordedCheckpoints(repository: Repository, { own, shared }: Records): Promise<Checkpoint[]> {
-  const records = new Map<string, Omit<SharedRecord, "prints"> & { parent?: string | null }>(own);
+  const records = new Map<string, Omit<SharedRecord, "print"> & { parent?: string | null }>(own);
   for (const [commit, record] of shared)
     records.set(commit, { ...record, sessions: record.sessions.map((session) => ({ ...session, files: [] })) });
   const doubtful = [...shared.keys(), ...[...own.values()].flatMap(({ rewrites = [] }) => rewrites)];

@@ -7,14 +7,19 @@ import { MIN_LINE_LENGTH } from "../rule/rule.js";
 
 const REPLAYING = /^(?:rebase|pull|cherry-pick|am|commit \(cherry-pick\))(?:\W|$)/;
 
-/** Whether a rebase, a cherry-pick or `git am` has just made `HEAD`. */
-export async function isReplayed(repository: Repository): Promise<boolean> {
-  const action = await repository.ask("log", "-g", "-1", "--no-show-signature", "--format=%gs", "HEAD", "--");
-  if (action) return REPLAYING.test(action);
-  // The reflog is turned off.
+/** How git has just made `HEAD`. An amend that changes only the message is a replay too. */
+export async function makingOfHead(repository: Repository): Promise<"replay" | "amend" | "commit"> {
   const states = ["rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD"].flatMap((name) => ["--git-path", name]);
-  const paths = (await repository.ask("rev-parse", ...states))?.split("\n") ?? [];
-  return paths.some((path) => fs.existsSync(resolve(repository.path, path)));
+  const [log = "", paths = ""] = await Promise.all([
+    repository.ask("log", "-g", "-2", "--no-show-signature", "--format=%T %gs", "HEAD", "--"),
+    repository.ask("rev-parse", ...states),
+  ]);
+  const [, tree, action = "", treeBefore] = /^(\w+) (.*)\n?(\w*)/.exec(log) ?? [];
+  // A conflict is concluded by an ordinary commit, and the reflog may be turned off.
+  if (REPLAYING.test(action) || paths.split("\n").some((path) => path && fs.existsSync(resolve(repository.path, path))))
+    return "replay";
+  if (!action.startsWith("commit (amend)")) return "commit";
+  return tree === treeBefore ? "replay" : "amend";
 }
 
 /** In a replay only an edit counts whose line the commit adds, as when a conflict was resolved. */

@@ -1,11 +1,11 @@
 // An amend, a squash, a rebase or a cherry-pick makes a new commit of work that is already on record.
-import { type Commit, type FileChange, readChanges, unreachable } from "../git/commits.js";
+import { type Commit, type FileChange, readChanges, readCommits, unreachable } from "../git/commits.js";
 import type { Objects } from "../git/objects.js";
 import type { Repository } from "../git/repository.js";
 import { rankOf } from "../model.js";
-import { CLOCK_SLACK_MS, once } from "../rule/rule.js";
-import { addedDigests, digestOf, printsOf } from "./prints.js";
-import type { CommitRecord, FilePrint, RecordedSession, Records, SharedRecord } from "./recorded.js";
+import { CLOCK_SLACK_MS, judged, once } from "../rule/rule.js";
+import { addedDigests, blobOf, digestOf, printOf } from "./prints.js";
+import type { CommitPrint, CommitRecord, FilePrint, RecordedSession, Records, SharedRecord } from "./recorded.js";
 
 const RECORDS_SEARCHED = 50;
 
@@ -14,35 +14,23 @@ export interface Git {
   objects: Objects;
 }
 
-/** These records as a team gets them. One whose commit git has dropped since has no prints. */
+const NO_PRINT: CommitPrint = { authorship: "", subject: "", files: {} };
+
+/** These records as a team gets them. One from an earlier harn gets its print now, if git still has its commit. */
 export async function asShared(records: CommitRecord[], { repository, objects }: Git): Promise<SharedRecord[]> {
-  const listing = records.map(({ commit }) => `${commit}\n`).join("");
-  const present =
-    listing && (await repository.run(["rev-list", "--no-walk", "--ignore-missing", "--stdin"], { input: listing }));
-  const commits = records.map(({ commit, parent }) => ({
-    oid: commit,
-    parent: parent ?? undefined,
-    committedAt: 0,
-    authoredAt: 0,
-    ids: [],
-  }));
-  const here = new Set(present.split("\n"));
-  const changes = listing
-    ? await readChanges(
-        repository,
-        commits.filter(({ oid }) => here.has(oid)),
-      )
-    : undefined;
-  const shared: SharedRecord[] = [];
-  for (const [at, { commit, recorded_at, sessions }] of records.entries()) {
-    const prints = await printsOf(objects, changes?.get(commits[at] as Commit) ?? new Map());
-    const told = sessions.map(({ transcript_path: _, ...session }) => ({
+  const unprinted = records.flatMap(({ print, commit }) => (print ? [] : { oid: commit }));
+  const commits =
+    unprinted.length > 0 ? await readCommits(repository, ["--no-walk", "--ignore-missing", "--stdin"], unprinted) : [];
+  const prints = new Map<string, CommitPrint>();
+  for (const [commit, changes] of commits.length > 0 ? await readChanges(repository, commits) : [])
+    prints.set(commit.oid, await printOf(commit, changes, objects));
+  return records.map(({ commit, recorded_at, sessions, incomplete, print = prints.get(commit) ?? NO_PRINT }) => ({
+    ...{ version: 1, commit, recorded_at, incomplete, print },
+    sessions: sessions.map(({ transcript_path: _, ...session }) => ({
       ...session,
       files: session.files.map(digestOf),
-    }));
-    shared.push({ version: 1, commit, recorded_at, sessions: told, prints });
-  }
-  return shared;
+    })),
+  }));
 }
 
 /** The session's entry in a record, with those of the commit's files that its hashes stand for. */
@@ -50,55 +38,99 @@ export function spelledOut(session: RecordedSession, files: Iterable<string>): R
   return { ...session, files: [...files].filter((file) => session.files.includes(digestOf(file))) };
 }
 
-/** The recorded commits, outside the history of `head`, whose changes it repeats, and the sessions behind those changes. */
+export interface Lineage {
+  /** The recorded commits whose work it repeats. */
+  commits: string[];
+  /** One of them has a whole record. */
+  isKnown: boolean;
+  sessions: RecordedSession[];
+}
+
+/** Looks among the records outside the history of `head`. `isRewrite` when git says that it was amended or replayed. */
 export async function rewrittenBy(
-  head: Commit,
+  head: Commit & { isRewrite?: boolean },
   changes: Map<string, FileChange>,
+  records: Pick<Records, "own" | "shared">,
+  git: Git,
+): Promise<Lineage> {
+  const digests = new Map([...changes.keys()].map((file) => [digestOf(file), file]));
+  const olds = await candidatesFor(head, digests, records, git);
+  const addedTo = once(async (change: FileChange) => new Set(await addedDigests(git.objects, change)));
+  const chainOf = once((digest: string) =>
+    chainBehind(
+      changes.get(digests.get(digest) ?? "") as FileChange,
+      olds.flatMap(({ print }) => print.files[digest] ?? []),
+    ),
+  );
+  const lineage: Lineage = { commits: [], isKnown: false, sessions: [] };
+  for (const { commit, print, sessions, incomplete } of olds) {
+    const common = Object.entries(print.files).filter(([digest]) => digests.has(digest));
+    const signs = [common.length > 0, print.subject === digestOf(head.subject ?? ""), head.isRewrite].filter(Boolean);
+    const isSameCommit = print.authorship === digestOf(head.authorship ?? "") && signs.length >= 2;
+    const [repeated, alike] = [[] as string[], [] as string[]];
+    for (const [digest, filePrint] of common) {
+      const file = digests.get(digest) as string;
+      const added =
+        isSameCommit || chainOf(digest).has(filePrint) ? undefined : await addedTo(changes.get(file) as FileChange);
+      const count = filePrint.lines.filter((line) => added?.has(line)).length;
+      // A single line, such as an import, is easily written twice.
+      if (!added || (2 * count >= filePrint.lines.length && count >= (head.isRewrite ? 1 : 2))) repeated.push(file);
+      else if (count > 0) alike.push(file);
+    }
+    const isRepeat = isSameCommit || repeated.length > 0;
+    if (isRepeat) lineage.commits.push(commit);
+    lineage.isKnown ||= isRepeat && !incomplete;
+    for (const [at, session] of sessions.entries()) {
+      const known = records.own.get(commit)?.sessions[at] ?? session;
+      const { files } = spelledOut(session, repeated);
+      // With no file in common, its files have been renamed.
+      if (files.length > 0 || (isRepeat && (session.files.length === 0 || common.length === 0)))
+        lineage.sessions.push({ ...known, files });
+      else if (spelledOut(session, alike).files.length > 0)
+        lineage.sessions.push({ ...known, ...judged("unknown", "lines-match") });
+    }
+  }
+  return lineage;
+}
+
+async function candidatesFor(
+  head: Commit,
+  digests: Map<string, string>,
   { own, shared }: Pick<Records, "own" | "shared">,
   git: Git,
-): Promise<{ commits: string[]; sessions: RecordedSession[] }> {
-  const digests = new Map([...changes.keys()].map((file) => [digestOf(file), file]));
-  const similar = [
-    ...[...own.values()].filter(({ files }) => files.some((file) => changes.has(file))),
-    ...[...shared.values()].filter(({ prints }) => Object.keys(prints).some((digest) => digests.has(digest))),
-  ].filter(({ recorded_at }) => Date.parse(recorded_at) <= head.committedAt + CLOCK_SLACK_MS);
-  const latest = similar.sort((a, b) => a.recorded_at.localeCompare(b.recorded_at)).slice(-RECORDS_SEARCHED);
+): Promise<SharedRecord[]> {
+  const [files, authorship] = [new Set(digests.values()), digestOf(head.authorship ?? "")];
+  const isSimilar = (record: CommitRecord | SharedRecord) =>
+    record.print?.authorship === authorship ||
+    ("files" in record
+      ? record.files.some((file) => files.has(file))
+      : Object.keys(record.print.files).some((digest) => digests.has(digest)));
+  const latest = [...own.values(), ...shared.values()]
+    .filter((record) => Date.parse(record.recorded_at) <= head.committedAt + CLOCK_SLACK_MS && isSimilar(record))
+    .sort((a, b) => a.recorded_at.localeCompare(b.recorded_at))
+    .slice(-RECORDS_SEARCHED);
   const earlier = await inHistoryOf(
     head,
     latest.map(({ commit }) => commit),
     git.repository,
   );
   const olds = latest.filter(({ commit }) => !earlier.has(commit));
-  const printed = [
-    ...olds.filter((old) => "prints" in old),
-    ...(await asShared(
-      olds.filter((old) => "files" in old),
-      git,
-    )),
-  ];
+  const ours = await asShared(
+    olds.filter((old) => "files" in old),
+    git,
+  );
+  return [...olds.filter((old): old is SharedRecord => !("files" in old)), ...ours];
+}
 
-  const addedTo = once(async (change: FileChange) => new Set(await addedDigests(git.objects, change)));
-  const repeats = async (change: FileChange, { blob, lines }: FilePrint) => {
-    if (change.after === blob) return true;
-    const added = await addedTo(change);
-    return lines.some((line) => added.has(line));
+/** The changes that lead, one after another, from just what the file was to just what it became. */
+function chainBehind(change: FileChange, prints: FilePrint[]): Set<FilePrint> {
+  const reached = (start: string, from: "before" | "after", to: "before" | "after") => {
+    const blobs = new Set([blobOf(start)]);
+    for (const blob of blobs) for (const print of prints) if (print[from] === blob) blobs.add(print[to]);
+    return blobs;
   };
-  const found = { commits: [] as string[], sessions: [] as RecordedSession[] };
-  for (const { commit, prints, sessions } of printed) {
-    const repeated: string[] = [];
-    for (const [digest, print] of Object.entries(prints)) {
-      const file = digests.get(digest);
-      if (file && (await repeats(changes.get(file) as FileChange, print))) repeated.push(file);
-    }
-    if (repeated.length === 0) continue;
-    found.commits.push(commit);
-    for (const [at, session] of sessions.entries()) {
-      const { files } = spelledOut(session, repeated);
-      if (files.length > 0 || session.files.length === 0)
-        found.sessions.push({ ...(own.get(commit)?.sessions[at] ?? session), files });
-    }
-  }
-  return found;
+  const [forward, backward] = [reached(change.before, "before", "after"), reached(change.after, "after", "before")];
+  return new Set(prints.filter(({ before, after }) => forward.has(before) && backward.has(after)));
 }
 
 async function inHistoryOf(head: Commit, commits: string[], repository: Repository): Promise<Set<string>> {

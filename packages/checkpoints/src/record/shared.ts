@@ -78,7 +78,8 @@ function isSharedRecord(value: unknown): value is SharedRecord {
       spans.every((span) => itemsOf(span).length === 2 && itemsOf(span).every(Number.isFinite))
     );
   };
-  const { version, recorded_at, sessions, prints } = fieldsOf(value);
+  const { version, recorded_at, sessions, print } = fieldsOf(value);
+  const { authorship, subject, files: prints } = fieldsOf(print);
   return (
     version === 1 &&
     isText(recorded_at) &&
@@ -86,6 +87,9 @@ function isSharedRecord(value: unknown): value is SharedRecord {
     Array.isArray(sessions) &&
     sessions.every(isSession) &&
     isJsonObject(prints) &&
-    Object.values(prints).every((print) => isText(fieldsOf(print).blob) && areTexts(fieldsOf(print).lines))
+    areTexts([authorship, subject]) &&
+    Object.values(prints)
+      .map(fieldsOf)
+      .every(({ before, after, lines }) => areTexts([before, after]) && areTexts(lines))
   );
 }

@@ -149,6 +149,10 @@ export const REF_SUBCOMMANDS = byName<Program>({
     const isCommit = options.has("hard soft mixed keep merge") || /[~^]|@\{|^[\da-f]{7,}$/.test(target);
     if (isCommit && target !== "HEAD" && paths.length === 0) lose(currentBranch(call));
   },
+  rebase(call) {
+    const { operands } = parseOptions(call.args, "onto s X x exec strategy");
+    if (operands.length > 0) lose(operands[1] ?? currentBranch(call));
+  },
   commit: (call) => lose(call.args.includes("--amend") ? currentBranch(call) : undefined),
   "filter-branch"(call) {
     lose(...call.args.slice(call.args.indexOf("--") + 1));

@@ -25,6 +25,12 @@ export const checkpointsExplain = command({
       prompt: masker.value(each.prompt),
     });
     const session = { ...masked(found), others: found.others.map(masked) };
+    const word = sessionArgument(invocation);
+    if (!session.session_id.includes(word.replace(/[-.\u2026]+$/, "")))
+      terminal.line([
+        "faint",
+        `${word} stands for this session${session.review ? ", which is a review and made no commit" : ""}.`,
+      ]);
     print(terminal, session);
     terminal.next([
       checkpointCommand(flags, "log", session.session_id),

@@ -1,6 +1,6 @@
 // What the commands over every store have in common.
 import { type Selection, STORES } from "@ledger/doctor";
-import type { Outcome, Step } from "@ledger/findings";
+import { type Outcome, plural, type Step } from "@ledger/findings";
 import { holderOfStores } from "@ledger/project";
 import type { RunResult } from "@ledger/repair-engine";
 import type { Invocation, Result } from "../command.js";

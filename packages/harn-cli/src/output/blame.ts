@@ -14,6 +14,8 @@ const REASONS: Record<string, string> = {
   "no-commit": "the commit that its checkpoint was written for is not here to compare with",
   "unexplained-files": "it may have changed a file that no other session explains",
   "files-differ": "its checkpoint is named, but this commit has none of the files that it edited",
+  "edit-missing": "it edited a file of this commit, but the commit does not have what it wrote",
+  "line-not-found": "it worked on this commit, but none of its recorded edits holds this line",
   "other-files": "it was seen to edit only other files of this commit:",
 };
 
@@ -63,7 +65,6 @@ function printSession(terminal: Terminal, session: BlamedSession, isFull: boolea
   const why =
     `${REASONS[reason] ?? reason} ${/^(?:edited|carried|other)/.test(reason) ? firstFew(files) : ""}`.trimEnd();
   terminal.line(INDENT, session.wrote_line ? "it wrote this line" : why);
-  if (session.wrote_line === false) terminal.line(INDENT, "none of its recorded edits holds this line");
   if (prompts === null)
     terminal.line(INDENT, ["unchecked", "its prompts are unknown: no transcript of it is on this machine"]);
   else if (prompts.length === 0) terminal.line(INDENT, "its transcript has no prompt for this work");

@@ -41,7 +41,7 @@ export function findingBrowser(hasSeveralProjects: boolean): Markup {
       <p id="count" class="count" role="status"></p>
       <button type="button" id="previous" data-step="-1">Previous</button><button type="button" id="next" data-step="1">Next</button>
     </div>
-    <ul id="list"></ul>
+    <ul id="list" class="rows"></ul>
     <div class="pager" id="lower-pager">
       <p class="count"></p>
       <button type="button" data-step="-1">Previous</button><button type="button" data-step="1">Next</button>
