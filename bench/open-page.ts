@@ -1,6 +1,6 @@
 // Opens a report in Chromium, searches it, and prints how many findings are left.
 import { pathToFileURL } from "node:url";
-import { launchChromium } from "../test-support/chromium.js";
+import { launchChromium } from "../test-support/browsers.js";
 
 const [path = "", search = ""] = process.argv.slice(2);
 const browser = await launchChromium();

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import { join } from "node:path";
-import { launchChromium } from "../test-support/chromium.js";
+import { launchChromium } from "../test-support/browsers.js";
 
 const root = join(import.meta.dirname, "..");
 const scratch = fs.realpathSync(fs.mkdtempSync(join(os.tmpdir(), "harn-picture-")));

@@ -97,7 +97,20 @@ export class Sandbox {
     }
   }
 
+  /** Codex's screen leaves a daemon behind, and harn's hook a copy in the background. Both go on using the home. */
+  stopLeftovers(): void {
+    for (const pid of fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
+      try {
+        if (fs.readFileSync(`/proc/${pid}/environ`, "latin1").split("\0").includes(`HOME=${this.home}`))
+          process.kill(Number(pid), "SIGKILL");
+      } catch {
+        // It has ended, or is another user's.
+      }
+    }
+  }
+
   remove(): void {
+    this.stopLeftovers();
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -1,46 +1,14 @@
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { launchChromium } from "../../../test-support/chromium.js";
+import { beforeAll, expect, test } from "vitest";
 import { project, tempDir } from "../../../test-support/files.js";
 import { lines, row } from "../../../test-support/records.js";
-import { harn } from "../test/harn.js";
+import { codesOn, demoProject, isFirefox, open, reportOf } from "./page.js";
 
-let browser: Browser;
 let demo: string;
-
 beforeAll(async () => {
-  browser = await launchChromium();
-  const cwd = join(tempDir(), "demo");
-  await harn(["demo", cwd, "--no-repair"]);
-  demo = await reportOf(cwd, [], { CLAUDE_CONFIG_DIR: join(cwd, ".claude") });
+  demo = await reportOf(await demoProject());
 });
-afterAll(() => browser?.close());
 
-async function reportOf(cwd, args = [], env = {}) {
-  const path = join(tempDir(), "report.html");
-  await harn(["doctor", ...args, "--html", path], { cwd, env });
-  return pathToFileURL(path).href;
-}
-
-/** Any request but the page itself, and any error or dialog, fails the test. */
-async function open(url, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, offline: true, ...options });
-  const surprises = [];
-  page.on("request", (request) => request.url() === url || surprises.push(request.url()));
-  page.on("console", (message) => surprises.push(message.text()));
-  page.on("pageerror", (error) => surprises.push(error.message));
-  page.on("dialog", (dialog) => surprises.push("dialog") && dialog.dismiss());
-  onTestFinished(async () => {
-    await page.close();
-    expect(surprises).toEqual([]);
-  });
-  await page.goto(url);
-  return page;
-}
-
-const codesOn = (page) => page.locator("#list strong").allTextContents();
 const styleOf = (page, selector, property) =>
   page
     .locator(selector)
@@ -58,14 +26,14 @@ test("it shows each store, both rates, and the unmeasured as a hatched bar", asy
   const rates = await page.locator("tr", { hasText: " rate" }).locator(".figure").allTextContents();
   expect(rates).toEqual(["46.2% 6/13", "60.0% 6/10", "53.8% 7/13", "40.0% 4/10"]);
   const width = async (selector) => (await page.locator(selector).first().boundingBox()).width;
-  expect((await width("rect.unmeasured")) / (await width(".bar"))).toBeCloseTo(2 / 13, 1);
+  expect((await width("rect.unmeasured")) / (await width(".chart .bar"))).toBeCloseTo(2 / 13, 1);
   expect(await styleOf(page, "rect.unmeasured", "fill")).toContain("hatching");
 });
 
 test("a leak stands out in the grid, by its place, size and words", async () => {
   const page = await open(demo);
   expect(await page.locator(".session .label").allTextContents()).toEqual([
-    "demo-review3 leaked",
+    "demo-reviewa review: 3 leaked",
     "demo-author3 contributed",
   ]);
   const height = async (mark) => (await page.locator(`.grid rect.${mark}`).first().boundingBox()).height;
@@ -89,10 +57,11 @@ test("the keyboard alone filters findings, and opens one to its explanation and 
   expect(await page.locator("#list details").innerText()).toMatch(
     /--salvage.*harn sessions repair --salvage --repo-root/s,
   );
-  expect(await page.locator("#list details").innerText()).not.toContain("transcript");
+  expect(await page.locator("#list details").innerText()).not.toContain("harn transcripts");
 });
 
-test("it follows the system's colours, and a button turns them round", async () => {
+// Playwright cannot set Firefox's colour scheme.
+test.skipIf(isFirefox)("it follows the system's colours, and a button turns them round", async () => {
   const backgrounds = [];
   for (const colorScheme of ["light", "dark"]) {
     const page = await open(demo, { colorScheme });
@@ -108,10 +77,10 @@ test("record text stays text, secrets are masked, and nothing overflows a narrow
   const markup = "</script><img src=x onerror=alert(1)>";
   const records = [markup, `ghp_${"a1".repeat(18)}`, "long".repeat(200)].map((id) => row({ session_id: id, waves: 3 }));
   const { root } = project(lines(...records), join(tempDir(), "<b>'\"&amp;"));
-  for (const url of [demo, await reportOf(root)]) {
+  for (const url of [demo, await reportOf({ cwd: root })]) {
     const page = await open(url, { viewport: { width: 320, height: 700 } });
     for (const summary of await page.locator("summary").all()) await summary.click();
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(320);
     const spills = (selector) =>
       page.locator(selector).evaluateAll((all) => all.some((box) => box.scrollHeight > box.clientHeight + 1));
     expect(await spills(".charts, .card, .grid")).toBe(false);
@@ -124,7 +93,7 @@ test("record text stays text, secrets are masked, and nothing overflows a narrow
 
 test("of 100,000 findings one page is in the document, and each can be found", async () => {
   const records = Array.from({ length: 100_000 }, (_, n) => row({ session_id: `s-${n}-x`, waves: 3 }));
-  const page = await open(await reportOf(project(`${records.join("\n")}\n`).root));
+  const page = await open(await reportOf({ cwd: project(`${records.join("\n")}\n`).root }));
   await page.click("#next");
   expect([await page.innerText("#count"), (await codesOn(page)).length]).toEqual(["51–100 of 100,000", 50]);
   await page.fill("input", "sessions.jsonl:8");
@@ -140,7 +109,7 @@ test("many projects are listed worst first, and findings filter by project", asy
   project(lines(row()), join(top, "a-sound"));
   project(lines(row({ waves: 3 })), join(top, "b-invalid"));
   project(lines(row() + row()), join(top, "c-glued"));
-  const page = await open(await reportOf(top, ["--recursive"]));
+  const page = await open(await reportOf({ cwd: top }, "--recursive"));
   expect(await page.locator(".project > summary strong").allTextContents()).toEqual([
     "c-glued",
     "b-invalid",

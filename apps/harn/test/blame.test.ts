@@ -165,6 +165,7 @@ describe.concurrent("our own records", () => {
     await turn("editor", "Reword it.", "Bash", { command: "git commit --amend -m better" });
     await sh(`${GIT} commit --amend -m better`, { CLAUDE_CODE_SESSION_ID: "editor" });
     expect(await blamed("HEAD")).toEqual([]);
+    await change(body(lineOf("f"), "by hand again"));
     await sh(`${GIT} revert --no-edit HEAD`);
     expect([await blamed("HEAD"), await blamed("f:3")]).toEqual([[], [["author", "unknown", ["Write f."]]]]);
   });

@@ -31,7 +31,9 @@ describe("one project", () => {
     const { status, stdout } = await harn(["doctor"], place);
     expect([status, stdout.trimEnd().split("\n").length]).toEqual([1, 23]);
     expect(stdout).toMatch(/sessions +alert.*coordination +alert.*checkpoints +warn.*transcripts +alert/s);
-    expect(stdout).toMatch(/mirror_skipped.*ledger_integrity_failure.*chain_break.*review_as_author.*Next:/s);
+    expect(stdout).toMatch(
+      /will forget 10 of 12.*chain_break.*mirror_skipped.*Running agents cannot.*ledger_integrity_failure.*review_as_author.*Next:/s,
+    );
   });
 
   test("the commands on the screen work as they stand, in the project and outside it", async () => {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { git, read, write } from "../../../test-support/files.js";
+import { git, read, snapshot, write } from "../../../test-support/files.js";
 import { row } from "../../../test-support/records.js";
 import { execute, harn, shell } from "./harn.js";
 import { blocksOf, PACKAGES, PAGES, ROOT, readersProject } from "./manual.js";
@@ -60,6 +60,29 @@ describe.concurrent("commands", () => {
       const failure = /^(harn: (?!blanking keeps no copy)|bash: |\{"error").*/m.exec(stderr)?.[0];
       expect([command, failure, [0, 1, 4].includes(status)]).toEqual([command, undefined, true]);
     }
+  });
+});
+
+describe.concurrent("the tables that lead from a trouble to a command", () => {
+  const cellsOf = (page) =>
+    [...read(join(ROOT, page)).matchAll(/^\| (.*?) \| (?:`(\w+)` \| )?`(harn [^`]*)` \|/gm)].map(
+      ([, seen, code, command]) => ({ seen: seen.replaceAll("`", ""), code, command }),
+    );
+  const rows = [...cellsOf("README.md"), ...cellsOf("docs/troubleshooting.md")];
+
+  test.each([...new Set(rows.map(({ command }) => command))])("%s runs, and changes nothing", async (command) => {
+    const place = await readersProject();
+    git(place.cwd, "symbolic-ref", "HEAD", "refs/heads/work");
+    fs.rmSync(join(place.env.HOME, "node_modules"), { recursive: true });
+    const before = snapshot(place.env.HOME);
+    const { status, stderr } = await shell(command.replace("paste the error here", "prompt is too long"), place);
+    expect([stderr, [0, 1, 4].includes(status), snapshot(place.env.HOME)]).toEqual(["", true, before]);
+  });
+
+  test.each(rows.filter(({ code }) => code))("$seen is caused by $code", async ({ seen, code, command }) => {
+    const { json } = await harn(["explain", seen, "--json"]);
+    expect(json.code).toBe(code);
+    if (command.includes(" repair")) expect(json.fix).toBe(command.includes("--opt-in") ? "opt-in" : "safe");
   });
 });
 

@@ -28,7 +28,13 @@ export async function readersProject() {
   await harn(["demo", cwd, "--no-repair"]);
   fs.mkdirSync(join(home, "node_modules"));
   fs.symlinkSync(join(ROOT, "packages"), join(home, "node_modules/@ledger"));
-  const env = { HOME: home, CLAUDE_CONFIG_DIR: join(cwd, ".claude"), SO_VAULT_DIR: tempDir(), COLUMNS: "100" };
+  const env = {
+    HOME: home,
+    CODEX_HOME: join(home, ".codex"),
+    CLAUDE_CONFIG_DIR: join(cwd, ".claude"),
+    SO_VAULT_DIR: tempDir(),
+    COLUMNS: "100",
+  };
   // The offset depends on the length of the temporary folder's name.
   const asShown = (text) => text.replaceAll(home, "/home/me").replace(/byte \d+/, "byte 1831");
   return { cwd, env, asShown };

@@ -34,9 +34,9 @@ const WORDS: Record<keyof Effects, [yes: string, no: string]> = {
 };
 const EFFECTS = Object.keys(WORDS) as (keyof Effects)[];
 const WORKING = { blocked: true, listed: true, credited: true };
-/** What the clients, git and the session itself write. */
-const NOT_HARNS =
-  /^(?:tmp|home\/\.(?:claude|codex|cache|npm)[^/]*|project\/\.git)(?:\/|$)|\/work-[^/]*$|sessions\.jsonl$/;
+/** What the clients, git and the session itself write, and the keep that the user's hooks were asked for. */
+const EXPECTED_FILES =
+  /^(?:tmp|home\/\.(?:claude|codex|cache|npm)[^/]*|home\/\.local\/share\/harn|project\/\.git)(?:\/|$)|\/work-[^/]*$|sessions\.jsonl$/;
 
 export function trialOf(client: ClientName, scenario: Scenario): Trial {
   return {
@@ -127,6 +127,6 @@ function filesIn(root: string): Set<string> {
     .readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => relative(root, join(parentPath, name)))
-    .filter((path) => !NOT_HARNS.test(path));
+    .filter((path) => !EXPECTED_FILES.test(path));
   return new Set(paths.map((path) => `${path} at ${fs.statSync(join(root, path)).mtime.toISOString()}`));
 }

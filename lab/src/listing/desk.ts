@@ -52,6 +52,7 @@ export class Desk {
       return await watch(screen);
     } finally {
       await screen.close();
+      this.client.sandbox.stopLeftovers();
     }
   }
 

@@ -6,7 +6,8 @@ import { PI_DEFECTS } from "./pi/defects.js";
 
 const SET_ASIDE =
   "The repair keeps every whole record, and moves the rest to a rejected file beside the transcript. In a paginated Codex rollout, spaces take its place.";
-const damagedLine = (meaning: string) => ({ severity: "alert", fix: "safe", meaning, remedy: SET_ASIDE }) as const;
+const damagedLine = (meaning: string) =>
+  ({ severity: "alert", fix: "safe", cost: FORGETS, meaning, remedy: SET_ASIDE }) as const;
 
 export const TRANSCRIPT_DEFECTS = {
   torn_tail: damagedLine("The transcript ends in the middle of a record, and no writer is at work."),

@@ -219,6 +219,8 @@ async function judgeAll(
   const judgements = await judgeTogether(facts, commit);
   const authors = working.map((candidate, at) => {
     const judgement = judgements[at] as Judgement;
+    if (judgement.reason === "unexplained-files" && isDone(facts[at] as SessionFacts, commit))
+      return entry(candidate, judged("not-contributed", "idle"));
     return entry(
       candidate,
       facts[at]?.lacksEdit && judgement.verdict === "unknown" ? judged("unknown", EDIT_MISSING) : judgement,
@@ -236,6 +238,14 @@ async function judgeAll(
     return { ...entry(review, judged("not-contributed", "review")), kind: "agent_review", duplicate_of: original };
   });
   return [...reviewers, ...authors.filter(({ verdict }) => verdict !== "not-contributed")];
+}
+
+/** It has been still since the last commit, and its edits of these files are all in earlier ones. */
+function isDone({ actions, from, wasIncluded }: SessionFacts, commit: CommitFacts): boolean {
+  return (
+    actions.every(({ time }) => time <= from) &&
+    editsOn(actions, commit).every(({ file, time }) => wasIncluded(file, time))
+  );
 }
 
 function launchOf({ witness, transcript }: Candidate) {

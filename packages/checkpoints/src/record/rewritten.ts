@@ -54,7 +54,13 @@ export async function rewrittenBy(
   git: Git,
 ): Promise<Lineage> {
   const digests = new Map([...changes.keys()].map((file) => [digestOf(file), file]));
-  const olds = await candidatesFor(head, digests, records, git);
+  const { olds, taken } = await candidatesFor(head, digests, records, git);
+  // Git's dates have whole seconds, so commits made in a row can share their authorship.
+  const peers = olds.filter(
+    ({ commit, print }) => print.authorship === digestOf(head.authorship ?? "") && !taken.has(commit),
+  );
+  const namesakes = peers.filter(({ print }) => print.subject === digestOf(head.subject ?? ""));
+  const originals = new Set((namesakes.length > 0 ? namesakes : peers).map(({ commit }) => commit));
   const addedTo = once(async (change: FileChange) => new Set(await addedDigests(git.objects, change)));
   const chainOf = once((digest: string) =>
     chainBehind(
@@ -66,7 +72,7 @@ export async function rewrittenBy(
   for (const { commit, print, sessions, incomplete } of olds) {
     const common = Object.entries(print.files).filter(([digest]) => digests.has(digest));
     const signs = [common.length > 0, print.subject === digestOf(head.subject ?? ""), head.isRewrite].filter(Boolean);
-    const isSameCommit = print.authorship === digestOf(head.authorship ?? "") && signs.length >= 2;
+    const isSameCommit = originals.has(commit) && signs.length >= 2;
     const [repeated, alike] = [[] as string[], [] as string[]];
     for (const [digest, filePrint] of common) {
       const file = digests.get(digest) as string;
@@ -93,12 +99,13 @@ export async function rewrittenBy(
   return lineage;
 }
 
+/** `taken` are those that an ancestor of `head` already repeats. */
 async function candidatesFor(
   head: Commit,
   digests: Map<string, string>,
   { own, shared }: Pick<Records, "own" | "shared">,
   git: Git,
-): Promise<SharedRecord[]> {
+): Promise<{ olds: SharedRecord[]; taken: Set<string> }> {
   const [files, authorship] = [new Set(digests.values()), digestOf(head.authorship ?? "")];
   const isSimilar = (record: CommitRecord | SharedRecord) =>
     record.print?.authorship === authorship ||
@@ -119,7 +126,10 @@ async function candidatesFor(
     olds.filter((old) => "files" in old),
     git,
   );
-  return [...olds.filter((old): old is SharedRecord => !("files" in old)), ...ours];
+  return {
+    olds: [...olds.filter((old): old is SharedRecord => !("files" in old)), ...ours],
+    taken: new Set([...earlier].flatMap((commit) => own.get(commit)?.rewrites ?? [])),
+  };
 }
 
 /** The changes that lead, one after another, from just what the file was to just what it became. */

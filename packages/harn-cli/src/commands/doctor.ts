@@ -63,9 +63,15 @@ export const doctor = command({
     const exitCode = ok ? 0 : isUnchecked ? 2 : 1;
 
     if (!flags.sarif) {
-      const kinds = (host.stores ?? STORES).map(({ kind }) => kind);
-      if (only) printProject(terminal, { ...only, next: asTypedHere(host, next) }, kinds);
-      else printProjects(terminal, projects, kinds, host.cwd);
+      const { stores: known = STORES } = host;
+      if (only) printProject(terminal, { ...only, next: asTypedHere(host, next) }, known);
+      else
+        printProjects(
+          terminal,
+          projects,
+          known.map(({ kind }) => kind),
+          host.cwd,
+        );
       if (worktrees.length > 0)
         terminal.line(["faint", `Counted with their main checkouts: ${plural(worktrees.length, "linked worktree")}`]);
       if (!only) terminal.next(next.slice(0, PROJECTS_NAMED), "The worst, in full:");

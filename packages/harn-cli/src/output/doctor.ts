@@ -1,6 +1,6 @@
 import { basename, relative } from "node:path";
 import { totalsOf } from "@ledger/doctor";
-import { bySeverity, excerpt, type Finding, plural, printable, STATUSES } from "@ledger/findings";
+import { bySeverity, type Checker, excerpt, type Finding, plural, printable, STATUSES } from "@ledger/findings";
 import type { ProjectCheck, StoreCheck } from "@ledger/repair-engine";
 import { worstProjectsFirst } from "@ledger/report";
 import type { Segment, Terminal } from "./terminal.js";
@@ -13,15 +13,18 @@ const FRAME_ROWS = 5;
 const NAME_WIDTH = 40;
 const MIN_WORDS_WIDTH = 20;
 const STATUS_WIDTH = "unchecked".length;
+/** The messages of these stores name fields and bytes, so one line says more with what the defect costs. */
+const SPEAK_OF_FIELDS = ["sessions", "coordination"];
 
 interface Group {
   store: StoreCheck;
   first: Finding;
+  words: string;
   count: number;
 }
 
 /** One screen: each store's state, the worst findings, and the commands. */
-export function printProject(terminal: Terminal, project: ProjectCheck, kinds: string[]): void {
+export function printProject(terminal: Terminal, project: ProjectCheck, known: readonly Checker[]): void {
   const { root, stores, error } = project;
   terminal.line(["strong", root]);
   if (error) terminal.line("  ", ["unchecked", "unchecked"], `  ${error}`);
@@ -32,10 +35,17 @@ export function printProject(terminal: Terminal, project: ProjectCheck, kinds: s
       "faint",
       accepted.length > 0 ? `; ${accepted.length} accepted` : "",
     ]);
-  const absent = kinds.filter((kind) => kind !== "hooks" && !stores.some((store) => store.kind === kind));
+  const absent = known
+    .map(({ kind }) => kind)
+    .filter((kind) => kind !== "hooks" && !stores.some((store) => store.kind === kind));
   if (absent.length > 0 && !error) terminal.line(["faint", `  none found: ${absent.join(", ")}`]);
 
-  const groups = stores.map(groupsIn);
+  const groups = stores.map((store) =>
+    groupsIn(
+      store,
+      known.find(({ kind }) => kind === store.kind),
+    ),
+  );
   const leading = groups.flatMap((ofStore) => ofStore.slice(0, 1));
   const room = SCREEN_ROWS - FRAME_ROWS - stores.length - Math.min(1, absent.length);
   const next =
@@ -52,11 +62,13 @@ export function printProject(terminal: Terminal, project: ProjectCheck, kinds: s
 }
 
 /** Findings of one kind count as one, so that a common defect hides no rare one. */
-function groupsIn(store: StoreCheck): Group[] {
+function groupsIn(store: StoreCheck, checker: Checker | undefined): Group[] {
+  const tables = SPEAK_OF_FIELDS.includes(store.kind) ? Object.values(checker?.defects ?? {}) : [];
+  const wordsFor = ({ code, message }: Finding) => tables.find((table) => table[code])?.[code]?.cost ?? message;
   const groups = new Map<string, Group>();
   for (const finding of store.findings) {
     const key = `${finding.code} ${finding.severity}`;
-    const group = groups.get(key) ?? { store, first: finding, count: 0 };
+    const group = groups.get(key) ?? { store, first: finding, words: wordsFor(finding), count: 0 };
     groups.set(key, group);
     group.count++;
   }
@@ -64,7 +76,10 @@ function groupsIn(store: StoreCheck): Group[] {
 }
 
 function worseFirst(a: Group, b: Group): number {
-  return bySeverity(a.first, b.first);
+  // Among equals, a lost conversation is worse than a wrong count.
+  return (
+    bySeverity(a.first, b.first) || Number(b.store.kind === "transcripts") - Number(a.store.kind === "transcripts")
+  );
 }
 
 function placeOf({ path, line, subject }: Finding): string {
@@ -79,10 +94,10 @@ function printGroups(terminal: Terminal, groups: Group[], total: number): void {
   terminal.line(
     total > groups.length ? `The worst of ${total} findings (--html FILE or --json lists all):` : "Findings:",
   );
-  for (const { first, count } of groups) {
+  for (const { first, words, count } of groups) {
     const tag = `  ${printable(placeOf(first))} ${first.code}${count > 1 ? ` ×${count}` : ""}`;
-    const words = excerpt(printable(first.message), Math.max(MIN_WORDS_WIDTH, terminal.columns - tag.length - 8));
-    terminal.line("  ", [first.severity, first.severity.padEnd(5)], ` ${words}`, ["faint", tag]);
+    const cut = excerpt(printable(words), Math.max(MIN_WORDS_WIDTH, terminal.columns - tag.length - 8));
+    terminal.line("  ", [first.severity, first.severity.padEnd(5)], ` ${cut}`, ["faint", tag]);
   }
 }
 

@@ -23,7 +23,7 @@ export function findingData(report: Report, nameOf: (project: ProjectReport) => 
   const table: FindingTable = {
     ...{ texts: [...indexes.keys()].map(clean), rows, defects: report.defects },
     safety: Object.fromEntries(stores.map(({ kind, safety }) => [kind, safety])),
-    commits: Object.fromEntries(listed.map((checkpoint) => [clean(checkpoint.id), commitsOf(checkpoint).map(clean)])),
+    commits: Object.fromEntries(listed.map((checkpoint) => [clean(checkpoint.id), commitsOf(checkpoint, clean)])),
   };
   return JSON.stringify(table).replaceAll("<", "\\u003c");
 }

@@ -2,7 +2,8 @@
 import type { ListedCheckpoint, ListedLink } from "@ledger/checkpoints";
 import { excerpt, plural } from "@ledger/findings";
 import type { ReportedFinding } from "../model.js";
-import { html, type Markup, percent } from "./markup.js";
+import type { Clean } from "../shared.js";
+import { html, type Markup, percent, shortened } from "./markup.js";
 
 /** Each differs in shape as well as in colour. Later ones are drawn over earlier ones. */
 const MARKS = {
@@ -47,8 +48,8 @@ function cellsBySession(checkpoints: ListedCheckpoint[], findings: ReportedFindi
 }
 
 /** Each as its short hash and subject. */
-export function commitsOf({ commits = [], subjects = [] }: ListedCheckpoint): string[] {
-  return commits.map((oid, at) => `${oid.slice(0, 7)} ${excerpt(subjects[at] ?? "", 100)}`.trimEnd());
+export function commitsOf({ commits = [], subjects = [] }: ListedCheckpoint, clean: Clean): string[] {
+  return commits.map((oid, at) => `${oid.slice(0, 7)} ${excerpt(clean(subjects[at] ?? ""), 100)}`.trimEnd());
 }
 
 function shape(mark: Mark, column: number, columns: number): Markup {
@@ -65,14 +66,14 @@ function sessionRow(session: string, cells: Cell[], columns: number): Markup {
   const shapes = MARK_NAMES.flatMap(withMark).map(({ mark, column }) => shape(mark, column, columns));
   const links = cells.map(
     ({ checkpoint, link, mark }) =>
-      html`<li>${commitsOf(checkpoint).join("; ") || "Its commit is not in this clone"}
+      html`<li>${(clean) => commitsOf(checkpoint, clean).join("; ") || "Its commit is not in this clone"}
         <span class="faint">${MARKS[mark].label} (${link.reason}), ${checkpoint.created_at?.slice(0, 10)}, checkpoint <code>${checkpoint.id}</code></span></li>`,
   );
   const isReview = cells.some(({ link }) => link.reason === "review");
   const { length: leaks } = withMark("leaked");
   const these = leaks === 1 ? "a commit" : `${leaks} commits`;
   return html`<details class="session${withMark("leaked").length > 0 && " leaking"}">
-    <summary><span class="label"><code>${excerpt(session, 200)}</code><small>${isReview && "a review: "}${counts.join(", ")}</small></span><svg aria-hidden="true">${shapes}</svg></summary>
+    <summary><span class="label"><code>${shortened(session, 200)}</code><small>${isReview && "a review: "}${counts.join(", ")}</small></span><svg aria-hidden="true">${shapes}</svg></summary>
     <p><code>${session}</code> ${cells[0]?.link.agent ?? undefined}</p>
     ${leaks > 0 && html`<p>This ${isReview ? "review" : "session"} is credited with ${these} that it did not make.</p>`}<ul>${links}</ul>
   </details>`;

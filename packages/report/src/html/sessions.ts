@@ -1,8 +1,8 @@
 // The agents' own sessions: what resume does with a damaged one, and which are about to be deleted.
 import { basename } from "node:path";
-import { excerpt, firstFew, plural } from "@ledger/findings";
+import { firstFew, plural } from "@ledger/findings";
 import type { PageSession } from "@ledger/transcripts";
-import { copyable, html, type Markup, percent, sentence } from "./markup.js";
+import { copyable, html, type Markup, percent, sentence, shortened } from "./markup.js";
 
 const SHOWN = 20;
 /** So that a stretch of one message stays visible beside one of thousands. */
@@ -11,7 +11,7 @@ const LEAST_SHARE = 0.02;
 type Stretches = NonNullable<PageSession["shape"]>["stretches"];
 
 function nameOf({ session_id, path, agent, title }: PageSession): Markup {
-  return html`<code>${session_id ?? basename(path)}</code> ${agent}${title !== undefined && html` <q>${excerpt(title, 120)}</q>`}`;
+  return html`<code>${session_id ?? basename(path)}</code> ${agent}${title !== undefined && html` <q>${shortened(title, 120)}</q>`}`;
 }
 
 function andMore(count: number): Markup | false {
@@ -53,7 +53,7 @@ export function conversations(sessions: PageSession[]): Markup | false {
   const items = damaged.slice(0, SHOWN).map((session) => {
     const { consequence = "", lines, stuckAt } = session;
     const where = lines.length > 0 && `It is damaged at line ${firstFew(lines)} of its file.`;
-    return html`<li class="conversation"><p><strong>${sentence(consequence)}</strong> ${where} ${stuckAt !== undefined && `It has been stuck since line ${stuckAt}.`}</p>
+    return html`<li class="damaged"><p><strong>${sentence(consequence)}</strong> ${where} ${stuckAt !== undefined && `It has been stuck since line ${stuckAt}.`}</p>
       <p class="faint">${nameOf(session)}</p>${drawing(session)}</li>`;
   });
   return damaged.length > 0 && html`<ul class="rows">${items}</ul>${andMore(damaged.length)}`;

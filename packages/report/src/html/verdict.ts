@@ -4,6 +4,7 @@ import { isAboveNote, plural } from "@ledger/findings";
 import type { Report } from "../model.js";
 import { type Located, worstFirst } from "../shared.js";
 import { copyable, html, type Markup, sentence } from "./markup.js";
+import { STORE_TITLES } from "./words.js";
 
 /** Among equals, a lost conversation is worse than a wrong count. */
 const DEAREST_FIRST = ["transcripts", "keep"];
@@ -46,16 +47,16 @@ export function verdictOf(report: Report): Markup {
     return html`<section class="verdict card ${status}"><h2>${title}</h2>${caveats}${command !== undefined && copyable(command)}</section>`;
   }
 
-  const costOf = ({ store, finding }: Located) =>
-    report.defects[store.kind]?.[finding.code]?.cost ?? sentence(finding.message);
-  const others = [...new Set(problems.map(costOf))].filter((cost) => cost !== costOf(worst));
+  const costOf = ({ store, finding }: Located) => report.defects[store.kind]?.[finding.code]?.cost ?? finding.message;
+  const inStore = (problem: Located) => `${STORE_TITLES[problem.store.kind] ?? problem.store.kind}: ${costOf(problem)}`;
+  const others = [...new Set(problems.map(inStore))].filter((cost) => cost !== inStore(worst));
   const repairable = problems.filter(({ finding }) => finding.fix !== "none").length;
   const share =
     repairable === problems.length ? (repairable === 1 ? "it" : "all of them") : repairable || "none of them";
   const hasRepair = worst.finding.fix !== "none";
   return html`<section class="verdict card ${worst.finding.severity}">
     <h2>${plural(problems.length, "problem")} found, and harn can repair ${share}</h2>
-    <p class="worst"><strong>${problems.length > 1 && "The worst: "}${worstInWords(worst, costOf(worst))}</strong>
+    <p class="worst"><strong>${problems.length > 1 && "The worst: "}${sentence(consequenceOf(worst) ?? costOf(worst))}</strong>
       <span class="faint">${placeOf(worst, report.projects.length > 1)}</span></p>
     ${copyable(worst.command)}
     <p class="faint">${hasRepair ? worst.store.safety : "This explains it, and changes nothing."}</p>
@@ -64,9 +65,8 @@ export function verdictOf(report: Report): Markup {
   </section>`;
 }
 
-function worstInWords({ store, finding }: Located, cost: string): string {
-  const consequence = store.sessions?.find(({ path }) => path === finding.path)?.consequence;
-  return consequence ? sentence(consequence) : cost;
+function consequenceOf({ store, finding }: Located): string | undefined {
+  return store.sessions?.find(({ path }) => path === finding.path)?.consequence;
 }
 
 function placeOf({ project, finding: { path, line, subject } }: Located, withProject: boolean): string {

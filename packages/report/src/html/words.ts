@@ -5,7 +5,7 @@ export const STORE_TITLES: Record<string, string> = {
   keep: "Your copies of sessions",
   sessions: "The session ledger",
   checkpoints: "Who made each commit",
-  coordination: "Running agents",
+  coordination: "Who is at work",
   hooks: "harn's hooks",
 };
 
