@@ -35,6 +35,12 @@ importers:
       '@changesets/cli':
         specifier: 2.31.1
         version: 2.31.1(@types/node@20.19.43)
+      '@changesets/read':
+        specifier: 0.6.7
+        version: 0.6.7
+      '@changesets/write':
+        specifier: 0.4.0
+        version: 0.4.0
       '@types/node':
         specifier: 20.19.43
         version: 20.19.43

@@ -5,26 +5,10 @@ import fs from "node:fs";
 import os from "node:os";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { run, userEnv } from "./user-shell.js";
+import { ROOT as root, WORKSPACES } from "./workspaces.js";
 
-const root = join(import.meta.dirname, "..");
 const scratch = fs.realpathSync(fs.mkdtempSync(join(os.tmpdir(), "harn-packages-")));
-// As from a user's shell: without what pnpm put in our environment, and without the checkout's tools on PATH.
-const userEnv = {
-  ...Object.fromEntries(
-    Object.entries(process.env).filter(
-      ([name]) => !/^(npm_|pnpm_|PNPM_|GIT_(DIR|WORK|INDEX)|INIT_CWD|NODE_PATH)/.test(name),
-    ),
-  ),
-  PATH: process.env.PATH?.split(":")
-    .filter((folder) => !folder.startsWith(root))
-    .join(":"),
-};
-
-function run(cwd: string, [command, ...args]: [string, ...string[]], env: NodeJS.ProcessEnv = process.env): string {
-  const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, env, encoding: "utf8" });
-  assert.equal(status, 0, `${command} ${args.join(" ")}\n${error ?? ""}${stdout}${stderr}`);
-  return stdout;
-}
 
 function newFolder(name: string): string {
   const folder = join(scratch, name);
@@ -88,10 +72,10 @@ function packAndLint(): string[] {
   const folder = newFolder("tarballs");
   run(root, ["pnpm", "--filter", "@ledger/*", "pack", "--pack-destination", folder]);
   const tarballs = fs.readdirSync(folder).flatMap((name) => (name.endsWith(".tgz") ? [join(folder, name)] : []));
-  assert.equal(tarballs.length, ["packages", "apps"].flatMap((group) => fs.readdirSync(join(root, group))).length);
+  assert.equal(tarballs.length, WORKSPACES.length);
   for (const tarball of tarballs) {
     const files = run(root, ["tar", "-tzf", tarball]).split("\n");
-    for (const name of ["README.md", "LICENSE"])
+    for (const name of ["README.md", "LICENSE", "CHANGELOG.md"])
       assert.ok(files.includes(`package/${name}`), `${tarball} has no ${name}`);
     run(root, ["publint", "run", tarball, "--strict"]);
     run(root, ["attw", tarball, "--profile", "esm-only"]);

@@ -4,11 +4,13 @@ import { join } from "node:path";
 import { apiPage } from "./pages/api.js";
 import { commandsPage } from "./pages/commands.js";
 import { defectsPage } from "./pages/defects.js";
+import { pluginHooks } from "./pages/plugin-hooks.js";
 
 const root = join(import.meta.dirname, "..");
 const pages = new Map([
   ["docs/defects.md", defectsPage()],
   ["docs/commands.md", commandsPage()],
+  ["plugin/hooks/hooks.json", pluginHooks()],
 ]);
 for (const name of fs.readdirSync(join(root, "packages")))
   pages.set(`api/${name}.md`, apiPage(join(root, "packages", name)));

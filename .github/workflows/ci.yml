@@ -21,4 +21,39 @@ jobs:
         with:
           node-version: 20
           package-manager-cache: false
+      - uses: actions/cache@v4
+        with:
+          path: |
+            .turbo
+            lab/.clients
+          key: ci-${{ github.sha }}
+          restore-keys: ci-
       - run: .ci/run
+
+  # The lab and the browsers need Linux.
+  macos:
+    runs-on: macos-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+          package-manager-cache: false
+      - run: npm test
+
+  rehearsal:
+    runs-on: ubuntu-latest
+    strategy:
+      matrix:
+        node: [20, 22, 24]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-node@v5
+        with:
+          node-version: ${{ matrix.node }}
+          package-manager-cache: false
+      - run: npm run pnpm -- release:rehearse

@@ -6,6 +6,7 @@ import {
   commentSettings,
   distrust,
   harn,
+  installPlugin,
   inWorktree,
   quoteTimeouts,
   recordHistory,
@@ -73,6 +74,8 @@ const FOR_BOTH: Scenario[] = [
 ];
 
 const FOR_CLAUDE_CODE: Scenario[] = [
+  { name: "the plugin, in a subfolder", steps: [init, installPlugin], startIn: "src", expected: ALL },
+  { name: "the plugin beside user and project hooks", steps: [init, initUser, installPlugin], expected: ALL },
   { name: "project hooks, in a subfolder", steps: [init], startIn: "src", expected: NONE, isMended: true },
   { name: "mistyped cleanupPeriodDays", steps: [init, addSettings({ cleanupPeriodDays: "90" })], expected: NONE },
   { name: "mistyped permissions", steps: [init, addSettings({ permissions: { allow: "Bash" } })], expected: NONE },

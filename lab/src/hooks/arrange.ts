@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fieldsOf, itemsOf, type JsonObject } from "@ledger/findings";
 import type { Client } from "../clients/client.js";
 import { appServer } from "../clients/codex.js";
+import { APP } from "../sandbox.js";
 
 export interface Stage extends Client {
   /** The checkout that the user is in. A step may move it. */
@@ -20,6 +21,19 @@ export function harn(...args: string[]): Step {
     if (status !== 0) throw new Error(`harn ${args.join(" ")} failed: ${stderr}`);
   };
 }
+
+/** As the manual says, from this checkout. */
+export const installPlugin: Step = async ({ sandbox, installed, model }) => {
+  for (const words of [
+    ["marketplace", "add", join(APP, "../..")],
+    ["install", "harn@harn"],
+  ]) {
+    const { status, stdout, stderr } = await sandbox.run([...installed.command, "plugin", ...words], {
+      env: model.proxySettings,
+    });
+    if (status !== 0) throw new Error(`claude plugin ${words[0]} failed: ${stdout}${stderr}`);
+  }
+};
 
 /** So that "harn uninit" keeps the ledger. */
 export const recordHistory: Step = ({ sandbox }) => sandbox.git("commit", "--allow-empty", "-m", "History");

@@ -2,10 +2,12 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { type JsonObject, shellCommand } from "@ledger/findings";
+import type { SessionList } from "@ledger/transcripts";
 import type { Client } from "../clients/client.js";
 import type { Part } from "../mock/model.js";
+import { APP } from "../sandbox.js";
 import type { Result, Trial } from "../trial.js";
-import { approve, harn, hasHooks } from "./arrange.js";
+import { approve, harn, hasHooks, installPlugin } from "./arrange.js";
 
 /** Not one of the mock's own prompts, which it would answer again when the transcript is read. */
 const EARLIER = "yesterday";
@@ -86,6 +88,25 @@ async function remembering(client: Client): Promise<Result> {
   });
 }
 
+async function withOnlyThePlugin(client: Client): Promise<Result> {
+  const { sandbox } = client;
+  await installPlugin({ ...client, checkout: sandbox.project });
+  // Without harn, the plugin must not be in the way.
+  const path = await earlierTranscript(client);
+  fs.symlinkSync(join(APP, "bin/harn-hook.cjs"), join(sandbox.bin, "harn-hook"));
+  const { denials } = await turnOf(client, [shell(shellCommand("rm", path))]);
+  let kept = 0;
+  // The copying goes on in the background.
+  for (let tries = 0; tries < 20 && kept < 2; tries++) {
+    const { sessions }: SessionList = JSON.parse((await sandbox.harn(["transcripts", "list", "--json"])).stdout);
+    kept = sessions.filter((session) => session.kept).length;
+  }
+  return resultOf(`${kept} of 2 sessions kept`, denials, {
+    "the deletion should be denied": denials === 1 && fs.existsSync(path),
+    "a session was not kept": kept === 2,
+  });
+}
+
 export const TRANSCRIPT_TRIALS: Trial[] = [
   ...(["claude-code", "codex"] as const).map((client) => ({
     name: "guard: deleting a transcript",
@@ -93,4 +114,5 @@ export const TRANSCRIPT_TRIALS: Trial[] = [
     run: async (real: Client) => ((await hasHooks(real)) ? deleting(real) : undefined),
   })),
   { name: "guard: editing a memory file", client: "claude-code", run: remembering },
+  { name: "guard: the plugin alone, which also keeps", client: "claude-code", run: withOnlyThePlugin },
 ];

@@ -1,13 +1,5 @@
 // What agents call. It never exits 2, which would block them.
-import {
-  AGENT_NAMES,
-  type AgentName,
-  type HookLevel,
-  isAgentName,
-  readHookEvent,
-  replyTo,
-  senderOfUnreadable,
-} from "@ledger/adapters";
+import { AGENT_NAMES, type AgentName, isAgentName, readHookEvent, replyTo, senderOfUnreadable } from "@ledger/adapters";
 import { isJsonObject, printable } from "@ledger/findings";
 import { parseJson } from "@ledger/jsonl";
 import { readAll, writeAll } from "./descriptors.js";
@@ -21,7 +13,7 @@ export async function hookMain([agent, ...flags]: readonly string[], { version, 
   if (agent === "--version" || agent === "--help" || agent === "-h") {
     writeAll(1, agent === "--version" ? `${version}\n` : USAGE);
   } else if (isAgentName(agent)) {
-    const reply = await replyFor(agent, flags.includes("--user") ? "user" : "project", scripts);
+    const reply = await replyFor(agent, flags, scripts);
     if (reply) writeAll(1, `${reply}\n`);
   } else {
     writeAll(2, USAGE);
@@ -29,7 +21,7 @@ export async function hookMain([agent, ...flags]: readonly string[], { version, 
   }
 }
 
-async function replyFor(hooked: AgentName, level: HookLevel, scripts: string): Promise<string> {
+async function replyFor(hooked: AgentName, flags: string[], scripts: string): Promise<string> {
   let input = "";
   try {
     input = readAll(0).toString().trim();
@@ -42,7 +34,8 @@ async function replyFor(hooked: AgentName, level: HookLevel, scripts: string): P
     const answer = await answerHook(event, {
       cwd: process.cwd(),
       env: process.env,
-      hook: { agent: hooked, level },
+      hook: { agent: hooked, level: flags.includes("--user") ? "user" : "project" },
+      isPlugin: flags.includes("--plugin"),
       scripts,
       now: new Date(),
       parentPid: process.ppid,

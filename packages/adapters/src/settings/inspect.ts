@@ -1,7 +1,8 @@
 // Which of our hooks an agent would run, told from its files alone.
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { HarnError } from "@ledger/findings";
+import { fieldsOf, HarnError } from "@ledger/findings";
+import { parseJson } from "@ledger/jsonl";
 import { type Context, checkoutAround, inMainCheckout, realPlaceOf } from "@ledger/project";
 import { AGENTS, type AgentName, HOOK_MARK, type HookLevel, type Moment } from "../agents.js";
 import { codexObstacle } from "./codex-trust.js";
@@ -42,6 +43,7 @@ export interface InstalledHooks {
 }
 
 const CLAUDE_LOCAL_SETTINGS = ".claude/settings.local.json";
+const PLUGIN = "harn@harn";
 
 /** Our hooks for an agent that is started in `context.cwd`, which is `root` or a folder below it. */
 export function hookSources(root: string, agent: AgentName, context: Context): HookSource[] {
@@ -54,7 +56,7 @@ export function hookSources(root: string, agent: AgentName, context: Context): H
     if (irregular) return sourceIn({ ...hooked, path: irregular }, () => undefined)?.obstacle;
     return agent === "codex" ? codexObstacle(hooked, place) : switchedOff(agent, inForce);
   };
-  const own = user && sourceIfOurs(user, obstacleTo);
+  const own = (user && sourceIfOurs(user, obstacleTo)) ?? (agent === "claude-code" ? pluginSource(inForce) : undefined);
   return [...projectSources(root, agent, context.cwd, obstacleTo), own].filter((source) => source !== undefined);
 }
 
@@ -128,6 +130,18 @@ function switchedOff(agent: AgentName, paths: string[]): Obstacle | undefined {
     }
   });
   return path === undefined ? undefined : { cause: "turned_off", path };
+}
+
+/** The plugin's hooks stand in for the user's own. The nearest file that names it decides. */
+function pluginSource(inForce: string[]): HookSource | undefined {
+  const choices = inForce.map((path) => {
+    const { enabledPlugins } = fieldsOf(parseJson(glanceAt(path).trim()));
+    return { path, isOn: fieldsOf(enabledPlugins)[PLUGIN] };
+  });
+  const { path, isOn } = choices.find((choice) => choice.isOn !== undefined) ?? {};
+  return path && isOn === true
+    ? { level: "user", path, missing: [], obstacle: switchedOff("claude-code", inForce) }
+    : undefined;
 }
 
 /** For a file that may have nothing to do with us. What is no regular file is worth a word all the same. */

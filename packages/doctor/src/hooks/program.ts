@@ -20,7 +20,8 @@ export function programFault(
 ): ProgramFault | undefined {
   const { level, ownBin = "" } = source;
   const program = isExecutable(ownBin) ? ownBin : findOnPath(HOOK_BIN, env);
-  if (!program && level === "user") return { cause: `${ownBin} is gone, and ${HOOK_BIN} is not on PATH` };
+  if (!program && level === "user")
+    return { cause: `${ownBin && `${ownBin} is gone, and `}${HOOK_BIN} is not on PATH` };
   if (!program && !isExecutable(join(root, "node_modules/.bin", HOOK_BIN)))
     return {
       cause: `${HOOK_BIN} is neither on PATH nor in the project's node_modules/.bin; install harn globally or in the project, or add hooks that name this install`,

@@ -8,6 +8,7 @@ import { startKeeping, warningOnResume } from "./transcript.js";
 export interface HookHost extends Omit<HookContext, "editedPaths"> {
   /** Whose settings named this hook. The user's run in every project, set up or not. */
   hook: { agent: AgentName; level: HookLevel };
+  isPlugin?: boolean;
   scripts: string;
 }
 

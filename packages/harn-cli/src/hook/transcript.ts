@@ -5,7 +5,7 @@ import { codesOf, type Finding, fieldsOf, isAboveNote, itemsOf, shellCommand } f
 import { parseJson } from "@ledger/jsonl";
 import { type Context, keepsSessions } from "@ledger/project";
 
-type Setting = Context & { scripts: string };
+type Setting = Context & { scripts: string; isPlugin?: boolean };
 
 /** The user waits for the session meanwhile. */
 const CHECK_LIMIT_MS = 5000;
@@ -16,7 +16,9 @@ const harnBeside = (scripts: string) => resolve(scripts, "../bin/harn.cjs");
 export function startKeeping({ moment, isBeforeCompaction, transcriptPath }: HookEvent, setting: Setting): void {
   // Claude Code deletes old sessions a few seconds after it starts.
   const isSweep = moment === "start" || moment === "end";
-  if (!(isSweep || moment === "stop" || isBeforeCompaction) || !keepsSessions(setting)) return;
+  if (!(isSweep || moment === "stop" || isBeforeCompaction)) return;
+  // Keeping is what the plugin is installed for.
+  if (!(keepsSessions(setting) ?? setting.isPlugin)) return;
   const selection = [
     ...(isSweep ? ["--all"] : []),
     ...(transcriptPath ? ["--", resolve(setting.cwd, transcriptPath)] : []),
