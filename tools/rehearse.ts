@@ -94,7 +94,7 @@ function tryAsUser(nodeBin: string, npmrc: string): void {
   const PATH = `${nodeBin}:${userEnv.PATH}`;
   const env = { PATH, HOME: folder, CLAUDE_CONFIG_DIR: join(project, ".claude"), npm_config_userconfig: npmrc };
   const npx = (...args: string[]) => run(empty, ["npx", "--yes", "@ledger/harn", ...args], env);
-  assert.match(npx("doctor"), /no ledger/);
+  assert.match(npx("doctor"), /none found: session ledger/);
   assert.equal(npx("--version").trim(), manifestIn(clone, "apps/harn/package.json").version);
   assert.match(npx("demo"), /Found, repaired and verified/);
   npx("demo", project, "--no-repair");

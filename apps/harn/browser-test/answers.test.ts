@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import { sample } from "../../../packages/checkpoints/test/stores.js";
-import { node, lines as transcript } from "../../../packages/transcripts/test/sessions.js";
+import { FIXTURES, node, lines as transcript } from "../../../packages/transcripts/test/sessions.js";
 import { git, project, read, repository, tempDir, write } from "../../../test-support/files.js";
 import { lines, row } from "../../../test-support/records.js";
 import { harn, shell } from "../test/harn.js";
@@ -76,6 +76,20 @@ test("a damaged conversation is drawn, now and after the repair, with no prompt 
   expect(await textOf((await open(await reportOf(place, "--prompts"))).locator(".damaged"))).toContain("Message 1.");
 });
 
+test("a stuck conversation is drawn as refused, and as sound after its repair", async () => {
+  const [cwd, CLAUDE_CONFIG_DIR] = [repository(), tempDir()];
+  const text = read(join(FIXTURES, "claude/damaged/bad-image.jsonl")).replaceAll("/demo/app", cwd);
+  write(join(CLAUDE_CONFIG_DIR, "projects/p/s.jsonl"), text);
+  const page = await open(await reportOf({ cwd, env: { CLAUDE_CONFIG_DIR } }));
+  expect(await textOf(page.locator(".damaged"))).toMatch(
+    /stuck on an API error.*the API refuses them.*After the repair/,
+  );
+  expect(await page.locator(".damaged rect").evaluateAll((all) => all.map((rect) => rect.className.baseVal))).toEqual([
+    "stuck",
+    "loaded",
+  ]);
+});
+
 test("it shows what is about to be deleted, and then that it is kept", async () => {
   const [cwd, HOME] = [repository(), tempDir()];
   const at = { cwd, env: { HOME, CLAUDE_CONFIG_DIR: join(HOME, ".claude") } };
@@ -89,8 +103,16 @@ test("it shows what is about to be deleted, and then that it is kept", async () 
   );
   await harn(["transcripts", "keep", "--all"], at);
   const after = await open(await reportOf(at));
-  expect(await textOf(section(after, "What is kept"))).toMatch(/has 1 of this project's 1 transcript\. None/);
+  expect(await textOf(section(after, "What is kept"))).toMatch(
+    /has 1 of this project's 1 transcript\. You will lose none/,
+  );
   expect(await textOf(after.locator(".verdict"))).toBe("Nothing is wrong");
+  fs.rmSync(path);
+  const { next } = (await harn(["doctor", "--json"], at)).json;
+  expect(await textOf((await open(await reportOf(at))).locator(".verdict"))).toContain(
+    `Nothing is damaged 1 deleted session can be brought back from the keep. ${next[0]}`,
+  );
+  expect((await shell(next[0], at)).stdout).toContain("harn transcripts revive");
 });
 
 test("past repairs are listed, and one that was taken back is marked", async () => {
@@ -131,6 +153,8 @@ test("search finds a finding's last checkpoint, and says why a sound session is 
   expect(checkpoints.length).toBeGreaterThan(3);
   await page.fill("input", checkpoints.at(-1));
   expect(await codesOn(page)).toContain("review_as_author");
+  await page.fill("input", "commits that it did not make");
+  expect(await codesOn(page)).toEqual(["review_as_author", "review_as_author"]);
   await page.fill("input", "a-sound-session");
   expect(await page.innerText("#count")).toContain("holds only what is wrong");
 });

@@ -15,7 +15,7 @@ test("check leads with the consequence, repair mends it, and restore gives back 
   const check = await transcripts("check", path);
   expect(check.status).toBe(1);
   expect(check.stdout).toMatch(
-    /^1 transcript, 1 damaged[^\n]*\n\nresume will forget 2 of 4 messages\n.*chain_break.*Next:/s,
+    /^1 transcript, 1 damaged[^\n]*\n\nresume will forget 2 of 4 messages: "one"\n.*chain_break.*Next:/s,
   );
   expect(check.stdout).toContain("judged for Claude Code 2.1.20, which wrote the transcript");
   expect((await transcripts("repair", path)).stdout).toContain("Gone for good");

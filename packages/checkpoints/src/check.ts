@@ -175,7 +175,7 @@ class Findings {
     const kept = leaked.filter((link) => !this.removable.has(link)).length;
     const stays =
       kept > 0
-        ? `; the repair keeps ${kept === leaked.length ? (kept === 1 ? "it" : "them") : kept}, or a checkpoint or transcript would be lost`
+        ? `; ${kept} of these must stay, because removing ${kept === 1 ? "it" : "them"} would lose a checkpoint or a transcript`
         : "";
     const fix = kept === leaked.length ? "none" : "safe";
     if (!session.isReview)

@@ -18,7 +18,7 @@ function safetyOf(store: Checker): string {
   if (store.kind === "coordination")
     return "A recovery is previewed first, and the damaged ledger is archived as it is. It cannot be undone.";
   return "plan" in store
-    ? "The command only previews. With --apply, harn keeps a backup and verifies the result, and harn undo takes it back."
+    ? "The command only previews. With --apply, harn keeps a backup and verifies the result, and harn undo in this project takes it back."
     : "It changes settings, and none of your records.";
 }
 

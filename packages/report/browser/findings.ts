@@ -33,7 +33,7 @@ function matching(table: FindingTable, lowered: string[], selects: HTMLSelectEle
   return rows;
 }
 
-/** A finding is found by the hashes and subjects of its commits too. */
+/** A finding is found by the hashes and subjects of its commits too, and by its headline. */
 function searchable(table: FindingTable): string[] {
   const lowered = table.texts.map((text) => text.toLowerCase());
   const column = TEXT_COLUMNS.indexOf("checkpoints");
@@ -41,6 +41,9 @@ function searchable(table: FindingTable): string[] {
     lowered[at] = commitLines(table, table.texts[at] ?? "")
       .join(" ")
       .toLowerCase();
+  const costs = Object.values(table.defects).flatMap((defects) => Object.entries(defects));
+  for (const at of new Set(table.rows.map((row) => row[TEXT_COLUMNS.indexOf("code")] as number)))
+    for (const [code, { cost = "" }] of costs) if (code === table.texts[at]) lowered[at] += ` ${cost.toLowerCase()}`;
   return lowered;
 }
 

@@ -83,7 +83,8 @@ export const TRANSCRIPT_DEFECTS = {
     fix: "none",
     cost: "The API may refuse the session.",
     meaning: "Two tool calls of the live history share an id.",
-    remedy: "Which result belongs to which cannot be told. Rewind to before the second call.",
+    remedy:
+      "Which result belongs to which cannot be told. Update Claude Code, which gets past this since 2.1.88, or rewind to before the second call.",
   },
   server_pair_split: {
     severity: "alert",

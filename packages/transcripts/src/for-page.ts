@@ -1,10 +1,9 @@
 // What the HTML report shows of each session.
-import { basename, dirname } from "node:path";
-import { isAboveNote } from "@ledger/findings";
+import { isAboveNote, type StoreOptions } from "@ledger/findings";
 import { consequenceOf } from "./advice.js";
 import type { TranscriptReport } from "./check-file.js";
 import { formatNamed } from "./formats.js";
-import { describe } from "./sessions/describe.js";
+import { introductionOf } from "./introduce.js";
 import type { Shape } from "./shape.js";
 
 export interface PageSession extends Pick<TranscriptReport, "path" | "session_id" | "expires_at" | "reachable"> {
@@ -17,17 +16,17 @@ export interface PageSession extends Pick<TranscriptReport, "path" | "session_id
   /** The lines at which it is damaged, and the one since which it is stuck. */
   lines: number[];
   stuckAt?: number | undefined;
-  /** Its name or first prompt, if that was asked for. It is not masked. */
+  hasRepair: boolean;
+  /** Its name or first prompt, if that was asked for. */
   title?: string | undefined;
 }
 
-export function sessionsForPage(files: TranscriptReport[], withPrompts: boolean | undefined): PageSession[] {
+export function sessionsForPage(files: TranscriptReport[], options: StoreOptions): PageSession[] {
   return files.map((file) => {
     const { path, session_id, expires_at, reachable, shape, status, findings } = file;
     const format = formatNamed(file.agent);
     const isExpiring = findings.some(({ code }) => code === "expires_soon");
     const isDamaged = status === "warn" || status === "alert";
-    const main = { folder: dirname(path), name: basename(path), isMain: true };
     return {
       ...{
         path,
@@ -42,7 +41,8 @@ export function sessionsForPage(files: TranscriptReport[], withPrompts: boolean 
       consequence: isDamaged ? consequenceOf(file) : undefined,
       lines: [...new Set(findings.filter(isAboveNote).flatMap(({ line }) => line ?? []))],
       stuckAt: file.stuck?.line,
-      title: withPrompts && (isDamaged || isExpiring) ? describe({ format, id: "", files: [main] }).title : undefined,
+      hasRepair: findings.some((finding) => isAboveNote(finding) && finding.fix !== "none"),
+      title: options.withPrompts && (isDamaged || isExpiring) ? introductionOf(file, options).title : undefined,
     };
   });
 }

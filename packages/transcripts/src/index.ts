@@ -8,6 +8,7 @@ export { sessionsEndedOn, suspectBehind } from "./ended-on.js";
 export { SessionIndex } from "./find.js";
 export type { PageSession } from "./for-page.js";
 export type { Format } from "./formats.js";
+export { introductionOf } from "./introduce.js";
 export { keepChecker } from "./keep/checker.js";
 export { reviveCommandFor } from "./keep/choose.js";
 export { type Forgetting, type ForgottenSession, forgetTranscripts } from "./keep/forget.js";

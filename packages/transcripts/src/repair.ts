@@ -29,7 +29,8 @@ export interface TranscriptRepairOptions extends TranscriptOptions, LockOptions 
   basis?: string | undefined;
 }
 
-export interface FileRepair extends Pick<TranscriptReport, "path" | "agent" | "judged_for" | "reachable"> {
+export interface FileRepair
+  extends Pick<TranscriptReport, "path" | "agent" | "session_id" | "judged_for" | "reachable"> {
   /** `refused` while a writer may be live. `rolled-back` when the result failed verification. */
   action: "unchanged" | "would-repair" | "repaired" | "refused" | "rolled-back" | "unchecked";
   reason: string | null;
@@ -68,7 +69,7 @@ export async function repairTranscripts(options: TranscriptRepairOptions): Promi
 
   const repair: TranscriptRepair = { mode: apply ? "apply" : "dry-run", files: [], outcomes: [] };
   for (const report of await checkAll(paths, setting, options.onProgress)) {
-    const { path, agent, judged_for, reachable, findings } = report;
+    const { path, agent, session_id, judged_for, reachable, findings } = report;
     const blindSpot = findings.find(({ code }) => code === "transcript_unchecked")?.message;
     const place = { store: "transcripts", root: repoRoot ?? options.cwd, target: path };
     const idle = { ...stepOf(place, { changes: [], rejected: [], remaining: findings }), blockedBy: blindSpot };
@@ -78,7 +79,7 @@ export async function repairTranscripts(options: TranscriptRepairOptions): Promi
     const action = blindSpot ? "unchecked" : actionOf(status, "would-repair", "repaired");
     const fate = { action, reason: reason ?? step.blockedBy ?? null, backup_path: backup ?? null } as const;
     repair.outcomes.push({ status, step, reason, backup });
-    repair.files.push({ path, agent, judged_for, ...untouched, ...details, ...fate });
+    repair.files.push({ path, agent, session_id, judged_for, ...untouched, ...details, ...fate });
   }
   return repair;
 }
@@ -187,7 +188,8 @@ async function repairFile(
   planned.loses.push(
     ...shared.map((base) => `what goes from ${base.path} also goes from that session and its other forks`),
   );
-  const freed = report.stuck && diagnosis?.isFreed ? freedFrom(outcome.rejection?.text ?? "") : undefined;
+  const freed =
+    report.stuck && diagnosis?.isFreed ? freedFrom(outcome.rejection?.text ?? report.stuck.message) : undefined;
   const gain = reachable && reachable.after_repair !== reachable.now;
   const summary = [
     plan.changes.length > 0 ? planned.summary : (changes.length > 0 || inherited.length === 0) && "repair it",

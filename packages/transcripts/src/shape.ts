@@ -24,10 +24,11 @@ export function shapeOf({ sent, reachable, forgotten }: Outcome, loadsNothing: b
   }
   const total = (wanted: Stretch["state"]) =>
     stretches.reduce((sum, each) => sum + (each.state === wanted ? each.messages : 0), 0);
+  const cutOff = reachable.now === 0 ? Math.max(forgotten, reachable.after_repair) : forgotten;
   // In some formats one record is sent as several messages, and the figures must be those of the verdict.
-  if (total("loaded") === reachable.now && total("cut_off") === forgotten) return { stretches, isInOrder: true };
+  if (total("loaded") === reachable.now && total("cut_off") === cutOff) return { stretches, isInOrder: true };
   const counted: Stretch[] = [
-    { state: "cut_off", messages: forgotten },
+    { state: "cut_off", messages: cutOff },
     { state: "loaded", messages: reachable.now },
   ];
   return { stretches: counted.filter(({ messages }) => messages > 0), isInOrder: false };

@@ -37,7 +37,7 @@ export const transcriptsStore: Store = {
     const isUnchecked = files.some(({ status }) => status === "unchecked");
     const first = files[0] ?? strays.findings[0];
     const all = [...files.flatMap(standingAlone), ...strays.findings];
-    const sessions = options.forPage ? sessionsForPage(files, options.withPrompts) : undefined;
+    const sessions = options.forPage ? sessionsForPage(files, options) : undefined;
     return first && { path: dirname(first.path), findings: all, summary, next, isUnchecked, sessions };
   },
   async plan(root, options) {
@@ -82,15 +82,15 @@ function backedUp(root: string, options: StoreOptions): string[] {
 
 /** Among other stores' findings, each must say which session it is about and what it costs. */
 function standingAlone(file: TranscriptReport): Finding[] {
-  const consequence = forgets(file) ? `${consequenceOf(file)}: ` : "";
   const release = file.judged_for ? ` (judged for ${formatNamed(file.agent).title} ${file.judged_for.version})` : "";
   return file.findings.map((finding) => {
     const { severity, code, message, line } = finding;
-    const isCause = severity !== "note" && /^(chain_break|cycle|duplicate_uuid|stale_leaf|glued|nul)$/.test(code);
+    const costsHistory = /^(chain_break|cycle|duplicate_uuid|stale_leaf|glued|nul)$/.test(code);
+    const isCause = severity !== "note" && file.status !== "unchecked" && (costsHistory || !forgets(file));
     return {
       ...finding,
       subject: file.session_id ?? undefined,
-      message: (isCause ? consequence : "") + message + (line ? release : ""),
+      message: (isCause ? `${consequenceOf(file)}: ` : "") + message + (line ? release : ""),
     };
   });
 }

@@ -53,14 +53,17 @@ async function explainError({ host, terminal }: Invocation, error: string, entri
   const { cwd, env } = host;
   const files = await sessionsEndedOn(error, { cwd, env, now: host.now(), onProgress: terminal.showProgress });
   const causeOf = ({ findings }: TranscriptReport) => findings.filter(isAboveNote);
-  const behind = suspectBehind(error) ?? files.flatMap(causeOf)[0]?.code;
+  // What the sessions hold says more than the error's words.
+  const [suspect, causes] = [suspectBehind(error), codesOf(files.flatMap(causeOf))];
+  const behind =
+    causes.find((code) => code === suspect) ?? causes.find((code) => code !== "stuck_on_error") ?? suspect ?? causes[0];
   const entry = entries.find(({ code, store }) => code === behind && store === "transcripts");
   if (!entry)
     throw new HarnError(
       "not_found",
-      'that error is not one that a known defect causes; "harn transcripts check" looks at the session itself',
+      'that error is not one that a known defect causes. A rate limit, an outage or a problem with your account needs no repair. For any other error, "harn transcripts check" looks at the session itself',
     );
-  printEntry(terminal, entry);
+  printEntry(terminal, { ...entry, cost: "That error usually has this cause:" });
   terminal.line();
   const revivals = /^(?:session_gone|rollout_moved|parent_gone)$/.test(entry.code) ? revivalsFor(error, host) : [];
   if (entry.code !== "session_gone" || files.length > 0)
@@ -90,7 +93,8 @@ async function explainError({ host, terminal }: Invocation, error: string, entri
     sessions.flatMap(({ next }) => next),
     "To preview the repair:",
   );
-  const next = revivals.length === 0 && entry.code === "session_gone" ? ["harn transcripts list --all"] : revivals;
+  const search = `harn transcripts ${entry.code === "session_gone" ? "list" : "check"} --all`;
+  const next = revivals.length === 0 && (files.length === 0 || entry.code === "session_gone") ? [search] : revivals;
   terminal.next(
     next,
     revivals.length > 0 ? "The keep has that session. To preview bringing it back:" : "To look for it:",

@@ -2,7 +2,7 @@ import { history as historyOf } from "@ledger/doctor";
 import { shellCommand } from "@ledger/findings";
 import { command } from "../command.js";
 import { placeIn } from "../output/outcomes.js";
-import { printScopeHint, SCOPE_OPTIONS, scopeWords, selectionOf } from "./runs.js";
+import { printElsewhere, printScopeHint, SCOPE_OPTIONS, scopeWords, selectionOf } from "./runs.js";
 
 export const history = command({
   path: ["history"],
@@ -33,6 +33,7 @@ export const history = command({
     if (runs.length === 0) terminal.line(["strong", "harn has repaired nothing here."]);
     for (const reason of unchecked) terminal.complain(reason);
     if (runs.length === 0) printScopeHint(invocation);
+    if (runs.length === 0) printElsewhere(invocation);
     const latest = runs.find(({ steps }) => steps.some((step) => step.isUndoable && !step.undone && !step.blockedBy));
     if (latest)
       terminal.next([shellCommand("harn", "undo", latest.run, ...scopeWords(invocation))], "To preview an undo:");

@@ -32,6 +32,10 @@ export function printScopeHint({ host, flags, terminal }: Invocation<typeof SCOP
     terminal.line(["warn", "This folder is no project."], " For the projects below it, add --recursive.");
 }
 
+export function printElsewhere({ terminal }: Invocation): void {
+  terminal.next(["harn transcripts restore --all"], "To preview undoing the latest repair of sessions in any project:");
+}
+
 export function outcomesIn({ steps }: RunResult): Outcome[] {
   return steps.map(({ status, reason, backup, ...step }) => ({ status, reason, backup, step }));
 }

@@ -13,6 +13,8 @@ import { commandsFor, printWriterNews, WRITE_EXIT_CODES, WRITE_OPTIONS, writeOpt
 
 /** Verdicts, which every repaired record shares. Its line names the defects behind them instead. */
 const VERDICTS = ["schema_invalid", "mirror_skipped"];
+/** So many changes wait for the summary. More are printed as they come, so that they take no memory. */
+const CHANGES_HELD = 1000;
 
 export const sessionsRepair = command({
   path: ["sessions", "repair"],
@@ -33,8 +35,12 @@ export const sessionsRepair = command({
 
   async run(invocation) {
     const { flags, terminal } = invocation;
-    const onChange = (change: ChangeDetail) =>
+    const print = (change: ChangeDetail) =>
       printChange(terminal, { ...change, codes: change.codes.filter((code) => !VERDICTS.includes(code)) });
+    const held: ChangeDetail[] = [];
+    const onChange = (change: ChangeDetail) => {
+      if (held.push(change) > CHANGES_HELD) held.splice(0).forEach(print);
+    };
     invocation.host.tuneForTwoThreads();
     const options = writeOptions(invocation);
     const report = await repairSessionLedger({
@@ -43,6 +49,10 @@ export const sessionsRepair = command({
       onChange: flags.json ? undefined : onChange,
     });
     const refusal = flags.json ? null : await whyNotWritable(options);
+    const isStreamed = report.changes.length > CHANGES_HELD;
+    if (isStreamed) held.splice(0).forEach(print);
+    terminal.line(["strong", report.file], `: ${plural(report.total, "line")}, ${report.changes.length} with a repair`);
+    held.forEach(print);
     if (!flags.json) printFacts(terminal, report);
     if (refusal) terminal.line(["warn", `It cannot be applied: ${refusal}`]);
     const { unparseable_lines: unreadable, errors } = report;
@@ -77,6 +87,5 @@ function printFacts(terminal: Terminal, report: SessionRepairReport): void {
   const repeated = report.duplicate_ids_observed.map(({ session_id: id, count }) => `${excerpt(id, 80)} ×${count}`);
   if (repeated.length > 0) terminal.line(`Repeated ids, which are never merged: ${firstFew(repeated)}`);
   printWriterNews(terminal, report);
-  terminal.line(["strong", report.file], `: ${plural(report.total, "line")}`);
   if (report.salvage?.rejected_path) terminal.field("set aside", report.salvage.rejected_path);
 }

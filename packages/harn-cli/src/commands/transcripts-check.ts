@@ -1,8 +1,19 @@
-import { bySeverity, codesOf, type Finding, isAboveNote, plural, shellCommand } from "@ledger/findings";
+import {
+  bySeverity,
+  codesOf,
+  excerpt,
+  type Finding,
+  isAboveNote,
+  plural,
+  printable,
+  shellCommand,
+} from "@ledger/findings";
+import type { Context } from "@ledger/project";
 import {
   checkTranscripts,
   consequenceOf,
   explainCommands,
+  introductionOf,
   keepCommands,
   releaseOf,
   type TranscriptOptions,
@@ -48,6 +59,21 @@ export function repairCommands(invocation: Selecting, findings: Finding[]) {
   };
 }
 
+/** A project with nothing to do may just be the wrong folder. */
+export function widerCommands({ flags, args }: Selecting, verb: string): string[] {
+  return flags.all || flags.repoRoot || args.length > 0 ? [] : [`harn transcripts ${verb} --all`];
+}
+
+export function printSessionName(
+  terminal: Terminal,
+  file: Parameters<typeof introductionOf>[0],
+  context: Context,
+): void {
+  const { title } = introductionOf(file, context);
+  if (title) terminal.line(["strong", `"${excerpt(printable(title), 80)}"`]);
+  terminal.line([title ? "faint" : "strong", file.path]);
+}
+
 export const transcriptsCheck = command({
   path: ["transcripts", "check"],
   argument: TARGETS,
@@ -78,7 +104,8 @@ export const transcriptsCheck = command({
         "faint",
         `${plural(compressed, "compressed rollout")} could not be matched to a project, and so went unchecked.`,
       ]);
-    for (const file of notable.sort((a, b) => harm(b) - harm(a))) printFile(terminal, file);
+    for (const file of invocation.flags.json ? [] : notable.sort((a, b) => harm(b) - harm(a)))
+      printFile(terminal, file, host);
     printExpiring(terminal, files, host.now());
     const findings = files.flatMap((file) => file.findings);
     const repairs = repairCommands(invocation, findings.filter(isAboveNote));
@@ -87,6 +114,7 @@ export const transcriptsCheck = command({
       ...repairs.onRequest,
       ...explainCommands(findings),
       ...keepCommands(files),
+      ...(files.length === 0 ? widerCommands(invocation, "check") : []),
     ]);
     const hasFindings = files.some(({ status }) => status === "warn" || status === "alert");
     const told = files.map((file) => (file.status === "ok" ? file : { ...file, consequence: consequenceOf(file) }));
@@ -94,10 +122,11 @@ export const transcriptsCheck = command({
   },
 });
 
-function printFile(terminal: Terminal, file: TranscriptReport): void {
+function printFile(terminal: Terminal, file: TranscriptReport, context: Context): void {
   const { path, status, stuck, findings } = file;
   terminal.line();
-  terminal.line([status, consequenceOf(file)]);
+  const { title } = introductionOf(file, context);
+  terminal.line([status, consequenceOf(file)], title ? `: "${excerpt(printable(title), 50)}"` : "");
   terminal.line(["faint", `  ${path}`]);
   if (file.judged_for) terminal.line(["faint", `  judged for ${releaseOf(file)}`]);
   if (stuck) terminal.line(`  stuck since line ${stuck.line} on: ${stuck.message}`);

@@ -1,5 +1,5 @@
 import { plural, shellCommand } from "@ledger/findings";
-import { type FileRepair, repairTranscripts, restoreTranscripts } from "@ledger/transcripts";
+import { type FileRepair, introductionOf, repairTranscripts, restoreTranscripts } from "@ledger/transcripts";
 import { listIn } from "../arguments.js";
 import { command } from "../command.js";
 import { printChange } from "../output/changes.js";
@@ -7,8 +7,17 @@ import { printByCode } from "../output/findings.js";
 import { printOutcome } from "../output/outcomes.js";
 import type { Terminal } from "../output/terminal.js";
 import { APPLY_OPTIONS, applyOptions, conclude, ROLLED_BACK } from "./applying.js";
-import { commandFor, repairCommands, SELECTION_OPTIONS, selectionOf, TARGETS } from "./transcripts-check.js";
+import {
+  commandFor,
+  printSessionName,
+  repairCommands,
+  SELECTION_OPTIONS,
+  selectionOf,
+  TARGETS,
+  widerCommands,
+} from "./transcripts-check.js";
 
+const RESUMES_SHOWN = 3;
 const OPTIONS = { ...APPLY_OPTIONS, ...SELECTION_OPTIONS };
 const EXIT_CODES = {
   0: "done, or previewed",
@@ -36,7 +45,7 @@ export const transcriptsRepair = command({
   callerErrors: ["bad_argument", "not_found"],
 
   async run(invocation) {
-    const { flags, terminal } = invocation;
+    const { flags, terminal, host } = invocation;
     const optIn = listIn(flags.optIn ?? "");
     const report = await repairTranscripts({ ...selectionOf(invocation), ...applyOptions(invocation), optIn });
     const { files, outcomes } = report;
@@ -49,25 +58,31 @@ export const transcriptsRepair = command({
     for (const [at, outcome] of outcomes.entries()) {
       if (outcome.status === "unchanged" && outcome.step.remaining.length === 0) continue;
       terminal.line();
-      printDetails(terminal, files[at] as FileRepair);
+      const file = files[at] as FileRepair;
+      printSessionName(terminal, file, host);
       printOutcome(terminal, outcome, "repair");
+      printDetails(terminal, file);
     }
     if (changed.length > 0) terminal.line();
     const left = files.flatMap(({ action, remaining }) =>
       remaining.filter(({ fix }) => fix !== "safe" || action === "repaired"),
     );
+    const mended = files.filter(({ action, remaining }) => action === "repaired" && remaining.length === 0);
     return conclude(invocation, report, {
       apply: commandFor(invocation, "repair", ...(flags.optIn ? ["--opt-in", flags.optIn] : []), "--apply"),
       undo: shellCommand("harn", "transcripts", "restore", ...changed.map(({ step }) => step.target), "--apply"),
-      next: Object.values(repairCommands(invocation, left)).flat(),
+      next: [
+        ...Object.values(repairCommands(invocation, left)).flat(),
+        ...mended.slice(0, RESUMES_SHOWN).flatMap((file) => introductionOf(file, host).resume ?? []),
+        ...(changed.length + left.length === 0 ? widerCommands(invocation, "repair") : []),
+      ],
     });
   },
 });
 
-function printDetails(terminal: Terminal, { path, changes, remaining, gone }: FileRepair): void {
-  terminal.line(["strong", path]);
+function printDetails(terminal: Terminal, { changes, remaining, gone }: FileRepair): void {
   for (const change of changes) printChange(terminal, change);
-  for (const loss of gone) terminal.line(`  Gone for good: ${loss}`);
+  for (const loss of gone) terminal.line(`  Gone for good before this repair: ${loss}`);
   printByCode(terminal, remaining);
 }
 

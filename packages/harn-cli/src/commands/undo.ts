@@ -4,7 +4,16 @@ import { command } from "../command.js";
 import { printFollowUp } from "../output/outcomes.js";
 import { APPLY_OPTIONS, applyOptions, ROLLED_BACK } from "./applying.js";
 import { asTypedHere } from "./project.js";
-import { outcomesIn, printScopeHint, printSteps, resultOf, SCOPE_OPTIONS, scopeWords, selectionOf } from "./runs.js";
+import {
+  outcomesIn,
+  printElsewhere,
+  printScopeHint,
+  printSteps,
+  resultOf,
+  SCOPE_OPTIONS,
+  scopeWords,
+  selectionOf,
+} from "./runs.js";
 
 export const undo = command({
   path: ["undo"],
@@ -37,6 +46,7 @@ export const undo = command({
         ...(run.ok ? [] : [shellCommand("harn", "history", ...scopeWords(invocation))]),
       ],
     });
+    if (run.run === null) printElsewhere(invocation);
     return resultOf(run, applying.signal);
   },
 });

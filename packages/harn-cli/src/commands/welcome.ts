@@ -9,6 +9,12 @@ import { doctor } from "./doctor.js";
 import { repairCommands } from "./transcripts-check.js";
 
 const SESSIONS_SHOWN = 5;
+const LOST_SHOWN = 3;
+const LOST_AS: Record<string, string> = {
+  hidden: "missing from the agent's own list",
+  kept: "deleted, but the keep has it",
+  gone: "deleted, with no copy",
+};
 
 export const welcome = command({
   path: [],
@@ -53,10 +59,11 @@ async function lookAtMachine(invocation: Invocation): Promise<Result> {
     terminal.next(["harn demo"], "To watch harn repair a small example:");
     return { exitCode: 0, json: { ok, summary, sessions: [], next: ["harn demo"] } };
   }
-  terminal.line(["strong", `On this machine: ${summary}`]);
+  const unsound = new Set(files.flatMap(({ path, status }) => (status === "ok" ? [] : path)));
   // A script's sessions are left out of the agents' lists on purpose.
   const lost = sessions.filter(
-    ({ state, reason }) => state !== "present" && !/non_interactive|archived|no_messages/.test(reason ?? ""),
+    ({ state, reason, path }) =>
+      state !== "present" && !/non_interactive|archived|no_messages/.test(reason ?? "") && !unsound.has(path ?? ""),
   );
   const troubled = files
     .filter(({ status }) => status !== "ok")
@@ -67,24 +74,31 @@ async function lookAtMachine(invocation: Invocation): Promise<Result> {
       consequence: consequenceOf(file),
     }))
     .sort((a, b) => (b.last_used_at ?? "").localeCompare(a.last_used_at ?? ""));
+  const expiring = files.filter(({ findings }) => findings.some(({ code }) => code === "expires_soon"));
+  const counts = [
+    troubled.length > 0 ? `${troubled.length} with a problem` : "none damaged",
+    lost.length > 0 && `${lost.length} deleted or hidden`,
+    expiring.length > 0 && `${expiring.length} about to be deleted`,
+  ];
+  terminal.line([
+    "strong",
+    `On this machine: ${plural(files.length, "transcript")}; ${counts.filter(Boolean).join("; ")}`,
+  ]);
   if (troubled.length + lost.length > 0) terminal.line();
   for (const { status, consequence, title, session_id, path, cwd } of troubled.slice(0, SESSIONS_SHOWN)) {
     terminal.line("  ", [status, consequence], title ? `: "${excerpt(printable(title), 50)}"` : "");
     terminal.line(["faint", `    ${session_id ?? path}  ${cwd ?? ""}`.trimEnd()]);
   }
-  if (troubled.length > SESSIONS_SHOWN)
-    terminal.line(["faint", `  and ${troubled.length - SESSIONS_SHOWN} older ones`]);
-  if (lost.length > 0)
-    terminal.line(
-      `  ${plural(lost.length, "session")} ${lost.length === 1 ? "is" : "are"} gone, or missing from the agent's own list`,
-    );
+  if (troubled.length > SESSIONS_SHOWN) terminal.line(["faint", `  and ${troubled.length - SESSIONS_SHOWN} more`]);
+  for (const { state, title, session_id } of lost.slice(0, LOST_SHOWN))
+    terminal.line(`  ${LOST_AS[state]}: `, title ? `"${excerpt(printable(title), 50)}"` : session_id);
   const findings = files.flatMap((file) => file.findings).filter(isAboveNote);
   const { safe, onRequest } = repairCommands({ ...invocation, flags: { all: true } }, findings);
   const next = [
-    ...(troubled.length > 0 ? ["harn transcripts check --all"] : []),
+    ...(troubled.length > 0 && safe.length + onRequest.length === 0 ? ["harn transcripts check --all"] : []),
     ...safe,
     ...onRequest,
-    ...keepCommands(files),
+    ...keepCommands(files).filter((each) => !each.startsWith("harn init")),
     ...(lost.length > 0 ? [shellCommand("harn", "transcripts", "list", "--all", "--state", "hidden,kept,gone")] : []),
   ];
   terminal.next(next);

@@ -25,7 +25,8 @@ interface Group {
 
 /** One screen: each store's state, the worst findings, and the commands. */
 export function printProject(terminal: Terminal, project: ProjectCheck, known: readonly Checker[]): void {
-  const { root, stores, error } = project;
+  const { root, error } = project;
+  const stores = project.stores.filter(({ isAbsent }) => !isAbsent);
   terminal.line(["strong", root]);
   if (error) terminal.line("  ", ["unchecked", "unchecked"], `  ${error}`);
   const kindWidth = Math.max(...stores.map(({ kind }) => kind.length));
@@ -38,7 +39,11 @@ export function printProject(terminal: Terminal, project: ProjectCheck, known: r
   const absent = known
     .map(({ kind }) => kind)
     .filter((kind) => kind !== "hooks" && !stores.some((store) => store.kind === kind));
-  if (absent.length > 0 && !error) terminal.line(["faint", `  none found: ${absent.join(", ")}`]);
+  if (absent.length > 0 && !error)
+    terminal.line([
+      "faint",
+      `  none found: ${absent.map((kind) => (kind === "sessions" ? "session ledger" : kind)).join(", ")}`,
+    ]);
 
   const groups = stores.map((store) =>
     groupsIn(
@@ -85,7 +90,8 @@ function worseFirst(a: Group, b: Group): number {
 function placeOf({ path, line, subject }: Finding): string {
   if (line === undefined) return excerpt(subject ?? basename(path), 20);
   // A transcript's name is long, and the start of its id is enough to name it to harn.
-  return `${basename(path).length > 20 ? (subject ?? basename(path)).slice(0, 8) : basename(path)}:${line}`;
+  const name = basename(path);
+  return `${name.length > 20 ? (subject ?? /[\da-f]{8}-[\da-f]{4}-/.exec(name)?.[0] ?? name).slice(0, 8) : name}:${line}`;
 }
 
 function printGroups(terminal: Terminal, groups: Group[], total: number): void {

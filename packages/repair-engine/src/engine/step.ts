@@ -29,12 +29,14 @@ export function stepOf(place: StepPlace, { changes, rejected, remaining, base }:
     changes.length > unreadable && `repair ${plural(changes.length - unreadable, "record")}`,
     unreadable > 0 && `salvage ${plural(unreadable, "unreadable line")}`,
   ];
+  const offers = codesOf(left.filter(({ fix }) => fix === "opt-in"));
+  const idle = offers.length > 0 ? "its repair drops something, so you must ask for it" : "nothing to repair";
   return {
     ...place,
-    summary: work.filter(Boolean).join(" and ") || "nothing to repair",
+    summary: work.filter(Boolean).join(" and ") || idle,
     fixes: [...new Set([...new Set(changes.map(({ codes }) => codes))].flat())],
     remaining: codesOf(left),
-    offers: codesOf(left.filter(({ fix }) => fix === "opt-in")),
+    offers,
     loses: [
       ...(setAside > 0 ? [`${plural(setAside, "unreadable byte")}, which a .rejected file keeps`] : []),
       ...[...dropped].map(

@@ -32,7 +32,9 @@ export function storeCards({ stores, error }: ProjectReport, name: string): Mark
 }
 
 export function nextCommands(commands: string[]): Markup {
-  return html`<ol class="commands">${commands.map((command) => html`<li>${copyable(command)}</li>`)}</ol>`;
+  return html`<ol class="commands">${commands.map((command) => html`<li>${copyable(command)}</li>`)}</ol>
+    <p class="faint">Only <code>harn init</code>, <code>harn transcripts keep</code> and a command with <code>--apply</code> or <code>--yes</code> write anything.
+    ${commands.some((command) => command.endsWith(" --yes")) && "The recovery that --yes makes cannot be undone."}</p>`;
 }
 
 export function pastRuns({ runs = [] }: ProjectReport): Markup | false {

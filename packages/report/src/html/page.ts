@@ -84,7 +84,7 @@ function projectSections(project: ProjectReport, name: string, level: number, { 
   const sessions = project.stores.flatMap((store) => store.sessions ?? []);
   return html`${section("What resume does with each damaged session", conversations(sessions))}
     ${section("What was checked", storeCards(project, name))}
-    ${section("To repair everything, run these in order", project.next.length > 0 && nextCommands(project.next))}
+    ${section("What to run, in this order", project.next.length > 0 && nextCommands(project.next))}
     ${section("What is kept, and what will be deleted", deletions(sessions, createdAt))}${pictures}
     ${section("Past repairs", pastRuns(project))}`;
 }

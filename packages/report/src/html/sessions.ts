@@ -18,7 +18,13 @@ function andMore(count: number): Markup | false {
   return count > SHOWN && html`<p class="faint">The list of findings has the other ${count - SHOWN}.</p>`;
 }
 
-function strip(label: string, words: string, stretches: Stretches, styleOfLost: string, isStuck = false): Markup {
+function strip(
+  label: string,
+  words: string,
+  stretches: Stretches,
+  styleOfLost: string,
+  styleOfLoaded = "loaded",
+): Markup {
   const total = stretches.reduce((sum, { messages }) => sum + messages, 0);
   const widths = stretches.map(({ messages }) =>
     Math.max(messages, (LEAST_SHARE * total * 10) / Math.max(10, stretches.length)),
@@ -28,13 +34,13 @@ function strip(label: string, words: string, stretches: Stretches, styleOfLost: 
   const shapes = stretches.map(({ state }, at) => {
     const [x, width] = [start, widths[at] ?? 0];
     start += width;
-    return html`<rect class="${state === "loaded" ? "loaded" : styleOfLost}" x="${percent(x, whole)}" width="${percent(width, whole)}" height="100%"/>`;
+    return html`<rect class="${state === "loaded" ? styleOfLoaded : styleOfLost}" x="${percent(x, whole)}" width="${percent(width, whole)}" height="100%"/>`;
   });
   return html`<div class="strip"><span><strong>${label}</strong> <small>${words}</small></span>
-    <svg class="bar" aria-hidden="true">${shapes}${isStuck && html`<rect class="stuck" x="99%" width="1%" height="100%"/>`}</svg></div>`;
+    <svg class="bar" aria-hidden="true">${shapes}</svg></div>`;
 }
 
-function drawing({ shape, reachable, stuckAt }: PageSession): Markup | false {
+function drawing({ shape, reachable, stuckAt, hasRepair }: PageSession): Markup | false {
   if (!shape || !reachable || shape.stretches.length === 0) return false;
   const lost = shape.stretches.reduce((sum, { state, messages }) => sum + (state === "cut_off" ? messages : 0), 0);
   const now = [
@@ -43,8 +49,13 @@ function drawing({ shape, reachable, stuckAt }: PageSession): Markup | false {
     stuckAt !== undefined && "the API refuses them",
   ];
   const gain = reachable.after_repair - reachable.now;
-  return html`${strip("Now", now.filter(Boolean).join(", "), shape.stretches, "lost", stuckAt !== undefined)}
-    ${gain > 0 && strip("After the repair", `resume loads ${reachable.after_repair}, of which ${gain} come back`, shape.stretches, "regained")}
+  const after =
+    gain > 0
+      ? `resume loads ${reachable.after_repair}, of which ${gain} come back`
+      : hasRepair && stuckAt !== undefined && "what the API refused is mended or taken out";
+  return html`${strip("Now", now.filter(Boolean).join(", "), shape.stretches, "lost", stuckAt === undefined ? "loaded" : "stuck")}
+    ${after && strip("After the repair", after, shape.stretches, gain > 0 ? "regained" : "lost")}
+    ${!hasRepair && html`<p class="faint">harn has no repair for this. Its finding below says what you can do.</p>`}
     <p class="axes ends">${shape.isInOrder ? html`<span>first message</span><span>last message</span>` : html`<span>The bars show how many messages, and not which.</span>`}</p>`;
 }
 
@@ -71,7 +82,7 @@ export function deletions(sessions: PageSession[], createdAt: string): Markup | 
   const soon =
     expiring.length > 0
       ? `The agents will delete ${plural(expiring.length, "transcript")} within a week that the keep does not have:`
-      : "None that lacks a copy is due to be deleted within a week.";
+      : "You will lose none to an agent's clean-up in the next week.";
   return (
     sessions.length > 0 &&
     html`<p>The keep, which is harn's own copy of your sessions, has ${kept} of this project's ${plural(sessions.length, "transcript")}. ${soon}</p>

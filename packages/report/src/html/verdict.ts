@@ -22,6 +22,7 @@ export function verdictOf(report: Report): Markup {
   const problems = all.filter(({ finding }) => isAboveNote(finding));
   const [unchecked] = uncheckedIn(report);
   const expiring = all.filter(({ finding }) => finding.code === "expires_soon");
+  const deleted = all.filter(({ finding }) => finding.code === "only_in_keep").length;
   const equals = problems.filter(({ finding }) => finding.severity === problems[0]?.finding.severity);
   const worst =
     DEAREST_FIRST.map((kind) => equals.find(({ store }) => store.kind === kind)).find(Boolean) ?? problems[0];
@@ -29,6 +30,7 @@ export function verdictOf(report: Report): Markup {
     unchecked !== undefined && html`<p>harn could not check everything. ${sentence(unchecked)}</p>`,
     expiring.length > 0 &&
       html`<p>${plural(expiring.length, "session")} will be deleted within a week, with no copy.</p>`,
+    deleted > 0 && html`<p>${plural(deleted, "deleted session")} can be brought back from the keep.</p>`,
   ];
   if (!worst) {
     const hasStores = report.projects.some(({ stores }) =>
@@ -40,7 +42,7 @@ export function verdictOf(report: Report): Markup {
         : expiring.length > 0
           ? ["warn", "Nothing is damaged, but sessions are about to be deleted"]
           : hasStores
-            ? ["ok", "Nothing is wrong"]
+            ? ["ok", deleted > 0 ? "Nothing is damaged" : "Nothing is wrong"]
             : ["absent", "harn found no records of any agent here"];
     const [command] =
       expiring.length > 0 ? ["harn transcripts keep --all"] : report.projects.flatMap(({ next }) => next);

@@ -1,7 +1,8 @@
 // The keep as doctor sees it. Reads only.
 import fs from "node:fs";
-import { type Checker, type DefectTable, type Finding, plural, sizeInWords } from "@ledger/findings";
+import { type Checker, type DefectTable, type Finding, plural, shellCommand, sizeInWords } from "@ledger/findings";
 import { harnHome } from "@ledger/project";
+import { listTranscripts } from "../list/list.js";
 import { type Kept, keptIn, keptSession, sizeOfKept } from "./kept.js";
 import { keepFolder, pathOfCopy } from "./manifest.js";
 import { isIntact } from "./pack.js";
@@ -23,6 +24,14 @@ const KEEP_DEFECTS = {
     meaning: "The hooks could not keep a session the last time that they tried, as on a full disk.",
     remedy: 'Remove the cause that the finding names, and run "harn transcripts keep --all".',
   },
+  only_in_keep: {
+    severity: "note",
+    fix: "none",
+    cost: "A deleted session cannot be resumed until you bring it back.",
+    meaning: "A session of this project is gone from its agent's folder, and the keep has a copy of it.",
+    remedy:
+      'Run "harn transcripts revive ID" to bring it back, or "harn transcripts forget ID" if you no longer want it.',
+  },
   keep_unchecked: {
     severity: "note",
     fix: "none",
@@ -40,7 +49,7 @@ function findingOf(code: keyof typeof KEEP_DEFECTS, path: string, message: strin
 export const keepChecker: Checker = {
   kind: "keep",
   defects: { "The keep": KEEP_DEFECTS },
-  async check(_, options) {
+  async check(repoRoot, options) {
     const path = harnHome(options) && !options.nested ? keepFolder(options) : undefined;
     const failure = path && readSweepState(options).failure;
     if (!path || !(failure || fs.existsSync(path))) return undefined;
@@ -55,6 +64,11 @@ export const keepChecker: Checker = {
       progress.done += sizeOfKept(kept);
       options.onProgress?.(progress);
     }
+    const deleted = (await listTranscripts({ ...options, repoRoot, states: ["kept"] })).sessions.filter(
+      ({ kept }) => kept,
+    );
+    for (const { session_id: id } of deleted)
+      findings.push(findingOf("only_in_keep", path, "a session was deleted, and the keep has it", id));
     const has = (wanted: string) => findings.some(({ code }) => code === wanted);
     const state = has("keep_damaged") ? "some damaged" : has("keep_unchecked") ? "some unchecked" : "all verified";
     return {
@@ -62,11 +76,13 @@ export const keepChecker: Checker = {
       summary: `${plural(all.length, "session")} of all projects in ${sizeInWords(progress.total)}, ${state}`,
       findings,
       isUnchecked: has("keep_unchecked"),
-      next: has("keep_damaged")
-        ? ["harn transcripts keep --all --verify", "harn explain keep_damaged"]
-        : failure
-          ? ["harn transcripts keep --all"]
-          : [],
+      next: [
+        ...(has("keep_damaged") ? ["harn transcripts keep --all --verify", "harn explain keep_damaged"] : []),
+        ...(failure && !has("keep_damaged") ? ["harn transcripts keep --all"] : []),
+        ...(has("only_in_keep")
+          ? [shellCommand("harn", "transcripts", "list", "--state", "kept", "--repo-root", repoRoot)]
+          : []),
+      ],
     };
   },
 };
