@@ -50,7 +50,7 @@ export function* coordinationBenchmarks({ bench, scratch, harn }: Setting): Gene
   };
   const times = bench.compare({ node: { args: ["-e", "0"] }, ...hooks }, 61);
   for (const name of Object.keys(hooks) as (keyof typeof hooks)[])
-    yield { work: `hook, ${name}`, ours: times[name], base: times.node, against: "node -e 0", target: 1.4 };
+    yield { work: `hook, ${name}`, ours: times[name], base: times.node, against: "node -e 0", target: 1.25 };
 
   const floor = {
     args: [join(import.meta.dirname, "floor.cjs"), ledger],
@@ -66,6 +66,6 @@ export function* coordinationBenchmarks({ bench, scratch, harn }: Setting): Gene
     work: "agents heal, 100,000 events",
     ...bench.compare({ base: floor, ours: heal }, 9),
     against: "floor",
-    target: 2.5,
+    target: 1.5,
   };
 }

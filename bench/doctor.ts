@@ -21,7 +21,7 @@ export function* doctorBenchmarks({ bench, scratch, harn }: Setting): Generator<
   const [small, large] = [join(scratch, "small.html"), join(scratch, "large.html")];
   const one = doctor(1, "--repo-root", rootOf(0));
   const many = bench.compare({ base: one, ours: doctor(PROJECTS, "--recursive", top) }, 5);
-  yield { work: `doctor --recursive, ${PROJECTS} projects`, ...many, against: "one project" };
+  yield { work: `doctor --recursive, ${PROJECTS} projects`, ...many, against: "one project", target: 15 };
 
   const root = join(scratch, "many-findings");
   writeProject(root, 1_000_000);

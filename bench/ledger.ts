@@ -46,8 +46,8 @@ function validRow(index: number): Row {
   };
 }
 
-/** Writes a project whose ledger has `rows` rows of about 800 bytes, every tenth one invalid and repairable. */
-export function writeProject(root: string, rows: number, { invalid = true } = {}): string {
+/** Writes a project whose ledger has `rows` rows of about 800 bytes, some of them invalid and repairable. */
+export function writeProject(root: string, rows: number, { invalidEvery = 10 } = {}): string {
   const folder = join(root, ".orchestrator", "metrics");
   fs.mkdirSync(folder, { recursive: true });
   const path = join(folder, "sessions.jsonl");
@@ -55,7 +55,8 @@ export function writeProject(root: string, rows: number, { invalid = true } = {}
   for (let first = 0; first < rows; first += 1000) {
     let text = "";
     for (let index = first; index < Math.min(rows, first + 1000); index++) {
-      const damage = invalid && index % 10 === 0 ? DEFECTS[(index / 10) % DEFECTS.length] : undefined;
+      const damage =
+        (index + 1) % invalidEvery === 0 ? DEFECTS[Math.floor(index / invalidEvery) % DEFECTS.length] : undefined;
       text += `${JSON.stringify(damage?.(validRow(index)) ?? validRow(index))}\n`;
     }
     fs.writeFileSync(fd, text);

@@ -64,21 +64,12 @@ export function* longTranscriptBenchmarks({ bench, scratch, harn }: Setting): Ge
       },
     };
   };
-  const one = works(1, ["break"]);
-  const many = { "199 breaks": works(199, ["break"]), "1,000 faults": works(1000, ["break", "twin", "lost result"]) };
-  for (const verb of ["check", "repair"] as const) {
-    const others = Object.entries(many).map(([name, work]) => [name, work[verb]]);
-    const times = bench.compare<string>({ base: one[verb], ...Object.fromEntries(others) }, 3, { memory: true });
-    const { base, ...rest } = times;
-    for (const [name, ours] of Object.entries(rest))
-      if (base)
-        yield {
-          work: `transcripts ${verb === "check" ? verb : "repair --apply"}, 100,000 messages in 200 MB, ${name}`,
-          ours,
-          base,
-          against: "one break",
-          target: 2,
-          memoryTarget: MEMORY_TARGET,
-        };
-  }
+  const [one, many] = [works(1, ["break"]), works(1000, ["break", "twin", "lost result"])];
+  const floor = { args: [join(import.meta.dirname, "floor.cjs"), join(scratch, "long-1000.jsonl")] };
+  const file = "100,000 messages in 200 MB, 1,000 faults";
+  const limits = { memoryTarget: MEMORY_TARGET };
+  const checks = bench.compare({ base: one.check, ours: many.check }, 3, { memory: true });
+  yield { work: `transcripts check, ${file}`, ...checks, against: "one fault", target: 2, ...limits };
+  const repairs = bench.compare({ base: floor, ours: many.repair }, 3, { memory: true });
+  yield { work: `transcripts repair --apply, ${file}`, ...repairs, against: "floor", target: 3, ...limits };
 }

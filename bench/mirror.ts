@@ -7,7 +7,7 @@ import type { Result, Setting, Work } from "./measure.js";
 const NOTES = 10_000;
 
 export function* mirrorBenchmarks({ bench, scratch, harn, peer }: Setting): Generator<Result> {
-  const source = writeProject(join(scratch, "mirrored"), NOTES, { invalid: false });
+  const source = writeProject(join(scratch, "mirrored"), NOTES, { invalidEvery: Infinity });
   let vaults = 0;
   const mirror = (command: string[], action: string, vault: string): Work => ({
     args: [...command, "--vault-dir", vault, "--source", source, "--kind", "session", "--vault-name", "bench"],
@@ -29,7 +29,7 @@ export function* mirrorBenchmarks({ bench, scratch, harn, peer }: Setting): Gene
       work: `mirror, 10,000 notes, ${run} run`,
       ...bench.compare({ base, ours }, 5),
       against: "peer",
-      target: 0.5,
+      target: 0.4,
     };
   }
 }

@@ -3,12 +3,13 @@ import { dirname, join } from "node:path";
 import { writeProject } from "./ledger.js";
 import { hasValues, type Result, type Setting, type Work } from "./measure.js";
 
-function project({ scratch, harn, peer }: Setting, rows: number) {
-  const root = join(scratch, `project-${rows}`);
-  const ledger = writeProject(root, rows);
+function project({ scratch, harn, peer }: Setting, rows: number, invalidEvery = 10) {
+  const root = join(scratch, `project-${rows}-${invalidEvery}`);
+  const ledger = writeProject(root, rows, { invalidEvery });
+  const invalid = rows / invalidEvery;
   const ours = (...args: string[]) => [harn, "sessions", ...args, "--repo-root", root];
   const theirs = (script: string) => [join(peer, script), "--json", "--repo-root", root];
-  const repaired = hasValues({ total: rows, repaired: rows / 10, ok: true });
+  const repaired = hasValues({ total: rows, repaired: invalid, ok: true });
   const pristine = join(root, "pristine.jsonl");
   fs.linkSync(ledger, pristine);
   const putBack = () => {
@@ -19,32 +20,36 @@ function project({ scratch, harn, peer }: Setting, rows: number) {
     fs.fsyncSync(fd);
     fs.closeSync(fd);
   };
-  return {
+  const works = {
     floor: { args: [join(import.meta.dirname, "floor.cjs"), ledger], isRight: hasValues({ total: rows }) },
     check: { args: ours("check", "--json"), isRight: hasValues({ total: rows, exitCode: 1 }) },
-    checkText: { args: ours("check"), isRight: (text) => text.includes(`${rows / 10} invalid`) },
+    checkText: { args: ours("check"), isRight: (text) => text.includes(`${invalid} invalid`) },
     preview: { args: ours("repair", "--json"), isRight: repaired },
-    previewText: { args: ours("repair"), isRight: (text) => text.includes(`${rows / 10} records to repair`) },
+    previewText: { args: ours("repair"), isRight: (text) => text.includes(`${invalid} records to repair`) },
     apply: { args: ours("repair", "--apply", "--json"), isRight: repaired, prepare: putBack },
     peerCheck: { args: theirs("check-sessions-integrity.mjs"), isRight: hasValues({ total: rows, exitCode: 1 }) },
     peerPreview: { args: theirs("repair-invalid-sessions.mjs"), isRight: hasValues({ total: rows }) },
   } satisfies Record<string, Work>;
+  return { root, ...works };
 }
 
 export function* sessionBenchmarks(setting: Setting): Generator<Result> {
   const { bench } = setting;
   const small = project(setting, 200);
   const startUp = bench.compare({ node: { args: ["-e", "0"] }, ours: small.check, peer: small.peerCheck }, 41);
-  yield { work: "check, 200 rows", ...startUp, against: "node -e 0", base: startUp.node, target: 2 };
+  yield { work: "check, 200 rows", ...startUp, against: "node -e 0", base: startUp.node, target: 1.4 };
 
   const medium = project(setting, 100_000);
-  const { apply: _later, ...reading } = medium;
+  const { apply: _later, root: _root, ...reading } = medium;
   const times = bench.compare(reading, 9);
   const floor = { against: "floor", base: times.floor };
-  yield { work: "check --json, 100,000 rows", ours: times.check, ...floor, target: 1.4, peer: times.peerCheck };
-  yield { work: "check, 100,000 rows", ours: times.checkText, ...floor, target: 1.4 };
-  yield { work: "repair --json, 100,000 rows", ours: times.preview, ...floor, target: 1.7, peer: times.peerPreview };
-  yield { work: "repair, 100,000 rows", ours: times.previewText, ...floor, target: 1.7 };
+  yield { work: "check --json, 100,000 rows", ours: times.check, ...floor, target: 0.9, peer: times.peerCheck };
+  yield { work: "check, 100,000 rows", ours: times.checkText, ...floor, target: 0.9 };
+  yield { work: "repair --json, 100,000 rows", ours: times.preview, ...floor, target: 1, peer: times.peerPreview };
+  yield { work: "repair, 100,000 rows", ours: times.previewText, ...floor, target: 1 };
+  const applying = bench.compare({ base: medium.floor, ours: medium.apply }, 5);
+  yield { work: "repair --apply --json, 100,000 rows", ...applying, against: "floor", target: 2.5 };
+  medium.apply.prepare();
 
   const large = project(setting, 1_000_000);
   const peers = bench.compare({ check: large.peerCheck, preview: large.peerPreview }, 1);
@@ -60,8 +65,16 @@ export function* sessionBenchmarks(setting: Setting): Generator<Result> {
       ...pair,
       against: "100,000 rows",
       target: 11,
-      memoryTarget: 256,
+      memoryTarget: 160,
       peer,
     };
   }
+  fs.rmSync(large.root, { recursive: true });
+
+  const ruined = project(setting, 1_000_000, 1);
+  for (const [step, command] of steps) {
+    const pair = bench.compare({ base: ruined.floor, ours: ruined[step] }, 1, { memory: true });
+    yield { work: `${command} --json, 1,000,000 rows, all invalid`, ...pair, against: "floor", memoryTarget: 160 };
+  }
+  fs.rmSync(ruined.root, { recursive: true });
 }

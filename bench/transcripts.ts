@@ -32,7 +32,7 @@ export function* transcriptBenchmarks({ bench, scratch, harn }: Setting): Genera
     work: `transcripts check, 300 MB in ${paths.length} files`,
     ...times,
     against: "floor",
-    target: 1,
-    memoryTarget: 512,
+    target: 0.6,
+    memoryTarget: 256,
   };
 }
