@@ -77,6 +77,9 @@ importers:
       '@ledger/harn-cli':
         specifier: workspace:^
         version: link:../../packages/harn-cli
+      '@ledger/repair-engine':
+        specifier: workspace:^
+        version: link:../../packages/repair-engine
       yaml:
         specifier: 'catalog:'
         version: 2.9.1

@@ -36,6 +36,10 @@ export function* coordinationBenchmarks({ bench, scratch, harn }: Setting): Gene
   execFileSync("git", ["init", "-q", root]);
   const { ledger, rows, sessionId } = writeLedger(root);
 
+  // The first hook seals the ledger into a compressed segment.
+  const unrotated = join(scratch, "unrotated.ndjson");
+  fs.copyFileSync(ledger, unrotated);
+
   const hook = (tool_name: string, tool_input: object, isDenied = false): Work => ({
     args: [join(dirname(harn), "harn-hook.cjs"), "claude-code"],
     input: JSON.stringify({ session_id: sessionId, cwd: root, hook_event_name: "PreToolUse", tool_name, tool_input }),
@@ -53,7 +57,7 @@ export function* coordinationBenchmarks({ bench, scratch, harn }: Setting): Gene
     yield { work: `hook, ${name}`, ours: times[name], base: times.node, against: "node -e 0", target: 1.25 };
 
   const floor = {
-    args: [join(import.meta.dirname, "floor.cjs"), ledger],
+    args: [join(import.meta.dirname, "floor.cjs"), unrotated],
     isRight: (stdout: string) => JSON.parse(stdout).total >= rows,
   };
   const heal = {

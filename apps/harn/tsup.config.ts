@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { basename } from "node:path";
+import nodePath, { basename } from "node:path";
 import { defineConfig } from "tsup";
 
 // Minified CommonJS starts faster than any other form, and needs nothing installed beside it.
@@ -10,6 +10,7 @@ export default defineConfig({
     check: "src/check.ts",
     keep: "src/keep.ts",
     hook: "src/hook.ts",
+    banner: "src/banner.ts",
     yaml: "src/yaml.ts",
     prompts: "src/prompts.ts",
     "sql-wasm-inline": "../../packages/transcripts/node_modules/sql.js/dist/sql-wasm-inline.js",
@@ -29,7 +30,7 @@ export default defineConfig({
   metafile: true,
   outExtension: () => ({ js: ".js" }),
   onSuccess: async () => fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n'),
-  define: { "import.meta.url": "bundleUrl" },
+  define: { "import.meta.url": "bundle.url" },
   inject: ["src/bundle-url.ts"],
   esbuildOptions(options) {
     // A bundle that `load` runs has `require`, but no `import()`.
@@ -51,10 +52,25 @@ export default defineConfig({
       },
     },
     {
+      // Each module that imports it would call `require` anew.
+      name: "one-path",
+      setup(build) {
+        build.onResolve({ filter: /^(node:)?path$/ }, () => ({ path: "path", namespace: "one-path" }));
+        build.onLoad({ filter: /./, namespace: "one-path" }, () => ({
+          contents: `const path = process.getBuiltinModule("node:path");
+            export default path;
+            export const { ${Object.keys(nodePath).filter((name) => !name.startsWith("_"))} } = path;`,
+        }));
+      },
+    },
+    {
       name: "rare-libraries-in-files-of-their-own",
       setup(build) {
         build.onResolve({ filter: /^(yaml|@clack\/prompts|@hpcc-js\/wasm-zstd|sql\.js\/.*)$/ }, ({ kind, path }) =>
           kind === "dynamic-import" ? { path: `./${basename(path, ".js")}.js`, external: true } : undefined,
+        );
+        build.onResolve({ filter: /^@ledger\/repair-engine$/ }, ({ kind }) =>
+          kind === "dynamic-import" ? { path: "./banner.js", external: true } : undefined,
         );
         // Masking is synchronous, so this one is required when its rules are first asked for.
         build.onResolve({ filter: /^@secretlint\// }, () => ({ path: "secretlint", namespace: "on-first-use" }));

@@ -1,2 +1,6 @@
 #!/usr/bin/env node
-require("../dist/load.js").load("hook").start();
+// All its output is written by now, and Node's orderly shutdown would only keep the agent waiting.
+require("../dist/load.js")
+  .load("hook")
+  .start()
+  .then(() => process.exit());

@@ -1,2 +1,6 @@
-/** Stands in for `import.meta.url` in a CommonJS bundle. */
-export const bundleUrl: URL = /* @__PURE__ */ (() => process.getBuiltinModule("node:url").pathToFileURL(__filename))();
+/** Stands in for `import.meta` in a CommonJS bundle. Most runs never ask for the URL. */
+export const bundle = {
+  get url(): URL {
+    return process.getBuiltinModule("node:url").pathToFileURL(__filename);
+  },
+};

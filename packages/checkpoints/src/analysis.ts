@@ -141,7 +141,7 @@ export async function openRepository({ cwd, repoRoot, env }: Options): Promise<R
   const path = resolve(cwd, repoRoot ?? ".");
   requireDirectory(path);
   const repository = new Repository(path, env);
-  const checks = [repository.run(["rev-parse", "--git-dir"]), repository.requireRecentGit()];
+  const checks = [repository.isShallow(), repository.requireRecentGit()];
   await Promise.all(checks).catch((error: Error) => {
     throw /not a git repository/i.test(error.message)
       ? new HarnError("not_found", `${path} is not in a git repository`)

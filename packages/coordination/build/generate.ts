@@ -1,6 +1,6 @@
 // Writes generated/: ajv validators for the zod schemas, since loading zod would cost a hook more than it may take.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { Ajv2020 } from "ajv/dist/2020.js";
+import { Ajv } from "ajv";
 import standalone from "ajv/dist/standalone/index.js";
 import { z } from "zod";
 import { harneryRowSchema, headSchema, payloadSchemas, rowSchema, spoolEntrySchema } from "../src/zod.js";
@@ -13,9 +13,13 @@ const schemas = {
   isHead: headSchema,
   ...Object.fromEntries(payloads.map(([, schema], index) => [`payload${index}`, schema])),
 };
-const ajv = new Ajv2020({ allowUnionTypes: true, messages: false, code: { source: true, esm: true } });
-for (const [name, schema] of Object.entries(schemas)) ajv.addSchema(z.toJSONSchema(schema), name);
-const code = standalone.default(ajv, Object.fromEntries(Object.keys(schemas).map((name) => [name, name])));
+const ajv = new Ajv({ allowUnionTypes: true, messages: false, code: { source: true, esm: true } });
+for (const [name, schema] of Object.entries(schemas))
+  ajv.addSchema(z.toJSONSchema(schema, { target: "draft-7" }), name);
+// Only yes or no is asked, and the details of errors would be most of what a hook has to load.
+const code = standalone
+  .default(ajv, Object.fromEntries(Object.keys(schemas).map((name) => [name, name])))
+  .replace(/\{instancePath:[^{}]*,params:\{[^{}]*\}\}/g, "0");
 if (code.includes("require(")) throw new Error("the validators would need ajv at run time");
 
 mkdirSync("generated", { recursive: true });

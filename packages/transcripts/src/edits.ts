@@ -18,13 +18,13 @@ import type { Code } from "./defects.js";
 import type { Offsets, Outcome, Place, Rework } from "./inspector.js";
 import { requireOffsetsKept } from "./offsets.js";
 import type { Reading } from "./reading.js";
-import { planningRules } from "./rules.js";
+import { NO_RULES } from "./rules.js";
 
 export type Change = Pick<ChangeDetail, "line" | "codes" | "fields" | "salvage">;
 
 export interface Decision {
   path: string;
-  reading: Pick<Reading, "format" | "hasBom" | "endsInNewline" | "blindSpot">;
+  reading: Pick<Reading, "format" | "damage" | "hasBom" | "endsInNewline" | "blindSpot">;
   /** Of the content that it was made on. */
   sha256: string;
   problems: FileProblem<Code>[];
@@ -70,8 +70,10 @@ export function planEdits(decision: Decision, options: PlanOptions): Promise<Edi
     changes.push({ line, codes, fields: [...fields, ...wholeLines].map(abridged), salvage });
   };
   return withContent(path, async (file) => {
-    const plan = await planFor(file, planningRules(problems), {
+    const lines = new Set([...reading.damage, ...problems.flatMap(({ row }) => row ?? [])].map(({ line }) => line));
+    const plan = await planFor(file, NO_RULES, {
       ...options,
+      decided: { problems, lines },
       salvage: true,
       inPlace: offsets,
       onChange,

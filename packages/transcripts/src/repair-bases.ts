@@ -10,7 +10,7 @@ import {
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { applyEdits, type Decision, type Edits, planEdits, shareOf } from "./edits.js";
 import type { Outcome } from "./inspector.js";
-import { planningRules } from "./rules.js";
+import { NO_RULES } from "./rules.js";
 import { onBehalfOf } from "./summaries.js";
 
 interface BaseFile extends Pick<Decision, "path" | "reading" | "sha256"> {
@@ -49,7 +49,7 @@ export async function applyBases(
   const note = { ...options.note, created: [], summary: onBehalfOf(fork) + (freed ? `, ${freed}` : "") };
   let result: ApplyResult | undefined;
   for (const { path, edits } of bases) {
-    const apply = (locked: LockedFile) => applyEdits(locked, edits, planningRules([]), { ...options, note });
+    const apply = (locked: LockedFile) => applyEdits(locked, edits, NO_RULES, { ...options, note });
     if (result?.ok !== false) result = await withRepairLock(path, options, apply);
   }
   return result;

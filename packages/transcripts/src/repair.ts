@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { codesOf, type Finding, HarnError, isAboveNote, type Outcome, plural, type Step } from "@ledger/findings";
-import { Fingerprinter, type LockedFile, type LockOptions } from "@ledger/jsonl";
+import { Fingerprinter, fingerprintOf, type LockedFile, type LockOptions, sizeOf } from "@ledger/jsonl";
 import { newRunId, outcomeOf, requireBasis, stepOf, withRepairLock } from "@ledger/repair-engine";
 import { actionOf } from "./actions.js";
 import { settingFor, type TranscriptOptions } from "./check.js";
@@ -51,6 +51,9 @@ export interface TranscriptRepair {
   outcomes: Outcome[];
 }
 
+type Decided = Awaited<ReturnType<typeof decide>>;
+type FileOptions = TranscriptRepairOptions & { known: Decided | undefined };
+
 /** What became of one file, and the details that only this store has. */
 type Result = Outcome & Partial<Pick<FileRepair, "changes" | "remaining" | "gone" | "saved_branch" | "reachable">>;
 
@@ -68,12 +71,15 @@ export async function repairTranscripts(options: TranscriptRepairOptions): Promi
   const setting = settingFor(options, repoRoot);
 
   const repair: TranscriptRepair = { mode: apply ? "apply" : "dry-run", files: [], outcomes: [] };
-  for (const report of await checkAll(paths, setting, options.onProgress)) {
+  const [only] = paths.length === 1 && optIn.length === 0 ? paths : [];
+  // A long transcript takes seconds to read, so its check and its repair share one reading.
+  const known = only ? await decide(only, setting, []).catch(() => undefined) : undefined;
+  for (const report of known ? [known.report] : await checkAll(paths, setting, options.onProgress)) {
     const { path, agent, session_id, judged_for, reachable, findings } = report;
     const blindSpot = findings.find(({ code }) => code === "transcript_unchecked")?.message;
     const place = { store: "transcripts", root: repoRoot ?? options.cwd, target: path };
     const idle = { ...stepOf(place, { changes: [], rejected: [], remaining: findings }), blockedBy: blindSpot };
-    const inRun = { ...options, run, repoRoot: repoRoot ?? options.repoRoot };
+    const inRun = { ...options, run, repoRoot: repoRoot ?? options.repoRoot, known };
     const { status, step, reason, backup, ...details } = await resultFor(report, idle, setting, inRun);
     const untouched = { reachable, changes: [], remaining: findings.filter(isAboveNote), gone: [], saved_branch: null };
     const action = blindSpot ? "unchecked" : actionOf(status, "would-repair", "repaired");
@@ -88,7 +94,7 @@ async function resultFor(
   { path, findings }: TranscriptReport,
   idle: Step,
   setting: FileSetting,
-  options: TranscriptRepairOptions,
+  options: FileOptions,
 ): Promise<Result> {
   const { optIn: asked = [], apply } = options;
   // A rewind is only a note, and `all` must not take the user back to a branch that they left on purpose.
@@ -132,16 +138,23 @@ async function decide(path: string, setting: FileSetting, optIn: readonly string
   };
 }
 
+/** Another repair may have held the lock meanwhile. */
+async function stillHolds({ size: length, sha256, bases }: Decided, file: LockedFile): Promise<boolean> {
+  return bases.length === 0 && sizeOf(file) === length && (await fingerprintOf(file, length)).sha256 === sha256;
+}
+
 /** A preview, unless the file is `locked`. */
 async function repairFile(
   idle: Step,
   setting: FileSetting,
-  options: TranscriptRepairOptions,
+  options: FileOptions,
   locked?: LockedFile,
 ): Promise<Result> {
   const { target: path, store, root } = idle;
   const { optIn = [], signal, onProgress, now } = options;
-  const { report, outcome, diagnosis, client, writer: ownWriter, ...reading } = await decide(path, setting, optIn);
+  const { known } = options;
+  const decision = known && (!locked || (await stillHolds(known, locked))) ? known : await decide(path, setting, optIn);
+  const { report, outcome, diagnosis, client, writer: ownWriter, ...reading } = decision;
   const { copy, reachable } = outcome;
   const wanted = report.findings.filter((finding) => isWanted(finding, optIn));
   const remaining = report.findings.filter((finding) => isAboveNote(finding) && !isWanted(finding, optIn));

@@ -1,4 +1,4 @@
-import { defineRules, type FileProblem, type FileRule, type RuleSet } from "@ledger/repair-engine";
+import { defineRules, type FileRule, type RuleSet } from "@ledger/repair-engine";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { formatOf } from "./formats.js";
 import type { Circumstances, Inspector, Issue } from "./inspector.js";
@@ -8,10 +8,8 @@ function rulesWith(checkFile: () => FileRule<Code>): RuleSet<Code> {
   return defineRules({ name: "transcript", defects: TRANSCRIPT_DEFECTS, liveWriter: "refuse", isRecord, checkFile });
 }
 
-/** Has the engine turn edits that are already decided into bytes. */
-export function planningRules(problems: FileProblem<Code>[]): RuleSet<Code> {
-  return rulesWith(() => ({ visit() {}, finish: () => problems }));
-}
+/** For edits that are already decided. They find only unreadable lines. */
+export const NO_RULES: RuleSet<Code> = /* @__PURE__ */ rulesWith(() => ({ visit() {}, finish: () => [] }));
 
 /** Reads the repaired file afresh. Resume must send each message that was promised. */
 export function verifyingRules(

@@ -66,7 +66,7 @@ export function blame(what: string, options: Options): Promise<Blame> {
     const credits = await creditsFor(analysis, commits);
     const masker = new Masker(options.env);
     const [blamed, all] = [[] as BlamedCommit[], [] as Found[]];
-    const isCut = shares.size > 0 && (await analysis.repository.ask("rev-parse", "--is-shallow-repository")) === "true";
+    const isCut = shares.size > 0 && (await analysis.repository.isShallow());
     for (const credit of credits) {
       const { commit, source, parts, gaps } = isCut && !credit.commit.parent ? { ...credit, ...AT_THE_CUT } : credit;
       const share = shares.get(commit.oid);

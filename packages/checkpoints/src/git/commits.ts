@@ -74,8 +74,7 @@ export async function readChanges(
   repository: Repository,
   commits: Commit[],
 ): Promise<Map<Commit, Map<string, FileChange>>> {
-  const isShallow =
-    commits.some(({ parent }) => !parent) && (await repository.ask("rev-parse", "--is-shallow-repository")) === "true";
+  const isShallow = commits.some(({ parent }) => !parent) && (await repository.isShallow());
   const known = new Map(commits.filter(({ parent }) => parent || !isShallow).map((commit) => [commit.oid, commit]));
   const input = lines([...known.values()].map(({ oid, parent = "" }) => `${oid} ${parent}`.trim()));
   const args = ["diff-tree", "--stdin", "-r", "-z", "--root", "--always", "--no-renames", "--no-abbrev"];

@@ -4,6 +4,9 @@ import { type Context, gitEnvironment } from "@ledger/project";
 /** A partial clone would otherwise go to the network for what it lacks. */
 const OFFLINE = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none", GIT_TERMINAL_PROMPT: "0" };
 
+/** By PATH. Starting git is most of what a small project costs, and a run may check hundreds. */
+const versions = new Map<string | undefined, Promise<string | undefined>>();
+
 export interface TreeEntry {
   mode: string;
   oid: string;
@@ -18,6 +21,7 @@ interface RunOptions {
 /** Git's plumbing in one repository, bare or not. It never fetches, and never touches a work tree. */
 export class Repository {
   private readonly env: Context["env"];
+  private shallow: Promise<boolean> | undefined;
 
   constructor(
     readonly path: string,
@@ -49,9 +53,16 @@ export class Repository {
     throw new HarnError("io_error", `git ${verb} failed in ${this.path}: ${reason}`);
   }
 
+  /** Fails outside a repository. */
+  isShallow(): Promise<boolean> {
+    this.shallow ??= this.run(["rev-parse", "--is-shallow-repository"]).then((answer) => answer.trim() === "true");
+    return this.shallow;
+  }
+
   /** Older ones lack `rev-list --no-commit-header`. */
   async requireRecentGit(): Promise<void> {
-    const [, major, minor] = /(\d+)\.(\d+)/.exec((await this.ask("version")) ?? "") ?? [];
+    if (!versions.has(this.env.PATH)) versions.set(this.env.PATH, this.ask("version"));
+    const [, major, minor] = /(\d+)\.(\d+)/.exec((await versions.get(this.env.PATH)) ?? "") ?? [];
     if (major && Number(major) * 1000 + Number(minor) < 2033)
       throw new HarnError(
         "io_error",

@@ -15,8 +15,8 @@ export interface PastRepair {
 }
 
 /** The repairs that the stores' commits tell of, newest first. */
-export async function repairsIn(repository: Repository): Promise<PastRepair[]> {
-  const all = await findStoreRefs(repository);
+export async function repairsIn(repository: Repository, known?: StoreRef[]): Promise<PastRepair[]> {
+  const all = known ?? (await findStoreRefs(repository));
   const refs = all.filter((ref) => all.find(({ localName }) => localName === ref.localName) === ref);
   const format = "--format=%H %S %(trailers:only,separator=%x20)%x09%s";
   const args = ["log", "--stdin", "--no-show-signature", "--grep=^Harn-Re", format];

@@ -10,7 +10,7 @@ export async function cameUndone({ repository, refs }: Analysis, checkpoints: Ch
     new Set(links.map(({ sessionId }) => sessionId)).size < links.length;
   const suspects = new Map(checkpoints.filter(isSuspect).map((checkpoint) => [checkpoint.id, checkpoint]));
   const undone: Checkpoint[] = [];
-  for (const repair of suspects.size > 0 && refs.length > 0 ? await repairsIn(repository) : []) {
+  for (const repair of suspects.size > 0 && refs.length > 0 ? await repairsIn(repository, refs) : []) {
     for (const [ref, commit] of repair.undone ? [] : repair.commits) {
       const body = await repository.run(["log", "-1", "--no-show-signature", "--format=%b", commit]);
       const named = [...suspects.values()].filter(

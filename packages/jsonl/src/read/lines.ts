@@ -9,6 +9,8 @@ export interface LineOptions extends ReadControl {
   onChunk?: (chunk: Buffer) => void;
   /** Valid UTF-8 may come as one character for each byte. That keeps JSON's structure, and parses much faster. */
   asLatin1?: boolean;
+  /** No other line is decoded or visited. */
+  only?: ReadonlySet<number> | undefined;
   /** Names the only lines of a chunk that need a visit. `nextLine` is the first that it would cover. */
   screened?: (offset: number, length: number, nextLine: number) => ScreenedChunk | undefined;
 }
@@ -28,6 +30,7 @@ export async function forEachLine(
 
   // A line that crosses chunks is read again whole, so an endless one costs no memory.
   const visitFromFile = (end: number) => {
+    if (options.only && !options.only.has(line + 1)) return void line++;
     const tooLong = end - lineStart > MAX_LINE_BYTES;
     visit(tooLong ? null : decode(readSpan(file, { start: lineStart, end }), options.asLatin1), ++line, lineStart, end);
   };
@@ -40,6 +43,13 @@ export async function forEachLine(
     visitFromFile(offset + from - 1);
     lineStart = offset + to;
 
+    if (options.only) {
+      for (let start = from, end = 0; start < to; start = end + 1) {
+        end = chunk.indexOf(LF, start);
+        if (options.only.has(++line)) visit(decode(chunk.subarray(start, end)), line, offset + start, offset + end);
+      }
+      return;
+    }
     const verdict = options.screened?.(offset, chunk.length, line + 1);
     if (!verdict) {
       splitLines(

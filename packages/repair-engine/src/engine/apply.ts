@@ -6,6 +6,7 @@ import {
   type OpenFile,
   type ReceiptNote,
   type RewriteResult,
+  type ScreenOptions,
 } from "@ledger/jsonl";
 import { inspect, type RunOptions } from "./check.js";
 import { liveWriterOf } from "./findings.js";
@@ -51,6 +52,7 @@ export async function applyLocked(
   plan: PackedPlan,
   rules: RuleSet,
   { signal, onProgress, now, note, view }: ApplyOptions,
+  screen?: ScreenOptions,
 ): Promise<ApplyResult> {
   const keyOf = (line: number | undefined, code: string) => `${line} ${code}`;
   const predicted = new Set(plan.remaining.map(({ lineAfter, code }) => keyOf(lineAfter, code)));
@@ -68,7 +70,8 @@ export async function applyLocked(
     // Only the planned bytes, so that a bad row from a live writer cannot cause a rollback.
     async verify(written, size, control) {
       const seen = view?.(written, size) ?? written;
-      const { rows, findings } = await inspect(seen, rules, { ...control, size: seen.content?.length ?? size });
+      const scan = { ...control, size: seen.content?.length ?? size };
+      const { rows, findings } = await inspect(seen, rules, scan, { screen });
       const unexpected = findings.filter(
         ({ severity, line, code }) => severity !== "note" && !predicted.has(keyOf(line, code)),
       );

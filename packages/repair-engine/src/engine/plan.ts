@@ -29,6 +29,11 @@ export interface PlanOptions extends RunOptions {
   optIn?: readonly string[];
   /** Keeps every record where it starts, and the file at its length: what goes is replaced by spaces. */
   inPlace?: InPlace | undefined;
+  /**
+   * What an earlier reading of the same bytes found, in place of `checkFile`. Only `lines` are read again, so they must
+   * hold every problem and every damaged line, and the plan's counts cover only them.
+   */
+  decided?: { problems: FileProblem[]; lines: ReadonlySet<number> };
   /** Receives each change with its before and after, in file order. */
   onChange?: (change: ChangeDetail) => void;
 }
@@ -93,7 +98,8 @@ export async function draftPlan(
   const scan = { ...controlFor("read", options), size: await settledSize(file), isRecord: rules.isRecord };
   const builder = new PlanBuilder(rules, { path: file.path, size: scan.size }, options.onChange, options.inPlace);
 
-  const wholeFile = await runFileRule(file, policy, options, scan);
+  const { decided } = options;
+  const wholeFile = decided ? { ...decided, fingerprint: undefined } : await runFileRule(file, policy, options, scan);
   const problemsAt = new Map<number, FileProblem[]>();
   for (const problem of wholeFile?.problems ?? []) {
     const { row } = problem;
@@ -118,8 +124,13 @@ export async function draftPlan(
       else builder.leaveDamage(damage);
     },
   };
-  const { rows, unreadableLines } = await scanRows(file, visitor, { ...scan, onChunk, screen: watcher?.screen });
-  if (rows === 0) builder.refuseToEmptyBinaryFile();
+  const { rows, unreadableLines } = await scanRows(file, visitor, {
+    ...scan,
+    onChunk,
+    only: decided?.lines,
+    screen: watcher?.screen,
+  });
+  if (rows === 0 && !decided) builder.refuseToEmptyBinaryFile();
   const { changes, remaining, edits, rejected } = builder;
   return { rows, unreadableLines, changes, remaining, edits, rejected, firstPass: wholeFile?.fingerprint };
 }

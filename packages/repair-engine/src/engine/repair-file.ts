@@ -46,8 +46,10 @@ export async function repairFile(place: StepPlace, rules: RuleSet, options: File
     if (options.basis !== undefined && plan.changes.length === 0)
       return { plan, stranded: [], applied: null, outcome: idle };
     await requireBasis(file, options.basis);
+    // The watcher has seen these rows already.
+    const screen = watcher?.screen && { worker: watcher.screen.worker };
     const note = { run: options.run, summary: step.summary };
-    const applied = await applyLocked(file, plan, rules, { ...options, note });
+    const applied = await applyLocked(file, plan, rules, { ...options, note }, screen);
     return { plan, stranded: [], applied, outcome: outcomeOf(step, applied) };
   });
 }

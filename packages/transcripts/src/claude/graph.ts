@@ -47,7 +47,7 @@ export class Graph {
   }
 
   parentUuidOf(node: Node): string | null {
-    return this.moved.get(node) ?? node.parent;
+    return (this.moved.size > 0 ? this.moved.get(node) : undefined) ?? node.parent;
   }
 
   parentOf(node: Node): Node | undefined {
