@@ -41,8 +41,8 @@ function startRegistry(port: number) {
   run(scratch, ["npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", VERDACCIO], userEnv);
   const packages = { "@ledger/*": { access: "$all", publish: "$all" } };
   const config = { storage: "storage", listen: `127.0.0.1:${port}`, max_body_size: "50mb", uplinks: {}, packages };
-  fs.writeFileSync(join(folder, "config.json"), JSON.stringify({ ...config, web: { enable: false } }));
-  return spawn(join(folder, "node_modules/.bin/verdaccio"), ["--config", "config.json"], {
+  fs.writeFileSync(join(folder, "config.yaml"), JSON.stringify({ ...config, web: { enable: false } }));
+  return spawn(join(folder, "node_modules/.bin/verdaccio"), ["--config", "config.yaml"], {
     cwd: folder,
     env: { PATH: userEnv.PATH, HOME: folder },
     stdio: ["ignore", "ignore", "inherit"],
