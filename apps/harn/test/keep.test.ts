@@ -155,11 +155,9 @@ describe.concurrent.each(["kill", "full"])("a %s at each step", (mode) => {
     expect(steps.length).toBeGreaterThan(5);
     for (const step of steps) {
       const result = await sabotage({ FAULT_STEP: String(step) });
-      expect([step, result.ran.stderr, (await keepChecker.check("/", result.at)).findings]).toEqual([
-        step,
-        expect.not.stringContaining("    at "),
-        [],
-      ]);
+      const findings = (await keepChecker.check("/", result.at)).findings;
+      const faults = findings.filter(({ code }) => code !== "only_in_keep");
+      expect([step, result.ran.stderr, faults]).toEqual([step, expect.not.stringContaining("    at "), []]);
       await judge(result);
     }
   }

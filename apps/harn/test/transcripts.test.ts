@@ -102,7 +102,9 @@ test("explain names the sessions that ended on an error, and a repair only where
   const place = (name, text) => write(join(env.CLAUDE_CONFIG_DIR, `projects/p/${name}.jsonl`), text);
   const sample = (name) => read(join(FIXTURES, `reports/claude-${name}.jsonl`));
   const pasted = "At least one of the image dimensions exceed max allowed size: 8000 pixels";
-  expect((await harn(["explain", pasted], { env })).stdout).toMatch(/No session on this machine ended on it.\n$/);
+  expect((await harn(["explain", pasted], { env })).stdout).toMatch(
+    /No session on this machine ended on it.\s+To look for it:\s+harn transcripts check --all\n$/,
+  );
 
   const found = place("found", sample("image-8000px-in-result"));
   const unknown = place(
