@@ -156,3 +156,26 @@ test("leaving a tool's output unparsed changes no message, whatever the output h
     { numRuns: 2000 },
   );
 });
+
+test.each([
+  ["legacy", (changes, success) => ({ type: "patch_apply_end", call_id: "c", changes, success })],
+  [
+    "paginated",
+    (changes, success) => ({
+      type: "item_completed",
+      item: { type: "FileChange", id: "c", changes, status: success ? "completed" : "failed" },
+    }),
+  ],
+])("a patch that Codex applied from its shell is an edit in a %s rollout", (mode, eventOf) => {
+  const changes = { "/a": { type: "add", content: "new\n" }, "/b": { type: "update", unified_diff: "@@\n-old\n+new" } };
+  const events = [true, false].map((success) => codex("event_msg", eventOf(changes, success)));
+  const resultOf = (event) => read(jsonl([codex("session_meta", { id: "1", history_mode: mode }), event])).messages[0];
+  const edits = [
+    { path: "/a", written: "new\n" },
+    { path: "/b", written: "new" },
+  ];
+  expect(events.map(resultOf)).toMatchObject([
+    { kind: "result", callId: "c", failed: false, call: { edits } },
+    { kind: "result", callId: "c", failed: true },
+  ]);
+});

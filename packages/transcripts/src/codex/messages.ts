@@ -26,9 +26,11 @@ export function codexReader(): RecordReader {
     if (forkedAt !== undefined && payload.type === "task_started" && ageOf(payload.turn_id) >= forkedAt)
       forkedAt = undefined;
     if (forkedAt !== undefined) return [];
-    // A paginated rollout has this in place of the `user_message` event.
+    // A paginated rollout has these in place of the `user_message` and `patch_apply_end` events.
     const shown = fieldsOf(isPaginated && payload.type === "item_completed" && payload.item);
     if (shown.type === "UserMessage") return [{ kind: "prompt", time: timestamp, text: textOf(shown.content) }];
+    if (shown.type === "FileChange")
+      return [patchDraft(shown.id, shown.changes, shown.status !== "completed", timestamp)];
     if (type === "event_msg") return eventDrafts(payload, timestamp);
     return type === "response_item" ? itemDrafts(payload, timestamp) : [];
   };
@@ -37,14 +39,17 @@ export function codexReader(): RecordReader {
 // Prompts come from here, because the model's own user messages also carry injected context.
 function eventDrafts({ type, message, call_id, success, changes }: JsonObject, time: unknown): Draft[] {
   if (type === "user_message") return [{ kind: "prompt", time, text: stringOf(message) ?? "" }];
-  if (type !== "patch_apply_end") return [];
-  // It also reports the patches that a script applied, which have no call of their own.
+  return type === "patch_apply_end" ? [patchDraft(call_id, changes, success === false, time)] : [];
+}
+
+/** Codex also reports the patches that a shell command or a script applied, which have no call of their own. */
+function patchDraft(callId: unknown, changes: unknown, failed: boolean, time: unknown): Draft {
   const edits = Object.entries(fieldsOf(changes)).map(([path, change]) => {
     const { content, unified_diff: diff } = fieldsOf(change);
     return { path, written: stringOf(content) ?? (stringOf(diff)?.match(/(?<=^\+).*/gm) ?? []).join("\n") };
   });
   const call = { name: "apply_patch", effect: "edit" as const, edits, command: undefined };
-  return [{ ...resultDraft(call_id, success === false, time, `${call_id}/patch`), call }];
+  return { ...resultDraft(callId, failed, time, `${callId}/patch`), call };
 }
 
 function itemDrafts(item: JsonObject, time: unknown): Draft[] {
