@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import { join } from "node:path";
+import { cacheBenchmarks } from "./caches.js";
 import { censusBenchmarks } from "./census.js";
 import { checkpointBenchmarks } from "./checkpoints.js";
 import { coordinationBenchmarks } from "./coordination.js";
@@ -26,6 +27,7 @@ const SUITES = {
   screenshots: screenshotBenchmarks,
   keep: keepBenchmarks,
   doctor: doctorBenchmarks,
+  caches: cacheBenchmarks,
 };
 const PEER = "session-orchestrator@5.3.0";
 

@@ -24,8 +24,8 @@ export function sizeInWords(bytes: number): string {
 }
 
 /** The start of a list, as in "a, b, c and 4 more". */
-export function firstFew(items: readonly (string | number)[], shown = 3): string {
-  return `${items.slice(0, shown).join(", ")}${items.length > shown ? ` and ${items.length - shown} more` : ""}`;
+export function firstFew(items: readonly (string | number)[], shown = 3, total = items.length): string {
+  return `${items.slice(0, shown).join(", ")}${total > shown ? ` and ${total - shown} more` : ""}`;
 }
 
 /** A command line that a user can paste, whatever its words contain. */

@@ -42,11 +42,18 @@ export {
 } from "./engine/rules.js";
 export { outcomeOf, requireBasis, stepOf } from "./engine/step.js";
 
-export { type Banner, type BannerEntry, bannerOf, sessionBanner } from "./sessions/banner.js";
-export { checkSessionLedger, type SessionCheck, type SessionCheckOptions } from "./sessions/check.js";
-export { repairSessionLedger, type SessionRepairOptions } from "./sessions/repair.js";
+export { type Banner, type BannerEntry, bannerOf } from "./sessions/banner.js";
+export {
+  checkSessionLedger,
+  checkSessionLedgerPacked,
+  type PackedSessionCheck,
+  type SessionCheck,
+  type SessionCheckOptions,
+  sessionBanner,
+} from "./sessions/check.js";
+export { repairSessionLedger, repairSessionLedgerPacked, type SessionRepairOptions } from "./sessions/repair.js";
 export { type RecordRepair, repairSessionRecord } from "./sessions/repair-record.js";
-export type { SessionRepairReport } from "./sessions/report.js";
+export type { PackedRepairReport, SessionRepairReport } from "./sessions/report.js";
 export { restoreSessionLedger, type SessionRestoreOptions, type SessionRestoreReport } from "./sessions/restore.js";
 export { sessionRules } from "./sessions/rules.js";
 export { sessionsStore } from "./sessions/store.js";

@@ -184,7 +184,7 @@ async function repairFile(
   const exact = outcome.loses ?? {};
   const isTold = (code: string) => diagnosed.has(code) || code in exact;
   const stepFor = ({ plan }: Edits) => {
-    const told = plan.changes.map(({ drops, ...change }) =>
+    const told = Array.from(plan.changes, ({ drops, ...change }) =>
       change.codes.every(isTold) ? change : { ...change, drops },
     );
     return stepOf({ store, root, target: path }, { ...plan, changes: told, remaining });

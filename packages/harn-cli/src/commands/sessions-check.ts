@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { resolve } from "node:path";
-import { type Finding, plural, shellCommand } from "@ledger/findings";
+import { isAboveNote, plural, shellCommand } from "@ledger/findings";
 import { orNothing } from "@ledger/jsonl";
 import { findProjectRoot, inMainCheckout, sessionLedgerPath } from "@ledger/project";
-import { bannerOf, checkSessionLedger, type SessionCheck } from "@ledger/repair-engine";
+import { checkSessionLedgerPacked, type PackedSessionCheck } from "@ledger/repair-engine";
 import { command, type Invocation } from "../command.js";
 import { printFinding } from "../output/findings.js";
 import type { PROJECT_OPTION } from "./project.js";
@@ -50,7 +50,7 @@ export const sessionsCheck = command({
     // Tuning takes longer than the whole check of a usual ledger.
     const size = orNothing(() => fs.statSync(sessionLedgerPath(asked.repoRoot)).size) ?? 0;
     if (size > WORTH_TUNING_BYTES) invocation.host.tuneForTwoThreads();
-    const check = await checkSessionLedger({
+    const check = await checkSessionLedgerPacked({
       repoRoot: asked.repoRoot,
       sessionId,
       tryRepairs: false,
@@ -65,9 +65,12 @@ export const sessionsCheck = command({
     }
 
     const { ok, total, matched, path } = check;
-    const { severity = null, message = null } = bannerOf(check) ?? {};
-    const findings = byKind(check.findings.filter((finding) => finding.severity !== "note"));
-    const notes = check.findings.filter((finding) => finding.severity === "note");
+    const { severity = null, message = null } = check.banner ?? {};
+    const findings = byKind(check);
+    const notes = check.findings.select(
+      (kind) => !isAboveNote(kind),
+      (note) => note,
+    );
     const extras = { path, ledger: total === null ? "missing" : "read", summary: check.summary, notes, next };
     return {
       exitCode,
@@ -80,27 +83,31 @@ function askedAbout({ host, flags }: Asked) {
   return { repoRoot: resolve(host.cwd, flags.repoRoot ?? "."), sessionId: flags.sessionId ?? null };
 }
 
-function byKind(findings: Finding[]) {
-  const entries = findings.map(({ code, line, subject, message, severity }) => ({
-    kind: KINDS[code] ?? "unparseable",
-    line: line ?? null,
-    sessionId: subject ?? "<no session_id>",
-    error: message,
-    code,
-    severity,
-  }));
-  return [...Object.values(KINDS), "unparseable"].flatMap((kind) => entries.filter((entry) => entry.kind === kind));
+function* byKind({ findings }: PackedSessionCheck) {
+  for (const kind of [...Object.values(KINDS), "unparseable"]) {
+    yield* findings.select(
+      (finding) => isAboveNote(finding) && (KINDS[finding.code] ?? "unparseable") === kind,
+      ({ code, line = null, subject: sessionId = "<no session_id>", message: error, severity }) => ({
+        kind,
+        line,
+        sessionId,
+        error,
+        code,
+        severity,
+      }),
+    );
+  }
 }
 
 // This command does not search upwards, so in a subfolder "no ledger" could pass for a verdict on the project.
-function ledgerAbove({ host, flags }: Asked, { path }: SessionCheck): string[] {
+function ledgerAbove({ host, flags }: Asked, { path }: PackedSessionCheck): string[] {
   if (flags.repoRoot !== undefined) return [];
   const root = inMainCheckout(findProjectRoot(host));
   const exists = sessionLedgerPath(root) !== path && fs.existsSync(sessionLedgerPath(root));
   return exists ? [shellCommand("harn", "sessions", "check", "--repo-root", root)] : [];
 }
 
-function print({ terminal, flags }: Asked, check: SessionCheck, error: string | null, next: string[]): void {
+function print({ terminal, flags }: Asked, check: PackedSessionCheck, error: string | null, next: string[]): void {
   terminal.line(`${check.path}: `, ["strong", check.summary]);
   if (error) terminal.line(["alert", error]);
   else if (check.matched !== null) {

@@ -1,8 +1,8 @@
 import { excerpt, firstFew, plural } from "@ledger/findings";
 import {
   type ChangeDetail,
-  repairSessionLedger,
-  type SessionRepairReport,
+  type PackedRepairReport,
+  repairSessionLedgerPacked,
   whyNotWritable,
 } from "@ledger/repair-engine";
 import { command } from "../command.js";
@@ -42,8 +42,9 @@ export const sessionsRepair = command({
       if (held.push(change) > CHANGES_HELD) held.splice(0).forEach(print);
     };
     invocation.host.tuneForTwoThreads();
+    invocation.host.tuneForSmallHeap();
     const options = writeOptions(invocation);
-    const report = await repairSessionLedger({
+    const report = await repairSessionLedgerPacked({
       ...options,
       salvage: flags.salvage,
       onChange: flags.json ? undefined : onChange,
@@ -55,27 +56,39 @@ export const sessionsRepair = command({
     held.forEach(print);
     if (!flags.json) printFacts(terminal, report);
     if (refusal) terminal.line(["warn", `It cannot be applied: ${refusal}`]);
-    const { unparseable_lines: unreadable, errors } = report;
+    const unreadable = new Set<string>();
+    let isSalvageable = false;
+    for (const { code, fix } of report.unparseable_lines) {
+      if (fix === "none") unreadable.add(code);
+      isSalvageable ||= fix === "opt-in";
+    }
     const commandFor = commandsFor(invocation, report);
     return conclude(invocation, report, {
       direction: "repair",
       apply: refusal ? undefined : commandFor("repair", ...(flags.salvage ? ["--salvage"] : []), "--apply"),
       undo: commandFor("restore", "--apply"),
       next: [
-        ...(unreadable.some(({ fix }) => fix === "opt-in") ? [commandFor("repair", "--salvage")] : []),
-        ...(errors.length > 0 ? ["harn explain schema_invalid"] : []),
-        ...unreadable.flatMap(({ code, fix }) => (fix === "none" ? `harn explain ${code}` : [])),
+        ...(isSalvageable ? [commandFor("repair", "--salvage")] : []),
+        ...(report.errors.length > 0 ? ["harn explain schema_invalid"] : []),
+        ...Array.from(unreadable, (code) => `harn explain ${code}`),
       ],
     });
   },
 });
 
-function printFacts(terminal: Terminal, report: SessionRepairReport): void {
-  const remainder = [
-    ...report.errors.map((error) => ({ ...error, code: "unrepairable" })),
-    ...report.unparseable_lines,
-  ];
-  for (const { line, session_id: id, code, error } of remainder.sort((a, b) => a.line - b.line)) {
+/** Merges two lists that are each in line order. */
+function* remainderOf({ errors, unparseable_lines }: PackedRepairReport) {
+  const unreadable = unparseable_lines[Symbol.iterator]();
+  let next = unreadable.next();
+  for (const error of errors) {
+    for (; !next.done && next.value.line < error.line; next = unreadable.next()) yield next.value;
+    yield { ...error, code: "unrepairable" };
+  }
+  for (; !next.done; next = unreadable.next()) yield next.value;
+}
+
+function printFacts(terminal: Terminal, report: PackedRepairReport): void {
+  for (const { line, session_id: id, code, error } of remainderOf(report)) {
     terminal.line(
       ["strong", `line ${line}${id === null ? "" : `  ${excerpt(id, 80)}`}`],
       ["alert", `  ${code}`],
@@ -83,7 +96,7 @@ function printFacts(terminal: Terminal, report: SessionRepairReport): void {
     );
     terminal.line(`  ! ${error}`);
   }
-  if (report.changes.length + remainder.length > 0) terminal.line();
+  if (report.changes.length + report.errors.length + report.unparseable_lines.length > 0) terminal.line();
   const repeated = report.duplicate_ids_observed.map(({ session_id: id, count }) => `${excerpt(id, 80)} ×${count}`);
   if (repeated.length > 0) terminal.line(`Repeated ids, which are never merged: ${firstFew(repeated)}`);
   printWriterNews(terminal, report);

@@ -15,7 +15,8 @@ export function writeJsonLine(stream: Stream, value: object): void {
 }
 
 function writeValue(stream: Stream, value: unknown): void {
-  if (Array.isArray(value)) writeArray(stream, value);
+  if (Array.isArray(value) && value.length <= BATCH) writeShortList(stream, value);
+  else if (isList(value)) writeLongList(stream, value);
   else if (isJsonObject(value)) writeObject(stream, value);
   else stream.write(printable(JSON.stringify(value ?? null)));
 }
@@ -30,14 +31,28 @@ function writeObject(stream: Stream, object: object): void {
   stream.write("}");
 }
 
-function writeArray(stream: Stream, items: unknown[]): void {
-  // The items of a short list may hold long ones. Those of a long list are small.
-  const step = items.length > BATCH ? BATCH : 1;
+function isList(value: unknown): value is Iterable<unknown> {
+  return typeof value === "object" && value !== null && Symbol.iterator in value;
+}
+
+/** Its items may hold long lists. */
+function writeShortList(stream: Stream, items: unknown[]): void {
   stream.write("[");
-  for (let start = 0; start < items.length; start += step) {
-    if (start > 0) stream.write(",");
-    if (step === 1) writeValue(stream, items[start]);
-    else stream.write(printable(JSON.stringify(items.slice(start, start + step)).slice(1, -1)));
-  }
+  items.forEach((item, index) => {
+    if (index > 0) stream.write(",");
+    writeValue(stream, item);
+  });
   stream.write("]");
+}
+
+/** Its items are small, and need not all be in memory at once. */
+function writeLongList(stream: Stream, items: Iterable<unknown>): void {
+  const batch: unknown[] = [];
+  const takeBatch = () => printable(JSON.stringify(batch.splice(0)).slice(1, -1));
+  stream.write("[");
+  for (const item of items) {
+    if (batch.length === BATCH) stream.write(`${takeBatch()},`);
+    batch.push(item);
+  }
+  stream.write(`${takeBatch()}]`);
 }

@@ -1,4 +1,4 @@
-import { type Finding, HarnError } from "@ledger/findings";
+import { type Finding, HarnError, isAboveNote } from "@ledger/findings";
 import {
   applyEdits,
   type LockedFile,
@@ -9,9 +9,11 @@ import {
   type ScreenOptions,
 } from "@ledger/jsonl";
 import { inspect, type RunOptions } from "./check.js";
+import { FindingList } from "./finding-list.js";
 import { liveWriterOf } from "./findings.js";
 import { withRepairLock } from "./lock.js";
 import type { PackedPlan, RepairPlan } from "./plan.js";
+import type { Remainder } from "./plan-builder.js";
 import type { RuleSet } from "./rules.js";
 
 export interface ApplyOptions extends RunOptions, LockOptions {
@@ -23,7 +25,7 @@ export interface ApplyOptions extends RunOptions, LockOptions {
   view?: (written: OpenFile, size: number) => OpenFile;
 }
 
-export interface ApplyResult extends RewriteResult {
+export interface ApplyResult<Findings = Finding[]> extends RewriteResult {
   /** False when verification failed, and the backup was put back. */
   ok: boolean;
   /** Rows stranded by an earlier repair, and now back in the file. */
@@ -31,7 +33,7 @@ export interface ApplyResult extends RewriteResult {
   /** A check of what was written, without the rows appended meanwhile. */
   verification: {
     rows: number;
-    findings: Finding[];
+    findings: Findings;
     /** Findings above a note that the plan did not predict. Any one rolls back. */
     unexpected: Finding[];
   };
@@ -46,17 +48,28 @@ export async function applyPlan(plan: RepairPlan, rules: RuleSet, options: Apply
   return withRepairLock(plan.path, options, (file) => applyLocked(file, plan, rules, options));
 }
 
+type Applicable = Pick<PackedPlan, "base" | "edits" | "rejected"> & { remaining: Iterable<Remainder> };
+
 /** As `applyPlan`, for a plan that was made within `withRepairLock`. */
 export async function applyLocked(
   file: LockedFile,
-  plan: PackedPlan,
+  plan: Applicable,
+  rules: RuleSet,
+  options: ApplyOptions,
+): Promise<ApplyResult> {
+  const result = await applyPacked(file, plan, rules, options);
+  return { ...result, verification: { ...result.verification, findings: [...result.verification.findings] } };
+}
+
+export async function applyPacked(
+  file: LockedFile,
+  plan: Applicable,
   rules: RuleSet,
   { signal, onProgress, now, note, view }: ApplyOptions,
   screen?: ScreenOptions,
-): Promise<ApplyResult> {
-  const keyOf = (line: number | undefined, code: string) => `${line} ${code}`;
-  const predicted = new Set(plan.remaining.map(({ lineAfter, code }) => keyOf(lineAfter, code)));
-  let verification: ApplyResult["verification"] = { rows: 0, findings: [], unexpected: [] };
+): Promise<ApplyResult<FindingList>> {
+  const isPredicted = predictionOf(plan.remaining);
+  let verification = { rows: 0, findings: new FindingList(), unexpected: [] as Finding[] };
 
   const result = await applyEdits(file, {
     base: plan.base,
@@ -72,12 +85,22 @@ export async function applyLocked(
       const seen = view?.(written, size) ?? written;
       const scan = { ...control, size: seen.content?.length ?? size };
       const { rows, findings } = await inspect(seen, rules, scan, { screen });
-      const unexpected = findings.filter(
-        ({ severity, line, code }) => severity !== "note" && !predicted.has(keyOf(line, code)),
-      );
+      const unexpected: Finding[] = [];
+      for (const finding of findings) if (isAboveNote(finding) && !isPredicted(finding)) unexpected.push(finding);
       verification = { rows, findings, unexpected };
       return unexpected.length === 0;
     },
   });
   return { ok: result.rollback === null, ...result, recoveredRows: file.recoveredRows, verification };
+}
+
+/** Holds a bit for each line and code, since a plan may leave millions. Line 0 stands for the file as such. */
+function predictionOf(remaining: Iterable<Remainder>): (finding: Finding) => boolean {
+  const linesWith = new Map<string, number[]>();
+  for (const { code, lineAfter: line = 0 } of remaining) {
+    const words = linesWith.get(code) ?? [];
+    words[line >>> 4] = (words[line >>> 4] ?? 0) | (1 << (line & 15));
+    linesWith.set(code, words);
+  }
+  return ({ code, line = 0 }) => ((linesWith.get(code)?.[line >>> 4] ?? 0) & (1 << (line & 15))) !== 0;
 }

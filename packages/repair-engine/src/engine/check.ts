@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Finding } from "@ledger/findings";
+import { type Finding, isAboveNote } from "@ledger/findings";
 import {
   controlFor,
   type OpenFile,
@@ -10,6 +10,7 @@ import {
   scanRows,
   withFile,
 } from "@ledger/jsonl";
+import { FindingList } from "./finding-list.js";
 import { damageFinding, problemFinding, problemsIn, rewriteFindings } from "./findings.js";
 import type { RuleSet } from "./rules.js";
 
@@ -23,18 +24,19 @@ export interface Watcher extends Partial<RowVisitor> {
   screen?: ScreenOptions;
 }
 
-export interface CheckResult {
+export interface CheckResult<Findings = Finding[]> {
   /** True when no finding is above a note. */
   ok: boolean;
   /** Lines that hold a JSON object. */
   rows: number;
   /** In line order. */
-  findings: Finding[];
+  findings: Findings;
 }
 
 /** Reports what is wrong with a JSON Lines file. Writes nothing. */
 export async function checkFile(path: string, rules: RuleSet, options: RunOptions = {}): Promise<CheckResult> {
-  return checkWatching(resolve(path), rules, options);
+  const check = await checkWatching(resolve(path), rules, options);
+  return { ...check, findings: [...check.findings] };
 }
 
 export async function checkWatching(
@@ -42,10 +44,10 @@ export async function checkWatching(
   rules: RuleSet,
   options: RunOptions,
   watcher?: Watcher,
-): Promise<CheckResult> {
+): Promise<CheckResult<FindingList>> {
   const { rows, findings } = await withFile(path, (file) => inspect(file, rules, controlFor("read", options), watcher));
-  findings.push(...(await rewriteFindings(path)));
-  return { ok: findings.every(({ severity }) => severity === "note"), rows, findings };
+  for (const finding of await rewriteFindings(path)) findings.push(finding);
+  return { ok: findings.count(isAboveNote) === 0, rows, findings };
 }
 
 export async function inspect(
@@ -53,9 +55,9 @@ export async function inspect(
   rules: RuleSet,
   options: ScanOptions,
   watcher?: Watcher,
-): Promise<Omit<CheckResult, "ok">> {
+): Promise<Omit<CheckResult<FindingList>, "ok">> {
   const { path } = file;
-  const findings: Finding[] = [];
+  const findings = new FindingList();
   const fileRule = rules.checkFile?.();
   const visitor: RowVisitor = {
     row(row) {
@@ -73,10 +75,9 @@ export async function inspect(
   };
   const { rows } = await scanRows(file, visitor, { ...options, isRecord: rules.isRecord, screen: watcher?.screen });
 
-  if (fileRule) {
-    for (const problem of fileRule.finish())
-      findings.push(problemFinding(rules, problem, { path, line: problem.row?.line }));
-    findings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
-  }
-  return { rows, findings };
+  if (!fileRule) return { rows, findings };
+  const ofFile = Array.from(fileRule.finish(), (problem) =>
+    problemFinding(rules, problem, { path, line: problem.row?.line }),
+  );
+  return { rows, findings: FindingList.of([...findings, ...ofFile].sort((a, b) => (a.line ?? 0) - (b.line ?? 0))) };
 }

@@ -1,28 +1,23 @@
 import type { ByteEdit } from "@ledger/jsonl";
+import { PackedList } from "./packed-list.js";
 
-const BATCH = 256;
-const LONG_TEXT = 64 * 1024;
-
-/** A list of edits, kept compressed: they repeat each other, and as objects they would outweigh all else in a repair. */
+/** Each edit is placed from the end of the one before. Unlike offsets, those distances repeat, and so compress well. */
 export class EditLog implements Iterable<ByteEdit> {
-  private readonly batches: Buffer[] = [];
-  private pending: [start: number, end: number, text: string][] = [];
+  // An edit may be large, so none stays loose.
+  private readonly steps = new PackedList<[gap: number, length: number, text: string]>(0);
+  private end = 0;
 
   push({ start, end, text }: ByteEdit): void {
-    if (this.pending.push([start, end, text]) < BATCH && text.length < LONG_TEXT) return;
-    this.batches.push(Buffer.from(zlib().deflateRawSync(JSON.stringify(this.pending), { level: 1 })));
-    this.pending = [];
+    this.steps.push([start - this.end, end - start, text]);
+    this.end = end;
   }
 
   *[Symbol.iterator](): Iterator<ByteEdit> {
-    for (const batch of [...this.batches, undefined]) {
-      const edits: typeof this.pending = batch ? JSON.parse(zlib().inflateRawSync(batch).toString()) : this.pending;
-      for (const [start, end, text] of edits) yield { start, end, text };
+    let end = 0;
+    for (const [gap, length, text] of this.steps) {
+      const start = end + gap;
+      end = start + length;
+      yield { start, end, text };
     }
   }
-}
-
-// Loaded late, so that a check does not pay for it.
-function zlib() {
-  return process.getBuiltinModule("node:zlib");
 }

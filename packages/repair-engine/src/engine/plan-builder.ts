@@ -1,8 +1,10 @@
 import { type Finding, HarnError } from "@ledger/findings";
 import type { Damage, FieldChange, Row, Span } from "@ledger/jsonl";
 import { EditLog } from "./edit-log.js";
+import { FindingList } from "./finding-list.js";
 import { damageFinding, problemFinding } from "./findings.js";
 import { editInPlace, type InPlace } from "./in-place.js";
+import { PackedList } from "./packed-list.js";
 import { type RowRepair, untouched } from "./row-repair.js";
 import type { RuleSet } from "./rules.js";
 
@@ -38,11 +40,11 @@ const SHORT_VALUE = 64;
 export class PlanBuilder {
   readonly edits = new EditLog();
   readonly rejected: Span[] = [];
-  readonly changes: Change[] = [];
-  readonly remaining: Remainder[] = [];
+  readonly changes = new PackedList<Change>();
+  readonly remaining = new FindingList<Remainder>();
   private lineShift = 0;
   private salvagedRecords = 0;
-  private readonly codeLists = new Map<string, readonly string[]>();
+  private hasSalvagedBinary = false;
 
   constructor(
     private readonly rules: RuleSet,
@@ -90,6 +92,7 @@ export class PlanBuilder {
     if (damage.advice === "convert")
       throw new HarnError("bad_target", `cannot salvage line ${line} of ${this.file.path}: ${message}`);
     this.salvagedRecords += records.length;
+    this.hasSalvagedBinary ||= damage.cause === "nul" || damage.cause === "not_utf8";
     const change = { line, codes: [damage.cause] };
     this.changes.push(change);
     const rejectedBytes = fragments.reduce((total, { start, end }) => total + end - start, 0);
@@ -121,8 +124,7 @@ export class PlanBuilder {
 
   /** For a file without a single row. Salvaging a compressed one, say, would set all of it aside and call that sound. */
   refuseToEmptyBinaryFile(): void {
-    const isBinary = this.changes.some(({ codes }) => codes[0] === "nul" || codes[0] === "not_utf8");
-    if (!isBinary || this.salvagedRecords > 0) return;
+    if (!this.hasSalvagedBinary || this.salvagedRecords > 0) return;
     throw new HarnError(
       "bad_target",
       `cannot salvage ${this.file.path}: no record would be left; is it compressed, or not UTF-8?`,
@@ -137,7 +139,7 @@ export class PlanBuilder {
       this.remaining.push({ ...finding, lineAfter: firstNewLine + repair.linesBefore.length });
     }
     if (repair.fixed.length === 0) return;
-    const codes = this.shared(repair.fixed.map(({ code }) => code));
+    const codes = repair.fixed.map(({ code }) => code);
     const drops = repair.row === null || repair.fields.some((field) => isDropped(field, repair.fields));
     this.changes.push(drops ? { line, subject, codes, drops } : { line, subject, codes });
     this.onChange?.({
@@ -148,14 +150,6 @@ export class PlanBuilder {
       added: [...repair.linesBefore, ...repair.linesAfter],
       removed: repair.row ? [] : [row.text],
     });
-  }
-
-  // A large file has few distinct lists of codes.
-  private shared(codes: string[]): readonly string[] {
-    const key = codes.join();
-    const known = this.codeLists.get(key);
-    if (!known) this.codeLists.set(key, codes);
-    return known ?? codes;
   }
 
   private startOfNextLine({ end }: Span): number {

@@ -16,8 +16,10 @@ import {
   withFile,
 } from "@ledger/jsonl";
 import type { RunOptions, Watcher } from "./check.js";
+import type { FindingList } from "./finding-list.js";
 import { isFramingFinding, problemFinding } from "./findings.js";
 import type { InPlace } from "./in-place.js";
+import type { Listing } from "./packed-list.js";
 import { type Change, type ChangeDetail, PlanBuilder, type Remainder } from "./plan-builder.js";
 import { type Policy, repairRow, untouched, withFixes } from "./row-repair.js";
 import type { FileProblem, RuleSet } from "./rules.js";
@@ -55,14 +57,16 @@ export interface RepairPlan {
   rejected: Span[];
 }
 
-export interface PackedPlan extends Omit<RepairPlan, "edits"> {
+export interface PackedPlan extends Omit<RepairPlan, "changes" | "remaining" | "edits"> {
+  changes: Listing<Change>;
+  remaining: FindingList<Remainder>;
   edits: Iterable<ByteEdit>;
 }
 
 /** Works out a repair. Writes nothing. */
 export async function planRepair(path: string, rules: RuleSet, options: PlanOptions = {}): Promise<RepairPlan> {
   const plan = await withFile(resolve(path), (file) => planFor(file, rules, options));
-  return { ...plan, edits: [...plan.edits] };
+  return { ...plan, changes: [...plan.changes], remaining: [...plan.remaining], edits: [...plan.edits] };
 }
 
 /** `watcher` sees the file as it is, before any fix. */

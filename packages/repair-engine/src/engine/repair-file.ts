@@ -1,10 +1,10 @@
 import { type Outcome, plural, type Step } from "@ledger/findings";
 import { withFile } from "@ledger/jsonl";
-import { type ApplyOptions, applyLocked } from "./apply.js";
+import { type ApplyOptions, applyPacked } from "./apply.js";
 import type { Watcher } from "./check.js";
 import { rewriteFindings } from "./findings.js";
 import { withRepairLock } from "./lock.js";
-import { draftPlan, type PlanOptions, planFor } from "./plan.js";
+import { draftPlan, type PackedPlan, type PlanOptions, planFor } from "./plan.js";
 import type { RuleSet } from "./rules.js";
 import { outcomeOf, requireBasis, type StepPlace, stepOf } from "./step.js";
 
@@ -21,8 +21,8 @@ export interface FileRepairOptions extends PlanOptions, ApplyOptions {
 export async function repairFile(place: StepPlace, rules: RuleSet, options: FileRepairOptions, watcher?: Watcher) {
   const { target } = place;
   const beside = await rewriteFindings(target);
-  const describe = (plan: Parameters<typeof stepOf>[1], stranded: string[]): Step => {
-    const remaining = [...plan.remaining, ...beside.filter(({ fix }) => fix === "none")];
+  const describe = (plan: Pick<PackedPlan, "changes" | "rejected" | "remaining">, stranded: string[]): Step => {
+    const remaining = [...plan.remaining.sample, ...beside.filter(({ fix }) => fix === "none")];
     const step = { ...stepOf(place, { ...plan, remaining }), optIn: options.optIn };
     if (stranded.length === 0) return step;
     const summary = [...(plan.changes.length > 0 ? [step.summary] : []), ...stranded].join("; ");
@@ -49,7 +49,7 @@ export async function repairFile(place: StepPlace, rules: RuleSet, options: File
     // The watcher has seen these rows already.
     const screen = watcher?.screen && { worker: watcher.screen.worker };
     const note = { run: options.run, summary: step.summary };
-    const applied = await applyLocked(file, plan, rules, { ...options, note }, screen);
+    const applied = await applyPacked(file, plan, rules, { ...options, note }, screen);
     return { plan, stranded: [], applied, outcome: outcomeOf(step, applied) };
   });
 }

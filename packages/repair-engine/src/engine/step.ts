@@ -12,19 +12,23 @@ import {
 import { type Fingerprint, fingerprintOf, type OpenFile, sizeOf } from "@ledger/jsonl";
 import type { ApplyResult } from "./apply.js";
 import { isFramingFinding } from "./findings.js";
-import type { RepairPlan } from "./plan.js";
+import type { PackedPlan } from "./plan.js";
 
 export type StepPlace = Pick<Step, "store" | "root" | "target">;
 
-type Planned = Pick<RepairPlan, "changes" | "rejected"> & { base?: Fingerprint; remaining: Finding[] };
+type Planned = Pick<PackedPlan, "changes" | "rejected"> & { base?: Fingerprint; remaining: Finding[] };
 
 export function stepOf(place: StepPlace, { changes, rejected, remaining, base }: Planned): Step {
   const left = remaining.filter(isAboveNote);
-  const unreadable = changes.filter(({ codes: [code = ""] }) => isFramingFinding({ code })).length;
   const setAside = rejected.reduce((total, { start, end }) => total + end - start, 0);
   const dropped = new Map<string, number[]>();
-  for (const { codes, line, drops } of changes)
+  const fixes = new Set<string>();
+  let unreadable = 0;
+  for (const { codes, line, drops } of changes) {
+    for (const code of codes) fixes.add(code);
+    if (isFramingFinding({ code: codes[0] ?? "" })) unreadable++;
     if (drops) dropped.get(codes.join(", "))?.push(line) ?? dropped.set(codes.join(", "), [line]);
+  }
   const work = [
     changes.length > unreadable && `repair ${plural(changes.length - unreadable, "record")}`,
     unreadable > 0 && `salvage ${plural(unreadable, "unreadable line")}`,
@@ -34,7 +38,7 @@ export function stepOf(place: StepPlace, { changes, rejected, remaining, base }:
   return {
     ...place,
     summary: work.filter(Boolean).join(" and ") || idle,
-    fixes: [...new Set([...new Set(changes.map(({ codes }) => codes))].flat())],
+    fixes: [...fixes],
     remaining: codesOf(left),
     offers,
     loses: [
@@ -56,7 +60,7 @@ export async function requireBasis(file: OpenFile, basis: string | undefined): P
 }
 
 /** Without `applied`, that of a preview. */
-export function outcomeOf(step: Step, applied?: ApplyResult | null): Outcome {
+export function outcomeOf(step: Step, applied?: ApplyResult<unknown> | null): Outcome {
   const isIdle = step.fixes.length === 0;
   if (!applied) return { status: isIdle ? "unchanged" : "previewed", step };
   const { ok, backupPath: backup, rollback, verification } = applied;

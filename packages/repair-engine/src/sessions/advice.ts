@@ -1,11 +1,12 @@
 import { codesOf, type Finding, plural, shellCommand } from "@ledger/findings";
+import type { FindingList } from "../engine/finding-list.js";
 import { isFramingFinding } from "../engine/findings.js";
 
-export function summaryOf(total: number | null, findings: Finding[]): string {
+export function summaryOf(total: number | null, findings: FindingList): string {
   if (total === null) return "no ledger";
-  const count = (wanted: string) => findings.filter(({ code }) => code === wanted).length;
+  const count = (wanted: string) => findings.count(({ code }) => code === wanted);
   const [invalid, skipped] = [count("schema_invalid"), count("mirror_skipped")];
-  const unreadable = findings.filter(isFramingFinding).length;
+  const unreadable = findings.count(isFramingFinding);
   const parts = [
     invalid > 0 && `${invalid} invalid`,
     skipped > 0 && `${skipped} unrenderable`,

@@ -1,6 +1,7 @@
 import { excerpt, type Finding, firstFew, plural, printable, shellCommand } from "@ledger/findings";
+import { FindingList, type KindTest, SAMPLED_PER_KIND } from "../engine/finding-list.js";
 import { isFramingFinding } from "../engine/findings.js";
-import { checkSessionLedger, type SessionCheck } from "./check.js";
+import type { Listing } from "../engine/packed-list.js";
 
 export interface BannerEntry {
   line: number;
@@ -8,26 +9,23 @@ export interface BannerEntry {
   error: string;
 }
 
-export interface Banner {
+export interface Banner<Entries = BannerEntry[]> {
   severity: "warn" | "alert";
   /** Safe to show, and written to go into an agent's context. */
   message: string;
   /** Object rows; null when the ledger could not be read. */
   total: number | null;
-  schemaInvalid: BannerEntry[];
-  mirrorSkipped: BannerEntry[];
-  unparseable: BannerEntry[];
+  schemaInvalid: Entries;
+  mirrorSkipped: Entries;
+  unparseable: Entries;
 }
 
-const NAMES_SHOWN = 5;
+export type PackedBanner = Banner<Listing<BannerEntry>>;
 
-/** What to tell an agent at session start; null when the ledger is sound or absent. Never throws. */
-export async function sessionBanner(options: { repoRoot: string }): Promise<Banner | null> {
-  try {
-    return bannerOf(await checkSessionLedger(options));
-  } catch (error) {
-    return uncheckedBanner(error instanceof Error ? error.message : String(error));
-  }
+interface Checked<Findings> {
+  findings: Findings;
+  total: number | null;
+  ledgerRoot: string;
 }
 
 export function uncheckedBanner(reason: string): Banner {
@@ -36,22 +34,37 @@ export function uncheckedBanner(reason: string): Banner {
 }
 
 /** The banner for a check that has already been made. */
-export function bannerOf({
-  findings,
-  total,
-  ledgerRoot,
-}: Pick<SessionCheck, "findings" | "total" | "ledgerRoot">): Banner | null {
-  const entries = (wanted: (finding: Finding) => boolean) => findings.filter(wanted).map(entryOf);
-  const schemaInvalid = entries(({ code }) => code === "schema_invalid");
-  const mirrorSkipped = entries(({ code }) => code === "mirror_skipped");
-  const unparseable = entries(isFramingFinding);
+export function bannerOf(check: Checked<Finding[]>): Banner | null {
+  const banner = packedBannerOf({ ...check, findings: FindingList.of(check.findings) });
+  return banner && unpackedBanner(banner);
+}
 
+export function unpackedBanner({ schemaInvalid, mirrorSkipped, unparseable, ...head }: PackedBanner): Banner {
+  return {
+    ...head,
+    schemaInvalid: [...schemaInvalid],
+    mirrorSkipped: [...mirrorSkipped],
+    unparseable: [...unparseable],
+  };
+}
+
+export function packedBannerOf({ findings, total, ledgerRoot }: Checked<FindingList>): PackedBanner | null {
+  const isInvalid: KindTest = ({ code }) => code === "schema_invalid";
+  const isSkipped: KindTest = ({ code }) => code === "mirror_skipped";
+  const schemaInvalid = findings.select(isInvalid, entryOf);
+  const mirrorSkipped = findings.select(isSkipped, entryOf);
+  const unparseable = findings.select(isFramingFinding, entryOf);
+
+  const clause = (lead: string, wanted: KindTest, nameOf: (entry: BannerEntry) => string) => {
+    const names = findings.sample.filter(wanted).map(entryOf).map(nameOf);
+    return names.length > 0 ? [`${lead} (${firstFew(names, SAMPLED_PER_KIND, findings.count(wanted))})`] : [];
+  };
   const byId = ({ sessionId }: BannerEntry) => excerpt(sessionId, 80);
   const parts = [
-    ...clause(`${schemaInvalid.length} of ${plural(total ?? 0, "record")} failed the schema`, schemaInvalid, byId),
-    ...clause(`${plural(mirrorSkipped.length, "session")} cannot be rendered as a note`, mirrorSkipped, byId),
-    ...clause(`${plural(unparseable.length, "line")} cannot be read`, unparseable, ({ line }) => `line ${line}`),
-    ...findings.filter(({ code }) => code === "stranded_rows").map(({ message }) => message),
+    ...clause(`${schemaInvalid.length} of ${plural(total ?? 0, "record")} failed the schema`, isInvalid, byId),
+    ...clause(`${plural(mirrorSkipped.length, "session")} cannot be rendered as a note`, isSkipped, byId),
+    ...clause(`${plural(unparseable.length, "line")} cannot be read`, isFramingFinding, ({ line }) => `line ${line}`),
+    ...findings.sample.filter(({ code }) => code === "stranded_rows").map(({ message }) => message),
   ];
   if (parts.length === 0) return null;
 
@@ -64,8 +77,4 @@ export function bannerOf({
 
 function entryOf({ line, subject, message }: Finding): BannerEntry {
   return { line: line ?? 0, sessionId: subject ?? "<no session_id>", error: message };
-}
-
-function clause(lead: string, entries: BannerEntry[], nameOf: (entry: BannerEntry) => string): string[] {
-  return entries.length > 0 ? [`${lead} (${firstFew(entries.map(nameOf), NAMES_SHOWN)})`] : [];
 }

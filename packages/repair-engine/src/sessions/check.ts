@@ -3,7 +3,9 @@ import type { Finding } from "@ledger/findings";
 import type { Row, RowVisitor } from "@ledger/jsonl";
 import { inMainCheckout, isAbsent, requireDirectory, sessionLedgerPath } from "@ledger/project";
 import { checkWatching, type RunOptions } from "../engine/check.js";
+import { FindingList } from "../engine/finding-list.js";
 import { nextCommands, summaryOf } from "./advice.js";
+import { type Banner, type PackedBanner, packedBannerOf, uncheckedBanner, unpackedBanner } from "./banner.js";
 import { integrityRules } from "./rules.js";
 import { sessionScreen } from "./screen.js";
 
@@ -15,7 +17,7 @@ export interface SessionCheckOptions extends RunOptions {
   tryRepairs?: boolean;
 }
 
-export interface SessionCheck {
+export interface SessionCheck<Findings = Finding[]> {
   ok: boolean;
   /** The checkout that holds the ledger: for a linked worktree, the main one. */
   ledgerRoot: string;
@@ -24,14 +26,32 @@ export interface SessionCheck {
   total: number | null;
   /** Rows with `sessionId`; null when none was asked for. */
   matched: number | null;
-  findings: Finding[];
+  findings: Findings;
   summary: string;
   /** Commands to run, in order. */
   next: string[];
 }
 
+export type PackedSessionCheck = SessionCheck<FindingList> & { banner: PackedBanner | null };
+
 /** Judges each row of a project's session ledger against the schema and, independently, the renderer. */
 export async function checkSessionLedger(options: SessionCheckOptions): Promise<SessionCheck> {
+  const { banner: _, ...check } = await checkSessionLedgerPacked(options);
+  return { ...check, findings: [...check.findings] };
+}
+
+/** What to tell an agent at session start; null when the ledger is sound or absent. Never throws. */
+export async function sessionBanner(options: { repoRoot: string }): Promise<Banner | null> {
+  try {
+    const { banner } = await checkSessionLedgerPacked(options);
+    return banner && unpackedBanner(banner);
+  } catch (error) {
+    return uncheckedBanner(error instanceof Error ? error.message : String(error));
+  }
+}
+
+/** As `checkSessionLedger`, with the findings kept compressed, so that millions take little memory. */
+export async function checkSessionLedgerPacked(options: SessionCheckOptions): Promise<PackedSessionCheck> {
   const { sessionId } = options;
   const repoRoot = resolve(options.repoRoot);
   requireDirectory(repoRoot);
@@ -40,7 +60,7 @@ export async function checkSessionLedger(options: SessionCheckOptions): Promise<
   const session = sessionId === undefined ? undefined : new SessionWatcher(sessionId);
 
   const result = isAbsent(path)
-    ? { ok: true, rows: null, findings: [] }
+    ? { ok: true, rows: null, findings: new FindingList() }
     : await checkWatching(
         path,
         integrityRules({ tryRepairs: options.tryRepairs ?? true }),
@@ -49,8 +69,9 @@ export async function checkSessionLedger(options: SessionCheckOptions): Promise<
       );
   const { rows: total, findings } = result;
   const ok = session ? session.isSound(findings) : result.ok;
-  const advice = { summary: summaryOf(total, findings), next: nextCommands(findings, ledgerRoot) };
-  return { ok, ledgerRoot, path, total, matched: session?.matched ?? null, findings, ...advice };
+  const advice = { summary: summaryOf(total, findings), next: nextCommands(findings.sample, ledgerRoot) };
+  const banner = packedBannerOf({ findings, total, ledgerRoot });
+  return { ok, ledgerRoot, path, total, matched: session?.matched ?? null, findings, ...advice, banner };
 }
 
 /** Notes the lines that hold one session, unreadable ones included. */
@@ -73,7 +94,8 @@ class SessionWatcher implements RowVisitor {
     if (records.some(({ value }) => value.session_id === this.sessionId)) this.lines.add(line);
   };
 
-  isSound(findings: Finding[]): boolean {
-    return this.matched > 0 && !findings.some(({ line, severity }) => severity !== "note" && this.lines.has(line));
+  isSound(findings: Iterable<Finding>): boolean {
+    for (const { line, severity } of findings) if (severity !== "note" && this.lines.has(line)) return false;
+    return this.matched > 0;
   }
 }

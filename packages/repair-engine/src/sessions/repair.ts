@@ -5,7 +5,7 @@ import type { Watcher } from "../engine/check.js";
 import type { PlanOptions } from "../engine/plan.js";
 import { repairFile } from "../engine/repair-file.js";
 import { IdCounter } from "./id-counter.js";
-import { reportOf, type SessionRepairReport } from "./report.js";
+import { type PackedRepairReport, reportOf, type SessionRepairReport, unpackedReport } from "./report.js";
 import { sessionRules } from "./rules.js";
 import { sessionScreen } from "./screen.js";
 import { resolveTarget, type TargetOptions } from "./target.js";
@@ -14,6 +14,11 @@ export interface SessionRepairOptions extends TargetOptions, Omit<PlanOptions, "
 
 /** Previews the repair of a project's session ledger, or with `apply` makes it. */
 export async function repairSessionLedger(options: SessionRepairOptions): Promise<SessionRepairReport> {
+  return unpackedReport(await repairSessionLedgerPacked(options));
+}
+
+/** As `repairSessionLedger`, in little memory however many records are invalid. */
+export async function repairSessionLedgerPacked(options: SessionRepairOptions): Promise<PackedRepairReport> {
   const target = await resolveTarget(options);
   const ids = new IdCounter();
   let recovered = 0;

@@ -1,9 +1,11 @@
 import type { Finding, Outcome } from "@ledger/findings";
 import type { ApplyResult } from "../engine/apply.js";
+import type { FindingList } from "../engine/finding-list.js";
 import { isFramingFinding } from "../engine/findings.js";
+import type { Listing } from "../engine/packed-list.js";
 import type { Change } from "../engine/plan-builder.js";
 import type { repairFile } from "../engine/repair-file.js";
-import { type Banner, bannerOf, uncheckedBanner } from "./banner.js";
+import { type Banner, type PackedBanner, packedBannerOf, uncheckedBanner, unpackedBanner } from "./banner.js";
 import { REPAIR_CLASSES, type RepairClass } from "./defects.js";
 import type { Target } from "./target.js";
 
@@ -60,6 +62,22 @@ export interface SessionRepairReport {
   outcomes: Outcome[];
 }
 
+/** The same keys, with the lists that grow with the ledger kept compressed. */
+export type PackedRepairReport = Packed<
+  Omit<SessionRepairReport, "post_verify">,
+  "errors" | "unparseable_lines" | "changes"
+> & {
+  post_verify: PackedPostVerify | null;
+};
+
+type PackedPostVerify = Packed<Omit<PostVerify, "integrity">, "invalid_lines"> & {
+  integrity: Exclude<PostVerify["integrity"], Banner> | PackedBanner;
+};
+
+type Packed<T, Lists extends keyof T> = Omit<T, Lists> & {
+  [Key in Lists]: T[Key] extends (infer Item)[] ? Listing<Item> : never;
+};
+
 export type RepairRun = Awaited<ReturnType<typeof repairFile>> & {
   target: Target;
   duplicates: SessionRepairReport["duplicate_ids_observed"];
@@ -67,19 +85,34 @@ export type RepairRun = Awaited<ReturnType<typeof repairFile>> & {
   recoveredRecords: number | null;
 };
 
-export function reportOf(run: RepairRun): SessionRepairReport {
+export function unpackedReport(report: PackedRepairReport): SessionRepairReport {
+  const { errors, unparseable_lines, changes, post_verify: verified } = report;
+  return {
+    ...report,
+    errors: [...errors],
+    unparseable_lines: [...unparseable_lines],
+    changes: [...changes],
+    post_verify: verified && {
+      ...verified,
+      invalid_lines: [...verified.invalid_lines],
+      integrity: typeof verified.integrity === "string" ? verified.integrity : unpackedBanner(verified.integrity),
+    },
+  };
+}
+
+export function reportOf(run: RepairRun): PackedRepairReport {
   const { target, plan, duplicates, recoveredRecords, stranded, applied, outcome } = run;
-  const rowsWith = new Map<string, number>();
-  const tally = (code: string) => rowsWith.set(code, (rowsWith.get(code) ?? 0) + 1);
+  const repairedWith = new Map<string, number>();
   let healed = 0;
   for (const { codes } of plan.changes) {
-    for (const code of codes) tally(code);
+    for (const code of codes) repairedWith.set(code, (repairedWith.get(code) ?? 0) + 1);
     if (codes[0] === "completed_at_flag_stale") healed++;
   }
-  for (const { code } of plan.remaining) tally(code);
-  const invalidBefore = rowsWith.get("schema_invalid") ?? 0;
-  const errors = invalidLines(plan.remaining);
-  const classes = Object.keys(REPAIR_CLASSES).filter((code) => rowsWith.has(code));
+  const rowsWith = (wanted: string) =>
+    (repairedWith.get(wanted) ?? 0) + plan.remaining.count(({ code }) => code === wanted);
+  const invalidBefore = rowsWith("schema_invalid");
+  const errors = plan.remaining.select(isInvalid, lineError);
+  const classes = Object.keys(REPAIR_CLASSES).filter((code) => rowsWith(code) > 0);
   const rejectedBytes = plan.rejected.reduce((total, { start, end }) => total + end - start, 0);
 
   return {
@@ -94,11 +127,13 @@ export function reportOf(run: RepairRun): SessionRepairReport {
     invalid_after: errors.length,
     unrepairable: errors.length,
     duplicate_ids_observed: duplicates,
-    defects_by_class: Object.fromEntries(classes.map((code) => [code, rowsWith.get(code)])),
+    defects_by_class: Object.fromEntries(classes.map((code) => [code, rowsWith(code)])),
     errors,
-    unparseable_lines: plan.remaining
-      .filter(isFramingFinding)
-      .map((finding) => ({ ...lineError(finding), code: finding.code, fix: finding.fix })),
+    unparseable_lines: plan.remaining.select(isFramingFinding, (finding) => ({
+      ...lineError(finding),
+      code: finding.code,
+      fix: finding.fix,
+    })),
     changes: plan.changes,
     salvage:
       recoveredRecords === null
@@ -116,9 +151,9 @@ export function reportOf(run: RepairRun): SessionRepairReport {
   };
 }
 
-function postVerifyOf({ ok, verification, rollback }: ApplyResult, target: Target): PostVerify {
+function postVerifyOf({ ok, verification, rollback }: ApplyResult<FindingList>, target: Target): PackedPostVerify {
   const { rows, findings, unexpected } = verification;
-  const invalid = invalidLines(findings);
+  const invalid = findings.select(isInvalid, lineError);
   const error = rollback?.cause ?? null;
   const unchecked = error === null ? null : uncheckedBanner(error);
   return {
@@ -127,19 +162,15 @@ function postVerifyOf({ ok, verification, rollback }: ApplyResult, target: Targe
     invalid_lines: invalid,
     unexpected_invalid: unexpected.filter((finding) => isInvalid(finding) || isFramingFinding(finding)).map(lineError),
     integrity: target.isCanonical
-      ? (unchecked ?? bannerOf({ findings, total: rows, ledgerRoot: target.root }) ?? "clean")
+      ? (unchecked ?? packedBannerOf({ findings, total: rows, ledgerRoot: target.root }) ?? "clean")
       : "skipped-not-canonical-path",
     integrity_worsened: target.isCanonical && unexpected.length > 0,
     error,
   };
 }
 
-function isInvalid({ code }: Finding): boolean {
+function isInvalid({ code }: Pick<Finding, "code">): boolean {
   return code === "schema_invalid";
-}
-
-function invalidLines(findings: Finding[]): LineError[] {
-  return findings.filter(isInvalid).map(lineError);
 }
 
 function lineError({ line, subject, message }: Finding): LineError {
