@@ -5,6 +5,8 @@ import { writeProject } from "./ledger.js";
 import type { Result, Setting } from "./measure.js";
 
 const PROJECTS = 200;
+/** The hooks that another suite has installed are a row of their own. */
+const STORES = ["sessions", "coordination", "checkpoints", "transcripts"];
 
 export function* doctorBenchmarks({ bench, scratch, harn }: Setting): Generator<Result> {
   const [top, home] = [join(scratch, "many"), join(scratch, "many-home")];
@@ -16,7 +18,8 @@ export function* doctorBenchmarks({ bench, scratch, harn }: Setting): Generator<
   const doctor = (projects: number, ...args: string[]) => ({
     args: [harn, "doctor", "--json", ...args],
     env: { CLAUDE_CONFIG_DIR: home },
-    isRight: (stdout: string) => JSON.parse(stdout).stores.length === 4 * projects,
+    isRight: (stdout: string) =>
+      JSON.parse(stdout).stores.filter(({ kind }: { kind: string }) => STORES.includes(kind)).length === 4 * projects,
   });
   const [small, large] = [join(scratch, "small.html"), join(scratch, "large.html")];
   const one = doctor(1, "--repo-root", rootOf(0));

@@ -25,7 +25,7 @@ function project({ scratch, harn, peer }: Setting, rows: number, invalidEvery = 
     check: { args: ours("check", "--json"), isRight: hasValues({ total: rows, exitCode: 1 }) },
     checkText: { args: ours("check"), isRight: (text) => text.includes(`${invalid} invalid`) },
     preview: { args: ours("repair", "--json"), isRight: repaired },
-    previewText: { args: ours("repair"), isRight: (text) => text.includes(`${invalid} records to repair`) },
+    previewText: { args: ours("repair"), isRight: (text) => text.includes(`repair ${invalid} records`) },
     apply: { args: ours("repair", "--apply", "--json"), isRight: repaired, prepare: putBack },
     peerCheck: { args: theirs("check-sessions-integrity.mjs"), isRight: hasValues({ total: rows, exitCode: 1 }) },
     peerPreview: { args: theirs("repair-invalid-sessions.mjs"), isRight: hasValues({ total: rows }) },

@@ -124,6 +124,9 @@ export async function examine(
     .map(inheritedIssue)
     .sort((a, b) => a.line - b.line);
   if (blindSpot) issues.push({ code: "transcript_unchecked", ...blindSpot });
+  // An agent creates its file a moment before it writes to it.
+  if (size === 0 && !liveWriterOf(path, inspector, setting))
+    issues.push({ code: "no_messages", message: "the file is empty" });
   if (!reading.endsInNewline && reading.damage.length === 0 && !issues.some(({ code }) => code === "no_final_newline"))
     issues.push({ code: "no_final_newline", message: "the file does not end in a line break" });
 

@@ -219,7 +219,7 @@ export const TRANSCRIPT_DEFECTS = {
     severity: "warn",
     fix: "none",
     cost: "There is nothing to resume.",
-    meaning: "The file has a session's title and none of its messages, so there is nothing to resume.",
+    meaning: "The file is empty, or has only a session's title, so there is nothing to resume.",
     remedy:
       "If the keep has the session, harn transcripts revive with its id brings the messages back. They may also be in another project's folder: harn transcripts check with the id lists every file that has it.",
   },

@@ -1,7 +1,8 @@
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import zlib from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { read, tempDir, write } from "../../../test-support/files.js";
 import { checkTranscripts, defectBehind } from "../src/index.js";
 import {
@@ -131,3 +132,13 @@ test.each([zlib.gzipSync, zlib.zstdCompressSync].filter(Boolean))(
     expect((await check(saved(packed.subarray(0, 40)))).status).toBe("unchecked");
   },
 );
+
+test("a file of no bytes has nothing to resume, unless its agent still holds it open", async () => {
+  const path = saved("");
+  expect(await check(path)).toMatchObject({ status: "warn", findings: [{ code: "no_messages", fix: "none" }] });
+  const held = fs.openSync(path, "a");
+  const agent = spawn("sleep", ["60"], { stdio: ["ignore", held, "ignore"] });
+  fs.closeSync(held);
+  onTestFinished(() => agent.kill());
+  expect((await check(path)).findings).toEqual([]);
+});
