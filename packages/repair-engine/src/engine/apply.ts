@@ -84,7 +84,7 @@ export async function applyPacked(
     async verify(written, size, control) {
       const seen = view?.(written, size) ?? written;
       const scan = { ...control, size: seen.content?.length ?? size };
-      const { rows, findings } = await inspect(seen, rules, scan, { screen });
+      const { rows, findings } = await inspect(seen, rules, scan, new FindingList(), { screen });
       const unexpected: Finding[] = [];
       for (const finding of findings) if (isAboveNote(finding) && !isPredicted(finding)) unexpected.push(finding);
       verification = { rows, findings, unexpected };

@@ -35,7 +35,7 @@ export interface CheckResult<Findings = Finding[]> {
 
 /** Reports what is wrong with a JSON Lines file. Writes nothing. */
 export async function checkFile(path: string, rules: RuleSet, options: RunOptions = {}): Promise<CheckResult> {
-  const check = await checkWatching(resolve(path), rules, options);
+  const check = await checkWatching(resolve(path), rules, options, FindingList.loose());
   return { ...check, findings: [...check.findings] };
 }
 
@@ -43,9 +43,12 @@ export async function checkWatching(
   path: string,
   rules: RuleSet,
   options: RunOptions,
+  into: FindingList,
   watcher?: Watcher,
 ): Promise<CheckResult<FindingList>> {
-  const { rows, findings } = await withFile(path, (file) => inspect(file, rules, controlFor("read", options), watcher));
+  const { rows, findings } = await withFile(path, (file) =>
+    inspect(file, rules, controlFor("read", options), into, watcher),
+  );
   for (const finding of await rewriteFindings(path)) findings.push(finding);
   return { ok: findings.count(isAboveNote) === 0, rows, findings };
 }
@@ -54,10 +57,10 @@ export async function inspect(
   file: OpenFile,
   rules: RuleSet,
   options: ScanOptions,
+  findings: FindingList,
   watcher?: Watcher,
 ): Promise<Omit<CheckResult<FindingList>, "ok">> {
   const { path } = file;
-  const findings = new FindingList();
   const fileRule = rules.checkFile?.();
   const visitor: RowVisitor = {
     row(row) {
@@ -79,5 +82,5 @@ export async function inspect(
   const ofFile = Array.from(fileRule.finish(), (problem) =>
     problemFinding(rules, problem, { path, line: problem.row?.line }),
   );
-  return { rows, findings: FindingList.of([...findings, ...ofFile].sort((a, b) => (a.line ?? 0) - (b.line ?? 0))) };
+  return { rows, findings: FindingList.loose([...findings, ...ofFile].sort((a, b) => (a.line ?? 0) - (b.line ?? 0))) };
 }

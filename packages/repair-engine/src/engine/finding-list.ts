@@ -12,8 +12,9 @@ export class FindingList<Item extends Finding = Finding> extends PackedList<Item
   readonly sample: Item[] = [];
   private readonly kinds = new Map<string, { kind: Kind; count: number }>();
 
-  static of(findings: Iterable<Finding>): FindingList {
-    const list = new FindingList();
+  /** Never packs: for findings that the caller wants as an array anyway. */
+  static loose(findings: Iterable<Finding> = []): FindingList {
+    const list = new FindingList(Number.POSITIVE_INFINITY);
     for (const finding of findings) list.push(finding);
     return list;
   }

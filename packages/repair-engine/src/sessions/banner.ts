@@ -35,7 +35,7 @@ export function uncheckedBanner(reason: string): Banner {
 
 /** The banner for a check that has already been made. */
 export function bannerOf(check: Checked<Finding[]>): Banner | null {
-  const banner = packedBannerOf({ ...check, findings: FindingList.of(check.findings) });
+  const banner = packedBannerOf({ ...check, findings: FindingList.loose(check.findings) });
   return banner && unpackedBanner(banner);
 }
 

@@ -5,7 +5,7 @@ import { inMainCheckout, isAbsent, requireDirectory, sessionLedgerPath } from "@
 import { checkWatching, type RunOptions } from "../engine/check.js";
 import { FindingList } from "../engine/finding-list.js";
 import { nextCommands, summaryOf } from "./advice.js";
-import { type Banner, type PackedBanner, packedBannerOf, uncheckedBanner, unpackedBanner } from "./banner.js";
+import { type Banner, bannerOf, type PackedBanner, packedBannerOf, uncheckedBanner } from "./banner.js";
 import { integrityRules } from "./rules.js";
 import { sessionScreen } from "./screen.js";
 
@@ -36,15 +36,14 @@ export type PackedSessionCheck = SessionCheck<FindingList> & { banner: PackedBan
 
 /** Judges each row of a project's session ledger against the schema and, independently, the renderer. */
 export async function checkSessionLedger(options: SessionCheckOptions): Promise<SessionCheck> {
-  const { banner: _, ...check } = await checkSessionLedgerPacked(options);
+  const check = await checkInto(FindingList.loose(), options);
   return { ...check, findings: [...check.findings] };
 }
 
 /** What to tell an agent at session start; null when the ledger is sound or absent. Never throws. */
 export async function sessionBanner(options: { repoRoot: string }): Promise<Banner | null> {
   try {
-    const { banner } = await checkSessionLedgerPacked(options);
-    return banner && unpackedBanner(banner);
+    return bannerOf(await checkSessionLedger(options));
   } catch (error) {
     return uncheckedBanner(error instanceof Error ? error.message : String(error));
   }
@@ -52,6 +51,11 @@ export async function sessionBanner(options: { repoRoot: string }): Promise<Bann
 
 /** As `checkSessionLedger`, with the findings kept compressed, so that millions take little memory. */
 export async function checkSessionLedgerPacked(options: SessionCheckOptions): Promise<PackedSessionCheck> {
+  const check = await checkInto(new FindingList(), options);
+  return { ...check, banner: packedBannerOf(check) };
+}
+
+async function checkInto(list: FindingList, options: SessionCheckOptions): Promise<SessionCheck<FindingList>> {
   const { sessionId } = options;
   const repoRoot = resolve(options.repoRoot);
   requireDirectory(repoRoot);
@@ -60,18 +64,18 @@ export async function checkSessionLedgerPacked(options: SessionCheckOptions): Pr
   const session = sessionId === undefined ? undefined : new SessionWatcher(sessionId);
 
   const result = isAbsent(path)
-    ? { ok: true, rows: null, findings: new FindingList() }
+    ? { ok: true, rows: null, findings: list }
     : await checkWatching(
         path,
         integrityRules({ tryRepairs: options.tryRepairs ?? true }),
         options,
+        list,
         session ?? { screen: sessionScreen() },
       );
   const { rows: total, findings } = result;
   const ok = session ? session.isSound(findings) : result.ok;
   const advice = { summary: summaryOf(total, findings), next: nextCommands(findings.sample, ledgerRoot) };
-  const banner = packedBannerOf({ findings, total, ledgerRoot });
-  return { ok, ledgerRoot, path, total, matched: session?.matched ?? null, findings, ...advice, banner };
+  return { ok, ledgerRoot, path, total, matched: session?.matched ?? null, findings, ...advice };
 }
 
 /** Notes the lines that hold one session, unreadable ones included. */
