@@ -1,8 +1,10 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import { appendToChain, NO_ROWS } from "../packages/coordination/src/own/chain.js";
+import { appendToChain, NO_ROWS, rowsAfter } from "../packages/coordination/src/own/chain.js";
+import { rotateIfFull } from "../packages/coordination/src/own/segments.js";
 import { eventOf, eventsFor } from "../packages/coordination/src/own/signal.js";
+import { placesIn } from "../packages/coordination/src/places.js";
 import { Projection } from "../packages/coordination/src/projection.js";
 import { writeProject } from "./ledger.js";
 import type { Result, Setting, Work } from "./measure.js";
@@ -11,8 +13,11 @@ import { sessionIdAt } from "./transcript-text.js";
 const EVENTS = 100_000;
 const TURN = ["prompt", "beforeTool", "afterTool", "stop"] as const;
 
-/** Sessions of about 100 events through the real producer's rules. One in ten never ends. Returns the last. */
-function writeLedger(root: string): { ledger: string; rows: number; sessionId: string } {
+/**
+ * Sessions of about 100 events through the real producer's rules. One in ten never ends. Returns the last.
+ * The ledger is sealed into segments as it grows. `plain` gets the same rows in one file, for the floor.
+ */
+function writeLedger(root: string, plain: string): { rows: number; sessionId: string } {
   const ledger = join(root, ".harnery/ledgers/harn/active.ndjson");
   const time = new Date().toISOString();
   const projection = new Projection();
@@ -26,19 +31,19 @@ function writeLedger(root: string): { ledger: string; rows: number; sessionId: s
         ...eventsFor({ ...session, moment, detail: "Edit", paths: [`src/module-${(step >> 2) % 6}.ts`] }, projection),
       );
   }
-  appendToChain(ledger, NO_ROWS, events);
-  return { ledger, rows: events.length, sessionId: sessionIdAt(Math.floor((sessions - 1) / 10) * 10) };
+  fs.writeFileSync(plain, rowsAfter(NO_ROWS, events).text);
+  let tip = NO_ROWS;
+  for (let at = 0; at < events.length; at += 100)
+    tip = rotateIfFull(placesIn(root), appendToChain(ledger, tip, events.slice(at, at + 100)), time);
+  return { rows: events.length, sessionId: sessionIdAt(Math.floor((sessions - 1) / 10) * 10) };
 }
 
 export function* coordinationBenchmarks({ bench, scratch, harn }: Setting): Generator<Result> {
   const root = join(scratch, "coordinated");
   writeProject(root, 100_000);
   execFileSync("git", ["init", "-q", root]);
-  const { ledger, rows, sessionId } = writeLedger(root);
-
-  // The first hook seals the ledger into a compressed segment.
   const unrotated = join(scratch, "unrotated.ndjson");
-  fs.copyFileSync(ledger, unrotated);
+  const { rows, sessionId } = writeLedger(root, unrotated);
 
   const hook = (tool_name: string, tool_input: object, isDenied = false): Work => ({
     args: [join(dirname(harn), "harn-hook.cjs"), "claude-code"],

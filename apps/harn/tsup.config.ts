@@ -21,6 +21,7 @@ export default defineConfig({
     "pdf-worker": "../../packages/transcripts/dist/pdf-worker.js",
     "doctor-worker": "../../packages/doctor/dist/doctor-worker.js",
     "hash-worker": "../../packages/checkpoints/dist/hash-worker.js",
+    "segment-worker": "../../packages/coordination/dist/segment-worker.js",
     "events-worker": "../../packages/census/dist/events-worker.js",
   },
   format: "cjs",

@@ -58,12 +58,13 @@ test.each([
   const { MessageChannel, Worker } = await import("node:worker_threads");
   const { port1, port2 } = new MessageChannel();
   const { size, dev, ino } = fs.statSync(path);
-  const workerData = {
+  const job = {
     files: [{ path, size, identity: `${dev}:${ino}`, firstChunk: 0 }],
     readerAt: new Int32Array(new SharedArrayBuffer(4)),
     port: port2,
   };
-  const worker = new Worker(join(APP, "dist", name), { workerData, transferList: [port2], execArgv: [] });
+  const worker = new Worker(join(APP, "dist", name), { execArgv: [] });
+  worker.postMessage(job, [port2]);
   const verdict = await new Promise((resolve, reject) => {
     port1.once("message", resolve);
     worker.once("error", reject);

@@ -9,13 +9,13 @@ import { Objects } from "./git/objects.js";
 import { Repository } from "./git/repository.js";
 import { type Checkpoint, checkpointsOf, type Link } from "./model.js";
 import { ownRecords, type Records, recordedCheckpoints } from "./record/recorded.js";
-import { readShared } from "./record/shared.js";
+import { HARN_REFS, readShared } from "./record/shared.js";
 import { judgeCheckpoints, timeOf } from "./rule/judge-store.js";
 import { sortOutCommits } from "./rule/own-commits.js";
 import { inOrder, mergeSession, type Session } from "./session.js";
 import { readCopies } from "./store/copies.js";
 import { readStore, type Store } from "./store/read.js";
-import { fetchCommand, findStoreRefs, type StoreRef } from "./store/refs.js";
+import { fetchCommand, findStoreRefs, STORE_PATTERNS, type StoreRef } from "./store/refs.js";
 
 export interface Options extends Context {
   /** The repository, which may be bare. By default the one around `cwd`. */
@@ -56,16 +56,16 @@ export class Analysis {
   }
 
   static async with<T>(options: Options, use: (analysis: Analysis) => Promise<T>): Promise<T> {
-    const repository = await openRepository(options);
+    const [repository, listed] = await openAsking(options, (opened) => opened.listRefs([...STORE_PATTERNS, HARN_REFS]));
     const objects = new Objects(repository);
     try {
-      const refs = await findStoreRefs(repository);
+      const refs = await findStoreRefs(repository, listed);
       const [store, commits, own] = await Promise.all([
         readStore(objects, refs),
         refs.length > 0 ? readCommits(repository, [...WITH_TRAILER, ...CODE_REFS]) : [],
         ownRecords(repository, options.env),
       ]);
-      const records = { ...own, shared: await readShared(repository, objects, own.own) };
+      const records = { ...own, shared: await readShared(listed, objects, own.own) };
       const recorded = await recordedCheckpoints(repository, records);
       return await use(new Analysis(repository, objects, refs, store, commits, records, recorded, options));
     } finally {
@@ -137,17 +137,28 @@ export class Analysis {
   }
 }
 
-export async function openRepository({ cwd, repoRoot, env }: Options): Promise<Repository> {
+export async function openRepository(options: Options): Promise<Repository> {
+  return (await openAsking(options, (repository) => repository.isShallow()))[0];
+}
+
+/** Any first question shows whether this is a repository, and starting git is most of what a small one costs. */
+async function openAsking<Answer>(
+  { cwd, repoRoot, env }: Options,
+  ask: (repository: Repository) => Promise<Answer>,
+): Promise<[Repository, Answer]> {
   const path = resolve(cwd, repoRoot ?? ".");
   requireDirectory(path);
   const repository = new Repository(path, env);
-  const checks = [repository.isShallow(), repository.requireRecentGit()];
-  await Promise.all(checks).catch((error: Error) => {
-    throw /not a git repository/i.test(error.message)
-      ? new HarnError("not_found", `${path} is not in a git repository`)
-      : error;
-  });
-  return repository;
+  const answer = ask(repository);
+  // An old git may not understand the question, and its age is the better error.
+  answer.catch(() => {});
+  await repository.requireRecentGit();
+  try {
+    return [repository, await answer];
+  } catch (error) {
+    const isOutside = /not a git repository/i.test((error as Error).message);
+    throw isOutside ? new HarnError("not_found", `${path} is not in a git repository`) : error;
+  }
 }
 
 /** Our own ledger copies no transcript, and only says where the agent keeps it. */

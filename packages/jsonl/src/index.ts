@@ -10,6 +10,7 @@ export {
   patchJson,
   type Splice,
 } from "./patch/patch.js";
+export { sameLines } from "./read/compare.js";
 export type { Damage } from "./read/damage.js";
 export {
   isLineStart,
@@ -32,8 +33,10 @@ export { forEachLine } from "./read/lines.js";
 export { compactJson, parseJson, whyNotJson } from "./read/parse.js";
 export { type RecordTest, recoverRecords } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
-export { Screen, type ScreenOptions, startThread } from "./read/screen.js";
+export { Screen, type ScreenOptions } from "./read/screen.js";
 export { type Sieve, serveScreen } from "./read/serve-screen.js";
+export { startThread, Thread } from "./threads/pool.js";
+export { serveTask } from "./threads/serve.js";
 export { amendFile } from "./write/amend.js";
 export { appendRows } from "./write/append.js";
 export { applyEdits, type ByteEdit, type EditJob } from "./write/apply-edits.js";

@@ -1,9 +1,9 @@
 import type { Progress } from "@ledger/jsonl";
 import { summaryOf } from "./advice.js";
+import { checkAll } from "./check-all.js";
 import type { FileSetting, TranscriptReport } from "./check-file.js";
 import { installationsOf } from "./client-version.js";
 import { findTranscripts, type Selection } from "./find.js";
-import { checkAll } from "./pool.js";
 import { type SharedRules, sharedRulesOf } from "./retention.js";
 
 export interface TranscriptOptions extends Selection {

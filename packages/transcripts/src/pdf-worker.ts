@@ -1,6 +1,6 @@
 // The thread of a `PdfReader`.
-import { parentPort } from "node:worker_threads";
 import { ParseSpeeds, PDFDocument } from "@cantoo/pdf-lib";
+import { serveTask } from "@ledger/jsonl";
 import type { PdfFacts } from "./stuck/pdf.js";
 
 async function factsOf(bytes: Uint8Array): Promise<PdfFacts> {
@@ -17,4 +17,4 @@ async function factsOf(bytes: Uint8Array): Promise<PdfFacts> {
   }
 }
 
-parentPort?.on("message", async (bytes: Uint8Array) => parentPort?.postMessage(await factsOf(bytes)));
+serveTask(factsOf);

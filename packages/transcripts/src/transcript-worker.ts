@@ -1,5 +1,5 @@
 // A further thread of `checkTranscripts`.
-import { parentPort, workerData } from "node:worker_threads";
-import { work } from "./pool.js";
+import { serveTask } from "@ledger/jsonl";
+import { work } from "./check-all.js";
 
-void work(workerData, (report) => parentPort?.postMessage(report));
+serveTask(work);

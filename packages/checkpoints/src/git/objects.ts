@@ -22,10 +22,11 @@ export class Objects {
 
   /** Call before reading what these commits hold: in a partial clone, git dies when asked for an object that it lacks. */
   async noteAbsent(commits: string[]): Promise<void> {
+    if (commits.length === 0) return;
     this.isPartial ??= this.repository
       .ask("config", "--get-regexp", String.raw`^(remote\..*\.promisor|extensions\.partialclone)$`)
       .then(Boolean);
-    if (commits.length === 0 || !(await this.isPartial)) return;
+    if (!(await this.isPartial)) return;
     const args = ["rev-list", "--objects", "--no-walk", "--missing=print", "--quiet", "--stdin"];
     for (const [oid] of (await this.repository.run(args, { input: lines(commits) })).matchAll(/(?<=^\?)\w+/gm))
       this.absent.add(oid);

@@ -13,6 +13,13 @@ export interface TreeEntry {
   path: string;
 }
 
+export interface ListedRef {
+  name: string;
+  commit: string;
+  tree: string;
+  isCheckedOut: boolean;
+}
+
 interface RunOptions {
   input?: string;
   env?: Record<string, string>;
@@ -79,6 +86,15 @@ export class Repository {
   /** One line of output; undefined when git fails. */
   async ask(...args: string[]): Promise<string | undefined> {
     return (await this.run(args).catch(() => undefined))?.trim();
+  }
+
+  /** Those that name a commit. */
+  async listRefs(patterns: string[]): Promise<ListedRef[]> {
+    const format = "--format=%(refname) %(objectname) %(tree) %(worktreepath)";
+    return (await this.run(["for-each-ref", format, ...patterns])).split("\n").flatMap((line) => {
+      const [name = "", commit = "", tree, worktree] = line.split(" ");
+      return tree ? { name, commit, tree, isCheckedOut: Boolean(worktree) } : [];
+    });
   }
 
   async listTree(commit: string): Promise<TreeEntry[]> {

@@ -26,7 +26,7 @@ import { printOf } from "./prints.js";
 import { type CommitRecord, RECORDED, type RecordedSession } from "./recorded.js";
 import { makingOfHead, onlyResolutions } from "./replay.js";
 import { rewrittenBy, withInherited } from "./rewritten.js";
-import { addToShared, readShared, SHARE_SETTING } from "./shared.js";
+import { addToShared, HARN_REFS, readShared, SHARE_SETTING } from "./shared.js";
 import { readTestimony, type Witness } from "./witnesses.js";
 
 export interface RecordResult {
@@ -114,7 +114,7 @@ export async function recordCheckpoint(options: Options & { now?: Date }): Promi
       .filter(({ verdict }) => !isReplay || verdict === "contributed")
       .map((session): RecordedSession => ({ ...session, spans: [[from, now.getTime()]] }));
     const records = new Map(testimony.records.map((record) => [record.commit, record]));
-    const shared = await readShared(repository, objects, records);
+    const shared = await readShared(await repository.listRefs([HARN_REFS]), objects, records);
     const rewritten = await rewrittenBy(
       { ...head, isRewrite: making !== "commit" },
       changes,

@@ -2,11 +2,12 @@
 import { fieldsOf, HarnError, isJsonObject, itemsOf } from "@ledger/findings";
 import { parseJson } from "@ledger/jsonl";
 import type { Objects } from "../git/objects.js";
-import type { Repository } from "../git/repository.js";
+import type { ListedRef } from "../git/repository.js";
 import { listTrees } from "../git/trees.js";
 import type { CommitRecord, SharedRecord } from "./recorded.js";
 import { asShared, type Git } from "./rewritten.js";
 
+export const HARN_REFS = "refs/harn";
 export const OWN_REF = "refs/harn/shared";
 /** On a remote, and once fetched. Each clone's ref is in here under its id. */
 export const TEAM_REFS = "refs/harn/records";
@@ -17,11 +18,9 @@ const PATH = /^([0-9a-f]{2})\/([0-9a-f]{38,62})\.json$/;
 
 /** The blob of each commit's record in these refs. */
 async function blobsIn(
-  { repository, objects }: Git,
-  refs: string,
+  objects: Objects,
+  tips: ListedRef[],
 ): Promise<{ tip: string | undefined; blobs: Map<string, string> }> {
-  const listing = await repository.run(["for-each-ref", "--format=%(objectname) %(tree)", refs]);
-  const tips = Array.from(listing.matchAll(/^(\w+) (\w+)$/gm), ([, commit = "", tree = ""]) => ({ commit, tree }));
   await objects.noteAbsent(tips.map(({ commit }) => commit));
   const entries = (await listTrees(objects, tips)).flatMap((each) => each.entries);
   const named = entries.filter(({ path }) => PATH.test(path));
@@ -29,10 +28,9 @@ async function blobsIn(
 }
 
 /** Those of commits that the ledger does not know. One that this harn cannot read is left out. */
-export async function readShared(repository: Repository, objects: Objects, known: Map<string, unknown>) {
-  const blobs = [...(await blobsIn({ repository, objects }, "refs/harn")).blobs].filter(
-    ([commit]) => !known.has(commit),
-  );
+export async function readShared(refs: ListedRef[], objects: Objects, known: Map<string, unknown>) {
+  const ours = refs.filter(({ name }) => name.startsWith(`${HARN_REFS}/`));
+  const blobs = [...(await blobsIn(objects, ours)).blobs].filter(([commit]) => !known.has(commit));
   const contents = await objects.readAll(blobs.map(([, oid]) => oid));
   const records = new Map<string, SharedRecord>();
   for (const [commit, oid] of blobs) {
@@ -44,7 +42,7 @@ export async function readShared(repository: Repository, objects: Objects, known
 
 /** Adds the records that our own ref lacks, and returns how many. */
 export async function addToShared(records: CommitRecord[], git: Git, now: Date): Promise<number> {
-  const { tip, blobs } = await blobsIn(git, OWN_REF);
+  const { tip, blobs } = await blobsIn(git.objects, await git.repository.listRefs([OWN_REF]));
   const fresh = await asShared(
     records.filter(({ commit }) => !blobs.has(commit)),
     git,

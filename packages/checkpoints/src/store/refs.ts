@@ -1,5 +1,5 @@
 import { shellCommand } from "@ledger/findings";
-import type { Repository } from "../git/repository.js";
+import type { ListedRef, Repository } from "../git/repository.js";
 
 export type Layout = "refs" | "v1" | "v2";
 
@@ -17,26 +17,21 @@ export interface StoreRef {
   isCheckedOut: boolean;
 }
 
+export const STORE_PATTERNS = [
+  "refs/entire/checkpoints",
+  "refs/heads/entire/checkpoints",
+  "refs/remotes/**/entire/checkpoints/**",
+];
 const STORE_REF =
   /^refs\/(heads\/|remotes\/.+?\/)?entire\/checkpoints\/(?:(v1)|v2\/(main|full\/\w+)|\w\w\/([0-9a-f]{12}|\w{26}))$/;
 const PREFERENCE: Layout[] = ["refs", "v1", "v2"];
 
 /** In the order in which they count when an id is in several: by layout, then local, then the leading remote. */
-export async function findStoreRefs(repository: Repository): Promise<StoreRef[]> {
-  const patterns = [
-    "refs/entire/checkpoints",
-    "refs/heads/entire/checkpoints",
-    "refs/remotes/**/entire/checkpoints/**",
-  ];
-  const listing = await repository.run([
-    "for-each-ref",
-    "--format=%(refname) %(objectname) %(tree) %(worktreepath)",
-    ...patterns,
-  ]);
-  const refs = listing.split("\n").flatMap((line): StoreRef | [] => {
-    const [name = "", commit = "", tree, worktree] = line.split(" ");
+export async function findStoreRefs(repository: Repository, listed?: ListedRef[]): Promise<StoreRef[]> {
+  const all = listed ?? (await repository.listRefs(STORE_PATTERNS));
+  const refs = all.flatMap(({ name, commit, tree, isCheckedOut }): StoreRef | [] => {
     const [whole, place = "", v1, v2, id] = STORE_REF.exec(name) ?? [];
-    if (!whole || !tree) return [];
+    if (!whole) return [];
     const localName = place.startsWith("remotes/") ? name.replace(place, v1 ? "heads/" : "") : name;
     const layout = id ? "refs" : v1 ? "v1" : "v2";
     return {
@@ -47,7 +42,7 @@ export async function findStoreRefs(repository: Repository): Promise<StoreRef[]>
       isRaw: v2?.startsWith("full") ?? false,
       id,
       localName,
-      isCheckedOut: Boolean(worktree),
+      isCheckedOut,
     };
   });
   const outranked = await outrankedAmong(refs, repository);

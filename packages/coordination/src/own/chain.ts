@@ -20,8 +20,9 @@ export const NO_ROWS: Tip = { seq: 0, hash: "0".repeat(64) };
 /** The length of `,"hash":"…"}`. */
 const HASH_MEMBER_LENGTH = 75;
 
-export function hashOfRow(text: string): string {
-  return sha256(text.slice(0, -HASH_MEMBER_LENGTH));
+/** Whether the row ends with the hash of all that comes before that. */
+export function isIntact(text: string): boolean {
+  return text.endsWith(`"${sha256(text.slice(0, -HASH_MEMBER_LENGTH))}"}`);
 }
 
 export function rowsAfter(from: Tip, events: Event[]): { text: string; tip: Tip } {

@@ -7,6 +7,8 @@ import { rowsAfter, type Tip, writeHead } from "./chain.js";
 import { eventOf } from "./signal.js";
 
 const FULL_BYTES = 8 * 1024 * 1024;
+/** A segment that fits one buffer is not copied to be joined. */
+const SLACK_BYTES = 64 * 1024;
 /** By the number of its first row. */
 const SEGMENT = /^segment-(\d{12})\.ndjson\.gz$/;
 
@@ -24,7 +26,7 @@ export function segmentsBefore(epoch: string, seq = Number.POSITIVE_INFINITY): s
 /** Undefined when it is damaged. */
 export function unpackSegment(packed: Buffer): Buffer | undefined {
   try {
-    return process.getBuiltinModule("node:zlib").gunzipSync(packed);
+    return process.getBuiltinModule("node:zlib").gunzipSync(packed, { chunkSize: FULL_BYTES + SLACK_BYTES });
   } catch {
     return undefined;
   }

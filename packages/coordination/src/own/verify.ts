@@ -18,7 +18,8 @@ import { namesIn, type Places } from "../places.js";
 import { Projection } from "../projection.js";
 import { Fault, faultIn, INTEGRITY_FAILURE, type Reading, type ReadOptions } from "../reading.js";
 import type { Head, Row } from "../zod.js";
-import { hashOfRow, NO_ROWS, type Tip } from "./chain.js";
+import { isIntact, NO_ROWS, type Tip } from "./chain.js";
+import { unsealAhead } from "./sealed.js";
 import { firstSeqIn, segmentsBefore, unpackSegment } from "./segments.js";
 
 export interface OwnReading extends Reading {
@@ -95,12 +96,15 @@ class Chain {
   ) {}
 
   async verifySealed(segments: string[], ledger: string): Promise<void> {
-    for (const [at, path] of segments.entries()) {
-      [this.path, this.laterPaths] = [path, [...segments.slice(at + 1), ledger]];
+    for await (const [path, ready] of unsealAhead(segments)) {
+      [this.path, this.laterPaths] = [path, [...segments.slice(segments.indexOf(path) + 1), ledger]];
       await withFile(path, async (file) => {
-        const content = unpackSegment(fs.readFileSync(file.fd));
+        const rows = ready?.content;
+        const content = rows
+          ? Buffer.from(rows.buffer, rows.byteOffset, rows.length)
+          : unpackSegment(fs.readFileSync(file.fd));
         if (!content) throw this.fault("segment_unreadable", "the sealed segment cannot be unpacked");
-        await this.readRows({ ...file, content }, content.length);
+        await this.readRows({ ...file, content }, content.length, ready?.areRowsIntact);
       });
       if (this.hasFragment) throw this.unreadable();
       [this.validBytes, this.nextLine, this.tip.isRotated] = [0, 1, true];
@@ -108,10 +112,14 @@ class Chain {
     [this.path, this.laterPaths] = [ledger, []];
   }
 
-  private async readRows(file: OpenFile, size: number): Promise<void> {
+  private async readRows(file: OpenFile, size: number, areHashed = false): Promise<void> {
     const visit = (text: string | null, line: number, start: number, end: number) => {
       const value = text === null ? undefined : parseJson(text);
-      if (isRow(value) && text && this.accept(file, value, text, start)) {
+      if (
+        isRow(value) &&
+        text &&
+        this.accept(file, value, start, (areHashed || isIntact(text)) && text.endsWith(`"${value.hash}"}`))
+      ) {
         this.validBytes = Math.min(end + 1, size);
         this.nextLine = line + 1;
         return;
@@ -143,9 +151,8 @@ class Chain {
   }
 
   /** False for what may yet turn out to be part of a sealed fragment. */
-  private accept(file: OpenFile, row: Row, text: string, start: number): boolean {
+  private accept(file: OpenFile, row: Row, start: number, isIntact: boolean): boolean {
     const { tip, head } = this;
-    const isIntact = hashOfRow(text) === row.hash && text.endsWith(`"${row.hash}"}`);
     if (!isIntact && !this.hasFragment && tip.seq >= (head?.seq ?? 0)) return false;
     if (start !== this.validBytes) {
       const length = Number(row.payload.bytes);

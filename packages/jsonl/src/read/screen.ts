@@ -2,7 +2,8 @@
 // ahead of the reader, which then visits only the lines that were not cleared. The reader never waits for it:
 // a chunk without a verdict is read in full, so a slow, missing or crashed screen changes nothing but the time.
 import fs from "node:fs";
-import type { MessagePort, Worker, WorkerOptions } from "node:worker_threads";
+import type { MessagePort } from "node:worker_threads";
+import { Thread, threads } from "../threads/pool.js";
 import { CHUNK_BYTES, type OpenFile } from "./file.js";
 
 /** The verdict on the whole lines of one chunk: those between its first and last LF. */
@@ -40,12 +41,13 @@ export interface ScreenJob {
 
 /** Below this, starting a thread costs more than it saves. */
 const MIN_BYTES = 24 * CHUNK_BYTES;
+const PAST_EVERY_CHUNK = 2 ** 30;
 
 export class Screen {
   private readonly verdicts = new Map<number, ScreenedChunk>();
 
   private constructor(
-    private readonly worker: Worker,
+    private readonly thread: Thread<ScreenJob>,
     private readonly job: ScreenJob,
   ) {}
 
@@ -60,27 +62,25 @@ export class Screen {
         return file;
       });
       const bytes = files.reduce((sum, { size }) => sum + size, 0);
-      if (bytes < MIN_BYTES || process.getBuiltinModule("node:os").availableParallelism() < 2) return undefined;
+      const thread = bytes < MIN_BYTES ? undefined : Thread.take(module, { maxYoungGenerationSizeMb: 4 });
+      if (!thread) return undefined;
 
       const { port1, port2 } = new (threads().MessageChannel)();
       const job: ScreenJob = { files, readerAt: new Int32Array(new SharedArrayBuffer(4)), port: port2 };
-      const resourceLimits = { maxYoungGenerationSizeMb: 4 };
-      const worker = startThread(module, { workerData: job, transferList: [port2], resourceLimits });
-      worker.on("error", () => {});
-      return new Screen(worker, { ...job, port: port1 });
+      thread.run(job, { transfer: [port2] }).catch(() => {});
+      return new Screen(thread, { ...job, port: port1 });
     } catch {
       return undefined;
     }
   }
 
   verdictOn(file: OpenFile, offset: number, length: number): ScreenedChunk | undefined {
-    const { files, readerAt, port } = this.job;
+    const { files, port } = this.job;
     const known = files.find(({ path }) => path === file.path);
     if (known?.identity !== identityOf(fs.fstatSync(file.fd))) return undefined;
     if (offset >= known.size || offset % CHUNK_BYTES > 0) return undefined;
     const index = known.firstChunk + offset / CHUNK_BYTES;
-    Atomics.store(readerAt, 0, index);
-    Atomics.notify(readerAt, 0);
+    this.moveReaderTo(index);
     const { receiveMessageOnPort } = threads();
     for (let next = receiveMessageOnPort(port); next; next = receiveMessageOnPort(port)) {
       if (next.message.index >= index) this.verdicts.set(next.message.index, next.message);
@@ -91,20 +91,17 @@ export class Screen {
   }
 
   async stop(): Promise<void> {
-    await this.worker.terminate();
+    this.moveReaderTo(PAST_EVERY_CHUNK);
     this.job.port.close();
+    this.thread.release();
+  }
+
+  private moveReaderTo(chunk: number): void {
+    Atomics.store(this.job.readerAt, 0, chunk);
+    Atomics.notify(this.job.readerAt, 0);
   }
 }
 
 export function identityOf({ dev, ino }: fs.Stats): string {
   return `${dev}:${ino}`;
-}
-
-export function threads(): typeof import("node:worker_threads") {
-  return process.getBuiltinModule("node:worker_threads");
-}
-
-/** It gets its own stdout and stderr, because piping them to ours would first have to set ours up. */
-export function startThread(module: URL, options: WorkerOptions = {}): Worker {
-  return new (threads().Worker)(module, { execArgv: [], stdout: true, stderr: true, ...options });
 }

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import { isJsonObject, type JsonObject } from "@ledger/findings";
 import { LF } from "../ascii.js";
+import { serveTask } from "../threads/serve.js";
 import { CHUNK_BYTES, openRegular, readSpan } from "./file.js";
 import { parseJson } from "./parse.js";
-import { identityOf, type ScreenedChunk, type ScreenJob, threads } from "./screen.js";
+import { identityOf, type ScreenedChunk, type ScreenJob } from "./screen.js";
 import { splitLines } from "./split.js";
 
 /** Looks at the rows of one chunk. */
@@ -19,7 +20,10 @@ const MIN_LEAD = 4;
 
 /** The body of a screen's thread. */
 export function serveScreen(newSieve: () => Sieve): void {
-  const { files, readerAt, port } = threads().workerData as ScreenJob;
+  serveTask((job: ScreenJob) => screen(job, newSieve));
+}
+
+function screen({ files, readerAt, port }: ScreenJob, newSieve: () => Sieve): void {
   const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
   for (let index = 0; ; index++) {
     for (let at = Atomics.load(readerAt, 0); index > at + MAX_LEAD; at = Atomics.load(readerAt, 0)) {
@@ -32,12 +36,15 @@ export function serveScreen(newSieve: () => Sieve): void {
     if (!file) return;
 
     const fd = openRegular(file.path);
-    if (identityOf(fs.fstatSync(fd)) !== file.identity) return;
-    const start = (index - file.firstChunk) * CHUNK_BYTES;
-    const chunk = readSpan({ path: file.path, fd }, { start, end: Math.min(file.size, start + CHUNK_BYTES) }, buffer);
-    fs.closeSync(fd);
-    const verdict = judge(chunk, index, newSieve());
-    if (verdict) port.postMessage(verdict);
+    try {
+      if (identityOf(fs.fstatSync(fd)) !== file.identity) return;
+      const start = (index - file.firstChunk) * CHUNK_BYTES;
+      const chunk = readSpan({ path: file.path, fd }, { start, end: Math.min(file.size, start + CHUNK_BYTES) }, buffer);
+      const verdict = judge(chunk, index, newSieve());
+      if (verdict) port.postMessage(verdict);
+    } finally {
+      fs.closeSync(fd);
+    }
   }
 }
 

@@ -1,5 +1,4 @@
-import type { Worker } from "node:worker_threads";
-import { startThread } from "@ledger/jsonl";
+import { Thread } from "@ledger/jsonl";
 import { MB } from "./figures.js";
 
 export interface PdfFacts {
@@ -13,23 +12,23 @@ const WATCH_MS = 10;
 
 /** Reads on a thread of its own, which can be stopped when a malformed file makes the parser hang or grow. */
 export class PdfReader {
-  private worker: Worker | undefined;
+  private thread: Thread<Buffer, PdfFacts> | undefined;
 
   async read(bytes: Buffer): Promise<PdfFacts> {
-    const { once } = process.getBuiltinModule("node:events");
     // Beside the built bundle, here and in the app.
-    this.worker ??= startThread(new URL("./pdf-worker.js", import.meta.url), {
-      resourceLimits: { maxOldGenerationSizeMb: MEMORY_LIMIT_MB },
+    this.thread ??= Thread.apart(new URL("./pdf-worker.js", import.meta.url), {
+      maxOldGenerationSizeMb: MEMORY_LIMIT_MB,
     });
-    this.worker.postMessage(bytes);
+    const { thread } = this;
+    const facts = thread.run(bytes);
     // The thread's own limit does not count buffers, and a small stream can inflate to gigabytes.
     const ceiling = process.memoryUsage.rss() + MEMORY_LIMIT_MB * MB + 2 * bytes.length;
-    const [deadline, watch] = [performance.now() + TIME_LIMIT_MS, new AbortController()];
+    const deadline = performance.now() + TIME_LIMIT_MS;
     const timer = setInterval(() => {
-      if (process.memoryUsage.rss() > ceiling || performance.now() > deadline) watch.abort();
+      if (process.memoryUsage.rss() > ceiling || performance.now() > deadline) void thread.stop();
     }, WATCH_MS);
     try {
-      return (await once(this.worker, "message", { signal: watch.signal }))[0];
+      return await facts;
     } catch (error) {
       await this.close();
       // A thread that could not start says nothing about the file.
@@ -41,7 +40,7 @@ export class PdfReader {
   }
 
   async close(): Promise<void> {
-    await this.worker?.terminate();
-    this.worker = undefined;
+    await this.thread?.stop();
+    this.thread = undefined;
   }
 }

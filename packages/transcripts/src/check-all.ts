@@ -1,6 +1,6 @@
 // Every thread takes the next file from one shared counter, largest first. The main thread works too.
 import fs from "node:fs";
-import { type Progress, startThread } from "@ledger/jsonl";
+import { type Progress, Thread } from "@ledger/jsonl";
 import { checkTranscript, type FileSetting, type TranscriptReport } from "./check-file.js";
 
 export interface Job {
@@ -12,7 +12,6 @@ export interface Job {
 
 /** What a thread must get to be worth its start. */
 const BYTES_PER_THREAD = 12 * 1024 * 1024;
-const MAX_THREADS = 8;
 /** Small enough to stay in the processor's cache from the read to the parse. */
 const READ_BYTES = 512 * 1024;
 
@@ -47,18 +46,15 @@ export async function checkAll(
   const show = () =>
     onProgress?.({ phase: "read", done: Math.min(total, 1024 * Atomics.load(job.counters, 1)), total });
 
-  const wanted = Math.min(MAX_THREADS, paths.length, Math.floor(total / BYTES_PER_THREAD));
-  const threads = wanted > 1 ? Math.min(wanted, process.getBuiltinModule("node:os").availableParallelism()) : 1;
-  await Promise.all([...Array.from({ length: threads - 1 }, () => inWorker(job, keep)), work(job, keep, show)]);
+  const help = async () => {
+    // Beside the built bundle, here and in the app.
+    const thread = Thread.take(new URL("./transcript-worker.js", import.meta.url));
+    await thread?.run(job, { onNews: keep }).catch(() => {});
+    thread?.release();
+  };
+  const wanted = Math.min(paths.length, Math.floor(total / BYTES_PER_THREAD));
+  await Promise.all([...Array.from({ length: wanted - 1 }, help), work(job, keep, show)]);
   // A thread that could not start, or died, costs only time.
   for (const path of paths) if (!reports.has(path)) keep(await checkTranscript(path, setting));
   return paths.map((path) => reports.get(path) as TranscriptReport);
-}
-
-async function inWorker(job: Job, onReport: (report: TranscriptReport) => void): Promise<void> {
-  await new Promise((resolve) => {
-    // Beside the built bundle, here and in the app.
-    const worker = startThread(new URL("./transcript-worker.js", import.meta.url), { workerData: job });
-    worker.on("message", onReport).on("error", resolve).on("exit", resolve);
-  }).catch(() => {});
 }

@@ -1,0 +1,47 @@
+// Unpacking and hashing the sealed segments costs as much as parsing them, so a second thread does it ahead.
+import fs from "node:fs";
+import { openRegular, Thread } from "@ledger/jsonl";
+import { isIntact } from "./chain.js";
+import { unpackSegment } from "./segments.js";
+
+export interface Unsealed {
+  content: Uint8Array;
+  /** Every line has the hash that it states. */
+  areRowsIntact: boolean;
+}
+
+/** Undefined when it is damaged. */
+export function unseal(path: string): Unsealed | undefined {
+  const fd = openRegular(path);
+  try {
+    const content = unpackSegment(fs.readFileSync(fd));
+    return content && { content, areRowsIntact: areIntact(content) };
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+function areIntact(rows: Buffer): boolean {
+  let start = 0;
+  for (let end = rows.indexOf(10); end >= 0; start = end + 1, end = rows.indexOf(10, start))
+    if (!isIntact(rows.toString("utf8", start, end))) return false;
+  return start === rows.length;
+}
+
+/** Gives each path with what the thread made of it. Where that is nothing, the caller unpacks the segment itself. */
+export async function* unsealAhead(paths: string[]): AsyncGenerator<[string, Unsealed | undefined]> {
+  // Beside the built bundle, here and in the app.
+  const module = new URL("./segment-worker.js", import.meta.url);
+  const thread = paths.length > 2 ? Thread.take<string, Unsealed | undefined>(module) : undefined;
+  const ask = (path: string | undefined) => (path ? thread?.run(path).catch(() => undefined) : undefined);
+  // The first is left to the caller, since the thread takes as long to start.
+  const ahead = [undefined, ask(paths[1])];
+  try {
+    for (const [at, path] of paths.entries()) {
+      ahead.push(ask(paths[at + 2]));
+      yield [path, await ahead.shift()];
+    }
+  } finally {
+    thread?.release();
+  }
+}
