@@ -9,7 +9,7 @@ import { type Receipt, type ReceiptNote, readReceipts, saveReceipt, stagingId } 
 import { rollBack } from "./rollback.js";
 import { discard, identityOf, sidecarPath, unusedId } from "./sidecars.js";
 import { StagedFile, syncFolderOf } from "./staged-file.js";
-import { changedMeanwhile, drainOldFile, type LiveWriterPolicy, refuseLiveWriter, type Swap, swapIn } from "./swap.js";
+import { changedMeanwhile, type LiveWriterPolicy, refuseLiveWriter, type Swap, startDraining, swapIn } from "./swap.js";
 import type { LockedFile } from "./write-access.js";
 
 export interface RewriteOptions {
@@ -31,7 +31,7 @@ export interface Rewrite extends RewriteOptions {
   /** Parts of `base` to keep in a rejected file. */
   rejected?: readonly Span[];
   /** Judges the first `length` bytes of the new file. Returning false, or throwing, rolls back. */
-  verify?(file: OpenFile, length: number, control: ReadControl): Promise<boolean>;
+  verify?(file: OpenFile, length: number, control: ReadControl, backup: OpenFile): Promise<boolean>;
 }
 
 export interface RewriteResult {
@@ -91,10 +91,9 @@ export async function rewrite(file: LockedFile, job: Rewrite): Promise<RewriteRe
 
 async function verifyAndSettle(swap: Swap, backup: OpenFile, receipt: Receipt, job: Rewrite): Promise<RewriteResult> {
   const { old, staged, carrier } = swap;
-  const openWriters = await drainOldFile(swap);
-  const failure = await verificationFailure(staged, receipt.written, job);
-  carrier.carryRows();
-  fs.fsyncSync(staged.fd);
+  const drain = startDraining(swap);
+  const failure = await verificationFailure(staged, backup, receipt.written, job);
+  const openWriters = await drain();
   receipt.carried.replaced = carrier.offset;
 
   const rollback = failure && { ...failure, appendedBytes: await rollBack(staged, backup, receipt) };
@@ -111,10 +110,11 @@ async function verifyAndSettle(swap: Swap, backup: OpenFile, receipt: Receipt, j
   };
 }
 
-async function verificationFailure(file: OpenFile, written: Fingerprint, job: Rewrite) {
+async function verificationFailure(file: OpenFile, backup: OpenFile, written: Fingerprint, job: Rewrite) {
   try {
     if (!(await startsWith(file, written))) return { cause: "it did not read back as it was written" };
-    const passed = (await job.verify?.(file, written.length, { onBytes: controlFor("verify", job).onBytes })) ?? true;
+    const control = { onBytes: controlFor("verify", job).onBytes };
+    const passed = (await job.verify?.(file, written.length, control, backup)) ?? true;
     return passed ? null : { cause: null };
   } catch (error) {
     // A result that could not be checked is not kept.

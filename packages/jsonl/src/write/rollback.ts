@@ -4,7 +4,7 @@ import { Carrier } from "./carrier.js";
 import { type Receipt, saveReceipt, stagingId } from "./receipt.js";
 import { sidecarPath } from "./sidecars.js";
 import { StagedFile } from "./staged-file.js";
-import { drainOldFile, type Swap, swapIn } from "./swap.js";
+import { type Swap, startDraining, swapIn } from "./swap.js";
 
 const ATTEMPTS = 3;
 
@@ -25,7 +25,7 @@ export async function rollBack(failed: OpenFile, backup: OpenFile, receipt: Rece
         const swap: Swap = { old: failed, base: receipt.written, staged, carrier, holdAs, liveWriter: "carry" };
         await swapIn(swap);
         swapped = true;
-        await drainOldFile(swap);
+        await startDraining(swap)();
         receipt.carried.failed = carrier.offset;
         return carrier.carriedBytes;
       };

@@ -47,11 +47,18 @@ export async function swapIn({ old, base, staged, carrier, holdAs, liveWriter, s
   }
 }
 
-/** Collects the rows of writers that opened the old file before the rename. Returns the pids that still hold it. */
-export async function drainOldFile({ old, staged, carrier }: Swap): Promise<number[]> {
-  carrier.carryRows();
-  syncFolderOf(old.path);
-  await sleep(GRACE_MS);
+/**
+ * Starts the wait for writers that opened the old file before the rename, so that other work can be done meanwhile.
+ * The function that it returns collects their rows, and gives the pids that still hold the file.
+ */
+export function startDraining(swap: Swap): () => Promise<number[]> {
+  swap.carrier.carryRows();
+  syncFolderOf(swap.old.path);
+  const grace = sleep(GRACE_MS);
+  return () => grace.then(() => drain(swap));
+}
+
+async function drain({ old, staged, carrier }: Swap): Promise<number[]> {
   const deadline = performance.now() + STALLED_WRITER_MS;
   let writers = writersOf(old);
   while (writers.length > 0 && performance.now() < deadline) {

@@ -11,10 +11,12 @@ import {
 import { inspect, type RunOptions } from "./check.js";
 import { FindingList } from "./finding-list.js";
 import { liveWriterOf } from "./findings.js";
+import { LineSet } from "./line-set.js";
 import { withRepairLock } from "./lock.js";
 import type { PackedPlan, RepairPlan } from "./plan.js";
 import type { Remainder } from "./plan-builder.js";
 import type { RuleSet } from "./rules.js";
+import { stillSound } from "./still-sound.js";
 
 export interface ApplyOptions extends RunOptions, LockOptions {
   /** The clock for backup names. */
@@ -61,12 +63,18 @@ export async function applyLocked(
   return { ...result, verification: { ...result.verification, findings: [...result.verification.findings] } };
 }
 
+/** For rules that judge each row by itself, and a plan that they have just made. */
+interface Shortcuts {
+  screen: ScreenOptions;
+  plan: PackedPlan;
+}
+
 export async function applyPacked(
   file: LockedFile,
   plan: Applicable,
   rules: RuleSet,
   { signal, onProgress, now, note, view }: ApplyOptions,
-  screen?: ScreenOptions,
+  shortcuts?: Shortcuts,
 ): Promise<ApplyResult<FindingList>> {
   const isPredicted = predictionOf(plan.remaining);
   let verification = { rows: 0, findings: new FindingList(), unexpected: [] as Finding[] };
@@ -81,26 +89,32 @@ export async function applyPacked(
     now,
     note,
     // Only the planned bytes, so that a bad row from a live writer cannot cause a rollback.
-    async verify(written, size, control) {
+    async verify(written, size, control, backup) {
       const seen = view?.(written, size) ?? written;
-      const scan = { ...control, size: seen.content?.length ?? size };
-      const { rows, findings } = await inspect(seen, rules, scan, new FindingList(), { screen });
+      const sound = shortcuts && (await stillSound(shortcuts.plan, { backup, written, size }, control));
+      const scan = sound ? { only: { has: (line: number) => !sound.lines.has(line) } } : control;
+      const { rows, findings } = await inspect(
+        seen,
+        rules,
+        { ...scan, size: seen.content?.length ?? size },
+        new FindingList(),
+        { screen: sound ? undefined : shortcuts?.screen },
+      );
       const unexpected: Finding[] = [];
       for (const finding of findings) if (isAboveNote(finding) && !isPredicted(finding)) unexpected.push(finding);
-      verification = { rows, findings, unexpected };
+      verification = { rows: rows + (sound?.count ?? 0), findings, unexpected };
       return unexpected.length === 0;
     },
   });
   return { ok: result.rollback === null, ...result, recoveredRows: file.recoveredRows, verification };
 }
 
-/** Holds a bit for each line and code, since a plan may leave millions. Line 0 stands for the file as such. */
+/** Line 0 stands for the file as such. */
 function predictionOf(remaining: Iterable<Remainder>): (finding: Finding) => boolean {
-  const linesWith = new Map<string, number[]>();
+  const linesWith = new Map<string, LineSet>();
   for (const { code, lineAfter: line = 0 } of remaining) {
-    const words = linesWith.get(code) ?? [];
-    words[line >>> 4] = (words[line >>> 4] ?? 0) | (1 << (line & 15));
-    linesWith.set(code, words);
+    if (!linesWith.has(code)) linesWith.set(code, new LineSet());
+    linesWith.get(code)?.add(line);
   }
-  return ({ code, line = 0 }) => ((linesWith.get(code)?.[line >>> 4] ?? 0) & (1 << (line & 15))) !== 0;
+  return ({ code, line = 0 }) => linesWith.get(code)?.has(line) === true;
 }

@@ -47,9 +47,9 @@ export async function repairFile(place: StepPlace, rules: RuleSet, options: File
       return { plan, stranded: [], applied: null, outcome: idle };
     await requireBasis(file, options.basis);
     // The watcher has seen these rows already.
-    const screen = watcher?.screen && { worker: watcher.screen.worker };
+    const shortcuts = watcher?.screen && { plan, screen: { worker: watcher.screen.worker } };
     const note = { run: options.run, summary: step.summary };
-    const applied = await applyPacked(file, plan, rules, { ...options, note }, screen);
+    const applied = await applyPacked(file, plan, rules, { ...options, note }, shortcuts);
     return { plan, stranded: [], applied, outcome: outcomeOf(step, applied) };
   });
 }

@@ -9,7 +9,7 @@ import {
 } from "@ledger/findings";
 import { FRAMING_DEFECTS, historyOfFile, REWRITE_DEFECTS, type RestoreResult } from "@ledger/jsonl";
 import { isAbsent, isWithin, realPlaceOf } from "@ledger/project";
-import { checkFile } from "./check.js";
+import { checkFile, type Watcher } from "./check.js";
 import { repairFile } from "./repair-file.js";
 import { restoreFile } from "./restore.js";
 import type { RuleSet } from "./rules.js";
@@ -20,6 +20,10 @@ const LOCK_WAIT_MS = 30_000;
 
 /** Makes a whole store, named after the rules, of the JSON Lines files that `filesIn` expects in a project. */
 export function storeOf(rules: RuleSet, filesIn: (root: string) => string[]): Store {
+  return watchedStoreOf(rules, filesIn);
+}
+
+export function watchedStoreOf(rules: RuleSet, filesIn: (root: string) => string[], watcher?: () => Watcher): Store {
   const store = rules.name;
   const present = (root: string) => filesIn(root).filter((path) => !isAbsent(path));
   const backedUp = (root: string) => present(root).map(realPlaceOf);
@@ -44,7 +48,12 @@ export function storeOf(rules: RuleSet, filesIn: (root: string) => string[]): St
       const steps = [];
       for (const target of backedUp(root)) {
         const { step } = (
-          await repairFile({ store, root, target }, rules, { ...options, apply: false, optIn: optInOf(options) })
+          await repairFile(
+            { store, root, target },
+            rules,
+            { ...options, apply: false, optIn: optInOf(options) },
+            watcher?.(),
+          )
         ).outcome;
         if (step.fixes.length + step.remaining.length > 0) steps.push(step);
       }
@@ -52,7 +61,7 @@ export function storeOf(rules: RuleSet, filesIn: (root: string) => string[]): St
     },
     async apply({ root, target, optIn, basis = "" }, run) {
       const options = { ...run, run: run.id, lockTimeoutMs: LOCK_WAIT_MS, optIn, basis, apply: true };
-      return (await repairFile({ store, root, target }, rules, options)).outcome;
+      return (await repairFile({ store, root, target }, rules, options, watcher?.())).outcome;
     },
     history: async (root) => historyOfFiles(store, root, backedUp(root)),
     undo: async (applied, options) =>

@@ -1,14 +1,19 @@
 import { type Step, type Store, shellCommand } from "@ledger/findings";
 import { FRAMING_DEFECTS, REWRITE_DEFECTS, rewrittenFilesIn } from "@ledger/jsonl";
 import { inMainCheckout, isAbsent, metricsFolder, realPlaceOf, sessionLedgerPath } from "@ledger/project";
-import { historyOfFiles, storeOf } from "../engine/rule-store.js";
+import { historyOfFiles, watchedStoreOf } from "../engine/rule-store.js";
 import { explainCommands } from "./advice.js";
 import { checkSessionLedger } from "./check.js";
 import { SESSION_DEFECTS } from "./defects.js";
 import { sessionRules } from "./rules.js";
+import { sessionScreen } from "./screen.js";
 import { resolveTarget, whyNotWritable } from "./target.js";
 
-const plain = /* @__PURE__ */ storeOf(sessionRules, (root) => [sessionLedgerPath(root)]);
+const plain = /* @__PURE__ */ watchedStoreOf(
+  sessionRules,
+  (root) => [sessionLedgerPath(root)],
+  () => ({ screen: sessionScreen() }),
+);
 
 /** `harn sessions repair --file` reaches the other files of the folder. */
 function backedUp(root: string): string[] {
