@@ -1,16 +1,17 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { codesOf, type Finding, HarnError, isAboveNote, type Outcome, plural, type Step } from "@ledger/findings";
-import { Fingerprinter, fingerprintOf, type LockedFile, type LockOptions, sizeOf } from "@ledger/jsonl";
+import { Fingerprinter, type LockedFile, type LockOptions, orNothing } from "@ledger/jsonl";
 import { newRunId, outcomeOf, requireBasis, stepOf, withRepairLock } from "@ledger/repair-engine";
 import { actionOf } from "./actions.js";
 import { settingFor, type TranscriptOptions } from "./check.js";
+import { checkAll } from "./check-all.js";
 import { BEING_WRITTEN, checkTranscript, examine, type FileSetting, type TranscriptReport } from "./check-file.js";
 import { type Code, TRANSCRIPT_DEFECTS } from "./defects.js";
 import { applyEdits, type Change, type Edits, planEdits, shareOf } from "./edits.js";
 import { findTranscripts } from "./find.js";
+import { stampOf } from "./keep/source.js";
 import { liveWriterOf } from "./live-writer.js";
-import { checkAll } from "./pool.js";
 import { applyBases, planBases } from "./repair-bases.js";
 import { verifyingRules } from "./rules.js";
 import { pathOfCopy, saveBranch } from "./save-branch.js";
@@ -118,6 +119,7 @@ function isWanted({ code, fix }: Finding, optIn: readonly string[]): boolean {
 
 /** Only what the repair needs is returned, so that the nodes are freed before the result is read to verify it. */
 async function decide(path: string, setting: FileSetting, optIn: readonly string[]) {
+  const stats = orNothing(() => fs.statSync(path));
   const fingerprinter = new Fingerprinter();
   const control = { onChunk: (chunk: Buffer) => fingerprinter.add(chunk) };
   const { report, reading, outcome, diagnosis, client, bases } = await examine(path, setting, control, optIn);
@@ -134,13 +136,14 @@ async function decide(path: string, setting: FileSetting, optIn: readonly string
     diagnosis,
     client,
     writer,
+    stamp: stats && stampOf(stats),
     sha256: fingerprinter.finish().sha256,
   };
 }
 
-/** Another repair may have held the lock meanwhile. */
-async function stillHolds({ size: length, sha256, bases }: Decided, file: LockedFile): Promise<boolean> {
-  return bases.length === 0 && sizeOf(file) === length && (await fingerprintOf(file, length)).sha256 === sha256;
+/** Another repair may have held the lock meanwhile. The hash is compared later, when the edits are planned. */
+function stillHolds({ stamp, bases }: Decided, file: LockedFile): boolean {
+  return bases.length === 0 && stampOf(fs.fstatSync(file.fd)) === stamp;
 }
 
 /** A preview, unless the file is `locked`. */
@@ -153,7 +156,7 @@ async function repairFile(
   const { target: path, store, root } = idle;
   const { optIn = [], signal, onProgress, now } = options;
   const { known } = options;
-  const decision = known && (!locked || (await stillHolds(known, locked))) ? known : await decide(path, setting, optIn);
+  const decision = known && (!locked || stillHolds(known, locked)) ? known : await decide(path, setting, optIn);
   const { report, outcome, diagnosis, client, writer: ownWriter, ...reading } = decision;
   const { copy, reachable } = outcome;
   const wanted = report.findings.filter((finding) => isWanted(finding, optIn));

@@ -1,6 +1,8 @@
 // Finds every record whose parent is missing or wrong, in a number of passes that does not grow with the faults.
+
 import type { Graph } from "./graph.js";
 import { isMessage, type Node, responseOf, resultIn } from "./node.js";
+import { NodeMap } from "./node-map.js";
 
 export interface Break {
   kind: "missing" | "forgotten" | "root" | "loop" | "skip";
@@ -25,7 +27,7 @@ export function breaksIn(graph: Graph, nodes: Node[], decided: number): Map<Node
 /** Of each loop, the first record in the file: its parent cannot have come before it. */
 function loopsIn(graph: Graph): Node[] {
   const culprits: Node[] = [];
-  const metFrom = new Map<Node, Node>();
+  const metFrom = new NodeMap<Node>();
   for (const start of graph.byUuid.values()) {
     let node: Node | undefined = start;
     for (; node && !metFrom.has(node); node = graph.parentOf(node)) metFrom.set(node, start);
@@ -49,20 +51,26 @@ function skipsIn(graph: Graph, nodes: Node[], decided: number): Map<Node, Break>
   const nearest = graph.inherit<Node>((node, above) => (isMessage(node) ? node : above));
   const above = (node: Node) => nearest.get(graph.parentOf(node) as Node);
   const messages = nodes.filter(isMessage);
-  const firstChild = new Map<Node | undefined, Node>();
+  const firstChild = new NodeMap<Node>();
   const callers = new Map<string | undefined, Node>();
   for (const node of messages) {
-    if (!firstChild.has(above(node))) firstChild.set(above(node), node);
+    const parent = above(node);
+    if (!firstChild.has(parent)) firstChild.set(parent, node);
     for (const { kind, id } of node.blocks) if (kind === "call") callers.set(id, node);
   }
   const callOf = (node: Node) => callers.get(resultIn(node)?.id ?? "");
   /** A response and its results are one step, however their lines are linked. */
   const stepOf = (node: Node) => responseOf(callOf(node) ?? node);
-  const continued = new Set<string>();
-  for (const node of messages) {
-    const parent = above(node);
-    if (parent && stepOf(parent) !== stepOf(node)) continued.add(stepOf(parent));
-  }
+  let continued: Set<string> | undefined;
+  const isContinued = (step: string) => {
+    continued ??= new Set(
+      messages.flatMap((node) => {
+        const parent = above(node);
+        return parent && stepOf(parent) !== stepOf(node) ? stepOf(parent) : [];
+      }),
+    );
+    return continued.has(step);
+  };
 
   const skips = messages.flatMap((node, at): [Node, Break][] => {
     const [parent, before] = [above(node), messages[at - 1]];
@@ -72,7 +80,7 @@ function skipsIn(graph: Graph, nodes: Node[], decided: number): Map<Node, Break>
     const skip: Break = { kind: "skip", skipped: [rival ?? before, before, node] };
     if (call) return stepOf(parent) === stepOf(node) ? [] : [[node, skip]];
     if (!rival || rival === node || stepOf(parent) === stepOf(before) || parent.order > node.order) return [];
-    if (stepOf(before) !== stepOf(node) && continued.has(stepOf(before))) return [];
+    if (stepOf(before) !== stepOf(node) && isContinued(stepOf(before))) return [];
     const isRewind = node.role === "user" && rival.role === "user" && !callOf(rival);
     const isRetry = rival.role === "assistant" && responseOf(rival) === responseOf(before);
     if (isRewind || (isRetry && node.role === "assistant" && stepOf(before) !== stepOf(node))) return [];

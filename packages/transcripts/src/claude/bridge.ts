@@ -1,4 +1,5 @@
 import type { Node } from "./node.js";
+import type { NodeSet } from "./node-map.js";
 
 const WINDOW_MS = 5000;
 
@@ -24,7 +25,7 @@ export class Bridge {
     this.skips = new Uint32Array(this.timed.length).fill(1);
   }
 
-  from(node: Node, used: ReadonlySet<Node>): Node | undefined {
+  from(node: Node, used: NodeSet): Node | undefined {
     const ms = msOf(node);
     let [at, end] = [0, this.timed.length];
     while (at < end) {

@@ -1,13 +1,15 @@
 // The client knows only the last record of each uuid. That harms only where the conversation runs through an earlier
 // one with another parent.
+
 import type { Fault } from "./case.js";
 import type { Graph } from "./graph.js";
 import { isMessage, type Node } from "./node.js";
+import { NodeMap, NodeSet } from "./node-map.js";
 
 export function duplicateFaults(nodes: Node[], graph: Graph): Fault[] {
   if (graph.byUuid.size + graph.forgotten.size === nodes.length) return [];
   /** Each record's parent as it was written: the latest of that uuid before it. */
-  const meant = new Map<Node, Node | undefined>();
+  const meant = new NodeMap<Node | undefined>();
   const latest = new Map<string | null, Node>();
   const twins = new Map<string, Node[]>();
   for (const node of nodes) {
@@ -19,11 +21,13 @@ export function duplicateFaults(nodes: Node[], graph: Graph): Fault[] {
   if (twins.size === 0) return [];
 
   const children = new Map<Node | undefined, Node[]>();
-  for (const [node, parent] of meant)
+  for (const node of nodes) {
+    const parent = meant.get(node);
     if (parent && twins.has(parent.uuid)) children.get(parent)?.push(node) ?? children.set(parent, [node]);
+  }
   const isRepeat = (node: Node, of: Node | undefined) =>
     node !== of && node.role === of?.role && node.digest === of?.digest;
-  const line = new Set<Node>();
+  const line = new NodeSet();
   let at = nodes.findLast((node) => node.role && graph.isMain(node) && !isRepeat(node, twins.get(node.uuid)?.[0]));
   // Past a broken link the line most likely goes on with the record before, as it will once that is mended.
   const pastBreak = ({ isFreshStart, order }: Node) => (isFreshStart ? undefined : nodes[order - 1]);

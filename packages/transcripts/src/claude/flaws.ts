@@ -2,7 +2,7 @@
 import { excerpt } from "@ledger/findings";
 import { type Code, TRANSCRIPT_DEFECTS } from "../defects.js";
 import type { Case, Remark } from "./case.js";
-import type { Block, Node } from "./node.js";
+import { type Block, KIND_BITS, type Node } from "./node.js";
 import type { Habit, Release } from "./release.js";
 import type { Resumed } from "./resume.js";
 
@@ -30,7 +30,11 @@ export type Found = [Node, Block];
 
 export function blocksIn(nodes: Node[], ...kinds: Block["kind"][]): Found[] {
   const found: Found[] = [];
-  for (const node of nodes) for (const block of node.blocks) if (kinds.includes(block.kind)) found.push([node, block]);
+  const wanted = kinds.reduce((bits, kind) => bits | KIND_BITS[kind], 0);
+  for (const node of nodes) {
+    if ((node.kinds & wanted) === 0) continue;
+    for (const block of node.blocks) if (kinds.includes(block.kind)) found.push([node, block]);
+  }
   return found;
 }
 

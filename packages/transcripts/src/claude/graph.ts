@@ -1,5 +1,6 @@
 import { fieldsOf, itemsOf, stringOf } from "@ledger/findings";
 import type { Node, Records } from "./node.js";
+import { NodeMap } from "./node-map.js";
 import type { Release } from "./release.js";
 
 /** The messages from before a compaction that it means to keep. */
@@ -21,6 +22,9 @@ export class Graph {
   readonly moved = new Map<Node, string>();
   /** What is in the file, but before a compaction that did not keep it. */
   readonly forgotten = new Set<string | null>();
+  /** What `byUuid` holds, by place in the file. A surgery changes the uuids in the nodes themselves. */
+  private readonly uuidAt: (string | undefined)[] = [];
+  private readonly nodeAt: (Node | undefined)[] = [];
   /** A subagent's own file has nothing but its sidechain. */
   private readonly mainIsSidechain: boolean;
 
@@ -36,10 +40,18 @@ export class Graph {
     }
 
     const last = boundaries.at(-1);
-    if (!last || !release.keepsSegment || !boundaries.some(keepsSome)) return;
-    this.kept = this.keptBy(last, release);
-    // One kept message that is missing, and the client keeps none.
-    if (this.kept?.uuids.every((uuid) => this.byUuid.has(uuid)) !== false) this.compact(last, release);
+    if (last && release.keepsSegment && boundaries.some(keepsSome)) {
+      this.kept = this.keptBy(last, release);
+      // One kept message that is missing, and the client keeps none.
+      if (this.kept?.uuids.every((uuid) => this.byUuid.has(uuid)) !== false) this.compact(last, release);
+    }
+    this.uuidAt = new Array(nodes.length).fill(undefined);
+    this.nodeAt = new Array(nodes.length).fill(undefined);
+    this.byUuid.forEach((node, uuid) => {
+      if (!Number.isInteger(node.order)) return;
+      this.uuidAt[node.order] = uuid;
+      this.nodeAt[node.order] = node;
+    });
   }
 
   isMain(node: Node): boolean {
@@ -52,7 +64,10 @@ export class Graph {
 
   parentOf(node: Node): Node | undefined {
     const uuid = this.parentUuidOf(node);
-    return uuid === null ? undefined : this.byUuid.get(uuid);
+    if (uuid === null) return undefined;
+    // Nearly every parent is the record before, which spares the search.
+    const before = Math.ceil(node.order) - 1;
+    return before >= 0 && this.uuidAt[before] === uuid ? this.nodeAt[before] : this.byUuid.get(uuid);
   }
 
   /** The first of `from` and its ancestors that is wanted. */
@@ -69,8 +84,8 @@ export class Graph {
   inherit<T>(
     derive: (node: Node, above: T | undefined) => T | undefined,
     up = (node: Node) => this.parentOf(node),
-  ): Map<Node, T | undefined> {
-    const values = new Map<Node, T | undefined>();
+  ): NodeMap<T | undefined> {
+    const values = new NodeMap<T | undefined>();
     const line: Node[] = [];
     for (const start of this.byUuid.values()) {
       let node: Node | undefined = start;

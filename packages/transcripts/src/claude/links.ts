@@ -1,9 +1,11 @@
 // Turns each broken link into the change that mends it.
+
 import { excerpt } from "@ledger/findings";
 import { type Break, breaksIn } from "./breaks.js";
 import type { Case, Fault } from "./case.js";
 import type { Graph } from "./graph.js";
 import { decidedAt, type Node } from "./node.js";
+import { NodeSet } from "./node-map.js";
 import { ParentFinder } from "./parent-finder.js";
 
 export function linkFaults(graph: Graph, { file, damage, requests }: Case): Fault[] {
@@ -11,7 +13,7 @@ export function linkFaults(graph: Graph, { file, damage, requests }: Case): Faul
   const breaks = breaksIn(graph, nodes, decidedAt(file));
   if (breaks.size === 0) return [];
 
-  const finder = new ParentFinder(graph, nodes, new Set(breaks.keys()), requests);
+  const finder = new ParentFinder(graph, nodes, new NodeSet(breaks.keys()), requests);
   const markers = damage.flatMap(({ line, hidesFreshStart }) => (hidesFreshStart ? line : []));
   /** The earlier records of a uuid that have the same broken link. */
   const copies = new Map<Node | undefined, Node[]>();

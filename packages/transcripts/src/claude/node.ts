@@ -20,6 +20,17 @@ export interface Block {
   references: (string | undefined)[] | undefined;
 }
 
+export const KIND_BITS: Record<Block["kind"], number> = {
+  call: 1,
+  result: 2,
+  "server call": 4,
+  "server result": 8,
+  thinking: 16,
+  empty: 32,
+  blank: 64,
+  other: 128,
+};
+
 /** One record of the graph, without its content. A repair changes these, and is then read off them. */
 export interface Node {
   row: RowRef;
@@ -58,6 +69,8 @@ export interface Node {
   /** The client has noted that its next request is to go without the attachment that failed. */
   willHeal: boolean;
   blocks: Block[];
+  /** A bit for each kind of block that it was read with, so that a search can pass it by. */
+  kinds: number;
   blockCount: number;
   /** It has text, an image or any other block that needs no partner. */
   hasPlainContent: boolean;
@@ -162,6 +175,7 @@ export function nodeOf({ line, start, text, value }: Row, order: number, previou
     willHeal: value.healsDistinctCarrier === true,
     isInvalid: value.error === "invalid_request" || value.apiErrorStatus === 400 || value.apiErrorStatus === 413,
     blocks,
+    kinds: blocks.reduce((bits, { kind }) => bits | KIND_BITS[kind], 0),
     blockCount: items.length,
     hasPlainContent:
       typeof content === "string"

@@ -1,6 +1,8 @@
 // Where a record with a broken link belongs. Place in the file decides, and never time, which steps back and forth.
+
 import type { Graph } from "./graph.js";
 import { isMessage, type Node, resultIn } from "./node.js";
+import { NodeMap, type NodeSet } from "./node-map.js";
 
 /** A prompt, or a record without a usable parent, and all below it up to the next prompt. */
 interface Turn {
@@ -23,11 +25,11 @@ const RECENT_TURNS = 4;
 const LEAD_IN = 8;
 
 export class ParentFinder {
-  private readonly turnOf: Map<Node, Turn | undefined>;
+  private readonly turnOf: NodeMap<Turn | undefined>;
   /** In the order of their first records. */
   private readonly turns: Turn[] = [];
   private readonly places = new Map<Turn | undefined, number>();
-  private readonly tops: Map<Node, Node | undefined>;
+  private readonly tops: NodeMap<Node | undefined>;
   private readonly standIns = new Map<string | null, Choice>();
   /** The lines of each response, of each request's answer, and of each call. */
   private readonly lines = new Map<string | undefined, Node[]>();
@@ -35,11 +37,12 @@ export class ParentFinder {
   constructor(
     graph: Graph,
     nodes: Node[],
-    broken: ReadonlySet<Node>,
+    broken: NodeSet,
     private readonly requests: ReadonlyMap<string, string>,
   ) {
     const startsTurn = (node: Node) => broken.has(node) || node.isPrompt || !graph.parentOf(node);
-    const own = new Map<Node, Turn>(nodes.filter(startsTurn).map((node) => [node, { nodes: [], isContinued: false }]));
+    const own = new NodeMap<Turn>();
+    for (const node of nodes) if (startsTurn(node)) own.set(node, { nodes: [], isContinued: false });
     const up = (node: Node) => (broken.has(node) ? undefined : graph.parentOf(node));
     this.turnOf = graph.inherit<Turn>((node, above) => own.get(node) ?? above, up);
     this.tops = graph.inherit<Node>((node, above) => above ?? node, up);
@@ -51,10 +54,14 @@ export class ParentFinder {
         const before = broken.has(node) ? undefined : this.turnOf.get(graph.parentOf(node) as Node);
         if (before) Object.assign(before, { isContinued: true, follower: before.follower ?? turn });
       }
-      const calls = node.blocks.flatMap(({ kind, id }) => (kind === "call" ? id : []));
-      for (const key of [node.responseId, node.requestId, ...calls])
-        if (key) this.lines.get(key)?.push(node) ?? this.lines.set(key, [node]);
+      this.addLine(node.responseId, node);
+      this.addLine(node.requestId, node);
+      for (const { kind, id } of node.blocks) if (kind === "call") this.addLine(id, node);
     }
+  }
+
+  private addLine(key: string | undefined, node: Node): void {
+    if (key) this.lines.get(key)?.push(node) ?? this.lines.set(key, [node]);
   }
 
   /** A compaction or a `/clear` is meant to leave the rest behind. Its marker may follow lines of the client's own. */

@@ -1,7 +1,9 @@
 // Tries a choice of changes on the model of the client, in memory.
+
 import { type Branch, rivalBranches } from "./branches.js";
 import type { Case, Fault } from "./case.js";
 import type { Node } from "./node.js";
+import { NodeSet } from "./node-map.js";
 import { type Resumed, resume } from "./resume.js";
 
 export interface Rehearsed extends Resumed {
@@ -13,14 +15,20 @@ export interface Rehearsed extends Resumed {
 /** The messages that `after` sends and `before` does not, apart from the client's own asides. */
 export function gained(before: Resumed, after: Resumed): Node[] {
   if (before.sent === after.sent) return [];
-  const had = new Set(before.sent.map(({ uuid }) => uuid));
-  return after.sent.filter(({ uuid, isAside }) => !isAside && !had.has(uuid));
+  return missingFrom(before.sent, after.sent).filter(({ isAside }) => !isAside);
+}
+
+/** By uuid, since a record may stand in for another that has the same. */
+function missingFrom(present: Node[], wanted: Node[]): Node[] {
+  const nodes = new NodeSet(present);
+  const others = wanted.filter((node) => !nodes.has(node));
+  const uuids = new Set(others.length > 0 ? present.map(({ uuid }) => uuid) : []);
+  return others.filter(({ uuid }) => !uuids.has(uuid));
 }
 
 /** What `now` sends that is not among `kept`. A compaction or a `/clear` that comes back is meant to leave its past. */
 export function takenFrom(now: Resumed, after: Resumed, kept: Node[]): Node[] {
-  const uuids = new Set(kept.map(({ uuid }) => uuid));
-  const taken = now.sent.filter(({ uuid }) => !uuids.has(uuid));
+  const taken = missingFrom(kept, now.sent);
   const freshStart = after.live.slice(0, 2).find(({ isFreshStart }) => isFreshStart);
   if (taken.length === 0 || !freshStart || gained(now, after).length === 0) return taken;
   return taken.filter(({ order }) => order > freshStart.order);

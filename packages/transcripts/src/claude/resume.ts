@@ -1,7 +1,9 @@
 // What Claude Code sends when it resumes a transcript, as the lab saw it.
+
 import { Bridge } from "./bridge.js";
 import { Graph } from "./graph.js";
 import type { Node, Records } from "./node.js";
+import { NodeSet } from "./node-map.js";
 import type { Release } from "./release.js";
 import { liveNodes, sentMessages } from "./sent.js";
 import { startOf } from "./start.js";
@@ -9,7 +11,7 @@ import { startOf } from "./start.js";
 export interface Resumed {
   graph: Graph;
   /** From the newest record back. */
-  chain: Set<Node>;
+  chain: NodeSet;
   /** The user went back to its start on purpose. */
   isChosen: boolean;
   /** Where the client found no parent, and what it took for one. */
@@ -25,7 +27,7 @@ export interface Resumed {
 export function resume(records: Records, release: Release): Resumed {
   const graph = new Graph(records, release);
   const start = startOf(graph, records, release);
-  const chain = new Set<Node>();
+  const chain = new NodeSet();
   const bridged = new Map<Node, Node>();
   let loop: Node | undefined;
   let bridge: Bridge | undefined;

@@ -1,11 +1,13 @@
 // What Claude Code adds to the chain that it walked, and what it takes out before it sends it.
+
 import type { Graph } from "./graph.js";
 import { isMessage, type Node, responseOf, resultIn } from "./node.js";
+import type { NodeSet } from "./node-map.js";
 import type { Release } from "./release.js";
 
 /** Oldest first. What is off the chain follows the last line of its response that is on it. */
-export function liveNodes(graph: Graph, chain: ReadonlySet<Node>, release: Release): Node[] {
-  const oldestFirst = [...chain].reverse();
+export function liveNodes(graph: Graph, chain: NodeSet, release: Release): Node[] {
+  const oldestFirst = chain.inOrder.toReversed();
   if (!release.recoversSiblings || chain.size === graph.byUuid.size) return oldestFirst;
   const boundary = oldestFirst[0]?.compaction ? oldestFirst[0].order : 0;
   const aside = [...graph.byUuid.values()].filter((node) => node.role && node.order > boundary && !chain.has(node));

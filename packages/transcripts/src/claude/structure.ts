@@ -1,4 +1,5 @@
 // Decides which faults of the links to mend. No choice stands that would take a message from resume.
+
 import type { BranchCopy, Issue, Outcome } from "../inspector.js";
 import { isWithinBridge } from "./bridge.js";
 import { type Case, type Fault, issueOf } from "./case.js";
@@ -7,6 +8,7 @@ import { duplicateFaults } from "./duplicates.js";
 import { Graph } from "./graph.js";
 import { linkFaults } from "./links.js";
 import type { Node } from "./node.js";
+import { NodeSet } from "./node-map.js";
 import { branchOffers, guessOffers, type Offer } from "./offers.js";
 import { stalePreserved } from "./preserved.js";
 import { gained, keepsAll, type Rehearsed, rehearse } from "./rehearsal.js";
@@ -102,7 +104,7 @@ function chooseSafely(examined: Case, faults: Fault[]) {
 /** A fault off the loaded branch does no harm, and is left alone. */
 function bearingOn(faults: Fault[], ...states: Resumed[]): Fault[] {
   if (faults.length === 0) return faults;
-  const live = new Set(states.flatMap((state) => state.live));
+  const live = new NodeSet(states.flatMap((state) => state.live));
   return faults.filter(({ code, node }) => live.has(node) || code === "duplicate_uuid" || code === "stale_branch");
 }
 
