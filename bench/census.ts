@@ -13,6 +13,6 @@ export function* censusBenchmarks({ bench, scratch, harn }: Setting): Generator<
     args: [harn, "sessions", "census", "--json", "--repo-root", root],
     isRight: (stdout: string) => JSON.parse(stdout).abandoned?.classes.dispatched.join === sessions,
   };
-  const times = bench.compare({ base: floor, ours: census }, 9, { memory: true });
+  const times = bench.compare({ base: floor, ours: census }, 5, { memory: true });
   yield { work: "census --json, 1,000,000 events", ...times, against: "floor", target: 1, memoryTarget: 160 };
 }

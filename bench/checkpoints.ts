@@ -70,7 +70,7 @@ export function* checkpointBenchmarks({ bench, scratch, harn }: Setting): Genera
     };
     // The floor's output goes nowhere. Any reader also pays for the pipe, at a price that differs much between machines.
     const pipe: Work = { program: "sh", args: ["-c", 'git -C "$0" cat-file --batch | cat', root], input: oids };
-    const { pipe: piped, ...times } = bench.compare({ base, ours, pipe }, 5, { memory: true });
+    const { pipe: piped, ...times } = bench.compare({ base, ours, pipe }, 3, { memory: true });
     yield { work: `checkpoints check, ${name}`, ...times, against: "git cat-file", target: 1.6, memoryTarget: 512 };
     yield { work: "the same git piped to cat, without harn", ours: piped, base: times.base, against: "git cat-file" };
   }

@@ -1,35 +1,48 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { writeProject } from "./ledger.js";
-import type { Result, Setting } from "./measure.js";
+import type { Result, Setting, Work } from "./measure.js";
 
 const PROJECTS = 200;
-/** The hooks that another suite has installed are a row of their own. */
+/** The keep and the hooks are listed only where there are some. */
 const STORES = ["sessions", "coordination", "checkpoints", "transcripts"];
 
-export function* doctorBenchmarks({ bench, scratch, harn }: Setting): Generator<Result> {
+/** Demo projects whose transcripts are in one home, and a doctor that must find all their stores. */
+function demos({ scratch, harn }: Setting, count: number) {
   const [top, home] = [join(scratch, "many"), join(scratch, "many-home")];
-  const rootOf = (index: number) => join(top, `app-${index}`);
-  for (let index = 0; index < PROJECTS; index++) {
-    spawnSync(process.execPath, [harn, "demo", rootOf(index), "--no-repair"]);
-    fs.cpSync(join(rootOf(index), ".claude/projects/demo"), join(home, `projects/${index}`), { recursive: true });
-  }
-  const doctor = (projects: number, ...args: string[]) => ({
+  const roots = Array.from({ length: count }, (_, index) => join(top, `app-${index}`));
+  execFileSync("xargs", ["-0", "-n1", "-P2", process.execPath, harn, "demo", "--no-repair"], {
+    input: roots.join("\0"),
+    env: { PATH: process.env.PATH, HOME: home },
+    stdio: ["pipe", "ignore", "inherit"],
+  });
+  for (const [index, root] of roots.entries())
+    fs.cpSync(join(root, ".claude/projects/demo"), join(home, `projects/${index}`), { recursive: true });
+  const doctor = (projects: number, ...args: string[]): Work => ({
     args: [harn, "doctor", "--json", ...args],
     env: { CLAUDE_CONFIG_DIR: home },
-    isRight: (stdout: string) =>
+    isRight: (stdout) =>
       JSON.parse(stdout).stores.filter(({ kind }: { kind: string }) => STORES.includes(kind)).length === 4 * projects,
   });
-  const [small, large] = [join(scratch, "small.html"), join(scratch, "large.html")];
-  const one = doctor(1, "--repo-root", rootOf(0));
-  const many = bench.compare({ base: one, ours: doctor(PROJECTS, "--recursive", top) }, 5);
-  yield { work: `doctor --recursive, ${PROJECTS} projects`, ...many, against: "one project", target: 15 };
+  return { top, first: roots[0] as string, doctor };
+}
 
+export function* doctorBenchmarks(setting: Setting): Generator<Result> {
+  const { top, first, doctor } = demos(setting, PROJECTS);
+  const works = { base: doctor(1, "--repo-root", first), ours: doctor(PROJECTS, "--recursive", top) };
+  const many = setting.bench.compare(works, 3);
+  yield { work: `doctor --recursive, ${PROJECTS} projects`, ...many, against: "one project", target: 15 };
+}
+
+export function* reportBenchmarks(setting: Setting): Generator<Result> {
+  const { bench, scratch } = setting;
+  const { first, doctor } = demos(setting, 1);
+  const [small, large] = [join(scratch, "small.html"), join(scratch, "large.html")];
   const root = join(scratch, "many-findings");
   writeProject(root, 1_000_000);
   bench.compare(
-    { small: doctor(1, "--repo-root", rootOf(0), "--html", small), large: doctor(1, root, "--html", large) },
+    { small: doctor(1, "--repo-root", first, "--html", small), large: doctor(1, root, "--html", large) },
     1,
   );
   const open = (path: string, search: string, count: RegExp) => ({

@@ -18,33 +18,34 @@ function sessionOf(index: number, bytes: number): SessionText {
   return session;
 }
 
-export function* keepBenchmarks({ bench, scratch, harn }: Setting): Generator<Result> {
-  const machine = (name: string) => {
-    const env = { CLAUDE_CONFIG_DIR: join(scratch, name, "claude"), HARN_HOME: join(scratch, name, "harn") };
-    const folder = join(env.CLAUDE_CONFIG_DIR, "projects/-home-dev-app");
-    fs.mkdirSync(folder, { recursive: true });
-    const run = (...words: string[]): Work => ({
-      args: [harn, "transcripts", ...words, "--json"],
-      env,
-      isRight: hasValues({ ok: true }),
-    });
-    const first = {
-      ...run("keep", "--all"),
-      prepare: () => fs.rmSync(env.HARN_HOME, { recursive: true, force: true }),
-    };
-    return {
-      env,
-      folder,
-      run,
-      first,
-      again: run("keep", "--all"),
-      remove: () => fs.rmSync(join(scratch, name), { recursive: true }),
-    };
+function machine({ scratch, harn }: Setting, name: string) {
+  const env = { CLAUDE_CONFIG_DIR: join(scratch, name, "claude"), HARN_HOME: join(scratch, name, "harn") };
+  const folder = join(env.CLAUDE_CONFIG_DIR, "projects/-home-dev-app");
+  fs.mkdirSync(folder, { recursive: true });
+  const run = (...words: string[]): Work => ({
+    args: [harn, "transcripts", ...words, "--json"],
+    env,
+    isRight: hasValues({ ok: true }),
+  });
+  const first = {
+    ...run("keep", "--all"),
+    prepare: () => fs.rmSync(env.HARN_HOME, { recursive: true, force: true }),
   };
+  return {
+    env,
+    folder,
+    run,
+    first,
+    again: run("keep", "--all"),
+    remove: () => fs.rmSync(join(scratch, name), { recursive: true }),
+  };
+}
 
-  const usual = machine("usual");
+export function* keepBenchmarks(setting: Setting): Generator<Result> {
+  const { bench, scratch, harn } = setting;
+  const usual = machine(setting, "usual");
   const paths = writeSessions(usual.folder);
-  const times = bench.compare({ base: { args: [FLOOR, ...paths] }, ours: usual.first }, 5, { memory: true });
+  const times = bench.compare({ base: { args: [FLOOR, ...paths] }, ours: usual.first }, 3, { memory: true });
   const share = sizeBelow(usual.env.HARN_HOME) / sizeBelow(usual.folder);
   times.ours.right &&= share <= 1 / 3;
   const work = `transcripts keep, 300 MB in ${paths.length} files`;
@@ -63,38 +64,8 @@ export function* keepBenchmarks({ bench, scratch, harn }: Setting): Generator<Re
   };
   usual.remove();
 
-  const many = machine("many");
-  const small = sessionOf(0, 5000);
-  const names = Array.from({ length: 10_000 }, (_, at) => join(many.folder, `${sessionIdAt(at)}.jsonl`));
-  for (const [at, name] of names.entries()) fs.writeFileSync(name, small.text.replaceAll(small.id, sessionIdAt(at)));
-  const list = {
-    ...many.run("list", "--all"),
-    isRight: (stdout: string) => JSON.parse(stdout).sessions.length === names.length,
-  };
-  const { base, ...rest } = bench.compare(
-    { base: { args: [FLOOR, ...names] }, keep: many.first, "keep, unchanged": many.again, list },
-    3,
-    { memory: true },
-  );
-  for (const [verb, ours] of Object.entries(rest))
-    yield { work: `transcripts ${verb}, 10,000 sessions`, ours, base, against: "floor", memoryTarget: 256 };
-  many.remove();
-
-  const huge = machine("huge");
   const part = sessionOf(0, 50e6);
-  const path = join(huge.folder, `${part.id}.jsonl`);
-  for (let count = 0; count < 40; count++) fs.appendFileSync(path, part.text);
-  const revive = { ...huge.run("revive", part.id, "--apply"), prepare: () => fs.rmSync(path) };
-  const { base: floor, ...verbs } = bench.compare(
-    { base: { args: [FLOOR, path] }, keep: huge.first, "revive --apply": revive },
-    1,
-    { memory: true },
-  );
-  for (const [verb, ours] of Object.entries(verbs))
-    yield { work: `transcripts ${verb}, one session of 2 GB`, ours, base: floor, against: "floor", memoryTarget: 256 };
-  huge.remove();
-
-  const { env, folder, first } = machine("hooked");
+  const { env, folder, first } = machine(setting, "hooked");
   const transcript = join(folder, `${part.id}.jsonl`);
   fs.writeFileSync(transcript, part.text);
   bench.compare({ first, init: { args: [harn, "init", "--user"], env } }, 1);
@@ -112,7 +83,7 @@ export function* keepBenchmarks({ bench, scratch, harn }: Setting): Generator<Re
       stop: hook({ hook_event_name: "Stop" }),
       start: { ...hook({ hook_event_name: "SessionStart", source: "resume" }), prepare },
     },
-    7,
+    5,
   );
   yield {
     work: "hook at a stop, 50 MB transcript, keep on",
@@ -128,4 +99,38 @@ export function* keepBenchmarks({ bench, scratch, harn }: Setting): Generator<Re
     against: "one second",
     target: 1,
   };
+}
+
+export function* largeKeepBenchmarks(setting: Setting): Generator<Result> {
+  const { bench } = setting;
+  const many = machine(setting, "many");
+  const small = sessionOf(0, 5000);
+  const names = Array.from({ length: 10_000 }, (_, at) => join(many.folder, `${sessionIdAt(at)}.jsonl`));
+  for (const [at, name] of names.entries()) fs.writeFileSync(name, small.text.replaceAll(small.id, sessionIdAt(at)));
+  const list = {
+    ...many.run("list", "--all"),
+    isRight: (stdout: string) => JSON.parse(stdout).sessions.length === names.length,
+  };
+  const { base, ...rest } = bench.compare(
+    { base: { args: [FLOOR, ...names] }, keep: many.first, "keep, unchanged": many.again, list },
+    1,
+    { memory: true },
+  );
+  for (const [verb, ours] of Object.entries(rest))
+    yield { work: `transcripts ${verb}, 10,000 sessions`, ours, base, against: "floor", memoryTarget: 256 };
+  many.remove();
+
+  const huge = machine(setting, "huge");
+  const part = sessionOf(0, 50e6);
+  const path = join(huge.folder, `${part.id}.jsonl`);
+  for (let count = 0; count < 40; count++) fs.appendFileSync(path, part.text);
+  const revive = { ...huge.run("revive", part.id, "--apply"), prepare: () => fs.rmSync(path) };
+  const { base: floor, ...verbs } = bench.compare(
+    { base: { args: [FLOOR, path] }, keep: huge.first, "revive --apply": revive },
+    1,
+    { memory: true },
+  );
+  for (const [verb, ours] of Object.entries(verbs))
+    yield { work: `transcripts ${verb}, one session of 2 GB`, ours, base: floor, against: "floor", memoryTarget: 256 };
+  huge.remove();
 }

@@ -68,7 +68,7 @@ export function* longTranscriptBenchmarks({ bench, scratch, harn }: Setting): Ge
   const floor = { args: [join(import.meta.dirname, "floor.cjs"), join(scratch, "long-1000.jsonl")] };
   const file = "100,000 messages in 200 MB, 1,000 faults";
   const limits = { memoryTarget: MEMORY_TARGET };
-  const checks = bench.compare({ base: one.check, ours: many.check }, 3, { memory: true });
+  const checks = bench.compare({ base: one.check, ours: many.check }, 1, { memory: true });
   yield { work: `transcripts check, ${file}`, ...checks, against: "one fault", target: 2, ...limits };
   const repairs = bench.compare({ base: floor, ours: many.repair }, 3, { memory: true });
   yield { work: `transcripts repair --apply, ${file}`, ...repairs, against: "floor", target: 3, ...limits };

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
+import os from "node:os";
 import { delimiter, join } from "node:path";
 
 export interface Work {
@@ -19,6 +20,8 @@ export interface Measurement {
   seconds: number;
   /** Highest peak of any run; 0 unless asked for. */
   mebibytes: number;
+  /** How many of the machine's cores were busy, on average. Absent for a fixed limit. */
+  cores?: number;
   right: boolean;
 }
 
@@ -54,10 +57,9 @@ export class Bench {
     const summaries = entries.map(([name], index) => {
       const runs = results.map((round) => round[index] as Measurement);
       const seconds = runs.map((run) => run.seconds).sort((a, b) => a - b)[Math.floor(rounds / 2)];
-      return [
-        name,
-        { seconds, mebibytes: Math.max(...runs.map((run) => run.mebibytes)), right: runs.every((run) => run.right) },
-      ];
+      const mebibytes = Math.max(...runs.map((run) => run.mebibytes));
+      const cores = runs.reduce((sum, run) => sum + (run.cores ?? 0), 0) / rounds;
+      return [name, { seconds, mebibytes, cores, right: runs.every((run) => run.right) }];
     });
     return Object.fromEntries(summaries);
   }
@@ -67,6 +69,7 @@ export class Bench {
     const outputPath = join(this.scratch, "stdout");
     const output = fs.openSync(program ? "/dev/null" : outputPath, "w");
     const preload = memory && !program ? ["--require", join(import.meta.dirname, "peak-memory.cjs")] : [];
+    const busyBefore = busySeconds();
     const start = performance.now();
     const result = spawnSync(program ?? process.execPath, [...preload, ...args], {
       cwd: this.scratch,
@@ -75,13 +78,19 @@ export class Bench {
       stdio: [input === undefined ? "ignore" : "pipe", output, "ignore", "pipe"],
     });
     const seconds = (performance.now() - start) / 1000;
+    const cores = (busySeconds() - busyBefore) / seconds;
     fs.closeSync(output);
     const right =
       result.signal === null &&
       (!program || result.status === 0) &&
       (isRight?.(fs.readFileSync(outputPath, "utf8")) ?? true);
-    return { seconds, mebibytes: Number(String(result.output[3])) / 1024, right };
+    return { seconds, mebibytes: Number(String(result.output[3])) / 1024, cores, right };
   }
+}
+
+/** Of the whole machine, so that the processes that harn starts count too. */
+function busySeconds(): number {
+  return os.cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys, 0) / 1000;
 }
 
 /** Checks that the output is JSON with these values. */

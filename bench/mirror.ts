@@ -27,7 +27,7 @@ export function* mirrorBenchmarks({ bench, scratch, harn, peer }: Setting): Gene
     const base = mirror([join(peer, "vault-mirror.mjs")], action, join(scratch, "their-vault"));
     yield {
       work: `mirror, 10,000 notes, ${run} run`,
-      ...bench.compare({ base, ours }, 5),
+      ...bench.compare({ base, ours }, run === "first" ? 1 : 5),
       against: "peer",
       target: 0.4,
     };

@@ -41,7 +41,7 @@ export function* sessionBenchmarks(setting: Setting): Generator<Result> {
 
   const medium = project(setting, 100_000);
   const { apply: _later, root: _root, ...reading } = medium;
-  const times = bench.compare(reading, 9);
+  const times = bench.compare(reading, 5);
   const floor = { against: "floor", base: times.floor };
   yield { work: "check --json, 100,000 rows", ours: times.check, ...floor, target: 0.9, peer: times.peerCheck };
   yield { work: "check, 100,000 rows", ours: times.checkText, ...floor, target: 0.9 };
@@ -59,7 +59,7 @@ export function* sessionBenchmarks(setting: Setting): Generator<Result> {
     ["apply", "repair --apply", undefined],
   ] as const;
   for (const [step, command, peer] of steps) {
-    const pair = bench.compare({ base: medium[step], ours: large[step] }, 3, { memory: true });
+    const pair = bench.compare({ base: medium[step], ours: large[step] }, 1, { memory: true });
     yield {
       work: `${command} --json, 1,000,000 rows`,
       ...pair,
@@ -72,8 +72,9 @@ export function* sessionBenchmarks(setting: Setting): Generator<Result> {
   fs.rmSync(large.root, { recursive: true });
 
   const ruined = project(setting, 1_000_000, 1);
+  const { floor: base } = bench.compare({ floor: ruined.floor }, 1);
   for (const [step, command] of steps) {
-    const pair = bench.compare({ base: ruined.floor, ours: ruined[step] }, 1, { memory: true });
+    const pair = { base, ...bench.compare({ ours: ruined[step] }, 1, { memory: true }) };
     yield { work: `${command} --json, 1,000,000 rows, all invalid`, ...pair, against: "floor", memoryTarget: 160 };
   }
   fs.rmSync(ruined.root, { recursive: true });

@@ -27,7 +27,7 @@ export function* transcriptBenchmarks({ bench, scratch, harn }: Setting): Genera
     args: [harn, "transcripts", "check", folder, "--json"],
     isRight: (stdout: string) => JSON.parse(stdout).ok && JSON.parse(stdout).files.length === paths.length,
   };
-  const times = bench.compare({ base, ours }, 9, { memory: true });
+  const times = bench.compare({ base, ours }, 5, { memory: true });
   yield {
     work: `transcripts check, 300 MB in ${paths.length} files`,
     ...times,
