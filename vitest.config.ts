@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const workspaces = ["packages", "apps"].flatMap((group) =>
@@ -7,12 +8,17 @@ const workspaces = ["packages", "apps"].flatMap((group) =>
 
 export default defineConfig({
   test: {
+    // Tests spend much of their time waiting for child processes, so no core is left spare.
+    maxWorkers: availableParallelism(),
     projects: workspaces.map((folder) => ({
       test: {
         name: folder,
         include: [`${folder}/test/**/*.test.ts`],
         setupFiles: ["test-support/setup.ts"],
+        // Loading a package's source anew for each of its test files would take a sixth of the run.
+        isolate: false,
         testTimeout: 120_000,
+        hookTimeout: 120_000,
       },
     })),
   },

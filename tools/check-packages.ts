@@ -8,6 +8,8 @@ import { pathToFileURL } from "node:url";
 import { run, userEnv } from "./user-shell.js";
 import { ROOT as root, WORKSPACES } from "./workspaces.js";
 
+/** An install from git builds. With this, it takes what the checkout has built from the same sources. */
+const TURBO_CACHE_DIR = join(root, ".turbo/cache");
 const scratch = fs.realpathSync(fs.mkdtempSync(join(os.tmpdir(), "harn-packages-")));
 
 function newFolder(name: string): string {
@@ -18,7 +20,7 @@ function newFolder(name: string): string {
 }
 
 function install(folder: string, ...args: string[]): void {
-  run(folder, ["npm", "install", "--no-audit", "--no-fund", ...args], userEnv);
+  run(folder, ["npm", "install", "--no-audit", "--no-fund", ...args], { ...userEnv, TURBO_CACHE_DIR });
 }
 
 /** `app` is the installed folder that holds the scripts. */

@@ -125,9 +125,10 @@ if (!isIsolated)
   );
 
 const isWanted = (name: string) => words.every((word) => name.includes(word));
+// The last clients have the longest cases, which would leave a core idle if they began last.
 const rows = values.random
   ? await runRandom(clients, count, seed)
-  : (await Promise.all(clients.map((installed) => runFixed(installed, isWanted)))).flat();
+  : (await Promise.all(clients.toReversed().map((installed) => runFixed(installed, isWanted)))).reverse().flat();
 if (rows.length === 0) fail("No scenario has these words in its name.");
 print(rows, values.random !== undefined);
 if (keep) keepDisagreements(rows, keep);

@@ -1,5 +1,6 @@
-// Spreads the cases over sandboxes, two at a time.
+// Spreads the cases over sandboxes, one more at a time than there are cores.
 import fs from "node:fs";
+import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { REPORT_TRIALS } from "./claude-reports.js";
@@ -26,7 +27,7 @@ export interface Row extends Result, Partial<Omit<Comparison, keyof Result>> {
 }
 
 const CASES_PER_SESSION = 10;
-const limit = pLimit(2);
+const limit = pLimit(Math.min(8, availableParallelism() + 1));
 
 /** A case that cannot be run is a disagreement, never a silence. */
 function failed(error: unknown): Result {

@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { doctor, history, repair, STORES, undo } from "@ledger/doctor";
-import { describe, expect, test } from "vitest";
+import { build } from "tsup";
+import { beforeAll, describe, expect, test } from "vitest";
 import { execute } from "../../../apps/harn/test/harn.js";
 import { git, read, snapshot, tempDir } from "../../../test-support/files.js";
 import { DAMAGED, damaged } from "./damaged.js";
@@ -12,6 +13,16 @@ const ALL = [...STORES.filter((store) => "plan" in store), notesStore];
 const PRELOAD = ["--require", join(import.meta.dirname, "../../../test-support/inject-fault.cjs")];
 const WRITES = /^(write|append|link|rename|unlink|mkdir|rm|git)/;
 
+// Hundreds of processes run it, and each would otherwise take longer to load the packages than to repair.
+const BUNDLES = tempDir();
+beforeAll(() =>
+  build({
+    ...{ entry: [join(import.meta.dirname, "run.mjs")], outDir: BUNDLES, outExtension: () => ({ js: ".mjs" }) },
+    ...{ format: "esm", target: "node20", noExternal: [/./], config: false, silent: true },
+    esbuildOptions: (options) => Object.assign(options, { mainFields: ["module", "main"] }),
+  }),
+);
+
 describe.each(ALL)("$kind", (store) => {
   const { kind } = store;
   const { state, meddle } = DAMAGED[kind];
@@ -19,7 +30,7 @@ describe.each(ALL)("$kind", (store) => {
   const fresh = async () => ({ ...(await damaged([kind])), stores: [store], optIn: ["all"], approval: "test" });
   const statuses = ({ steps }) => steps.map(({ status }) => status);
   const inChild = (verb, { cwd, env }, faultEnv = undefined) =>
-    execute(process.execPath, [...(faultEnv ? PRELOAD : []), join(import.meta.dirname, "run.mjs"), verb, kind], {
+    execute(process.execPath, [...(faultEnv ? PRELOAD : []), join(BUNDLES, "run.mjs"), verb, kind], {
       cwd,
       env: { ...env, FAULT_DIR: cwd, ...faultEnv },
     });

@@ -28,7 +28,12 @@ test.for(linesIn("commands.txt"))("is denied exactly if it changes the ledger: %
   const content = () => (fs.existsSync(join(root, LEDGER)) ? read(join(root, LEDGER)) : undefined);
   const before = content();
   const { verdict } = await judgeCommand(command, settingIn(root));
-  const { status } = spawnSync("bash", ["-c", command], { cwd: root, stdio: "ignore", timeout: 20_000 });
+  // The pipe makes it wait for a process substitution, which outlives bash.
+  const { status } = spawnSync("bash", ["-c", command], {
+    cwd: root,
+    stdio: ["ignore", "ignore", "pipe"],
+    timeout: 20_000,
+  });
   skip(status === 127, "this machine lacks one of its programs");
   expect(verdict).toBe(content() === before ? "pass" : "deny");
 });
