@@ -17,7 +17,8 @@ export function load(name: string): Bundle {
   const vm = process.getBuiltinModule("node:vm");
   const filename = `${__dirname}/${name}.js`;
   const cachePath = `${__dirname}/${name}.${process.version}-${process.platform}-${process.arch}.v8`;
-  const script = new vm.Script(`(function(module,require,__filename){${fs.readFileSync(filename, "utf8")}\n})`, {
+  // The build makes every bundle ASCII, which is quickest to read as Latin-1.
+  const script = new vm.Script(`(function(module,require,__filename){${fs.readFileSync(filename, "latin1")}\n})`, {
     filename,
     cachedData: fs.existsSync(cachePath) ? fs.readFileSync(cachePath) : undefined,
   });

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { read, write } from "../../../test-support/files.js";
+import { ledgerStatus as withThread } from "../dist/index.js";
 import { coordinated } from "./project.js";
 
 /** Each long path is a row of 3 MB, so three fill the ledger. */
@@ -67,4 +68,21 @@ test.each([
   expect((await project.recover("test")).receipt.carried).toMatchObject([{ instance_id: "s" }]);
   await project.hook("s", "Stop");
   expect([(await project.status()).state, await project.live()]).toEqual(["active", ["s"]]);
+});
+
+// Only the built package has the thread's file beside it.
+test("the thread that unpacks segments ahead changes no verdict", async () => {
+  const project = await coordinated();
+  await fill(project, 9);
+  const path = segmentsOf(project)[2];
+  const sound = fs.readFileSync(path);
+  const edited = gzipSync(String(gunzipSync(sound)).replace("/7x", "/8x"));
+  const codes = [];
+  for (const bytes of [sound, edited, sound.subarray(0, 100)]) {
+    write(path, bytes);
+    const status = await withThread({ cwd: project.root, env: {} });
+    expect(status).toEqual(await project.status());
+    codes.push(status.diagnostic?.code);
+  }
+  expect(codes).toEqual([undefined, "row_hash_mismatch", "segment_unreadable"]);
 });

@@ -4,6 +4,8 @@ import { openRegular, Thread } from "@ledger/jsonl";
 import { isIntact } from "./chain.js";
 import { unpackSegment } from "./segments.js";
 
+const LF = 10;
+
 export interface Unsealed {
   content: Uint8Array;
   /** Every line has the hash that it states. */
@@ -23,7 +25,7 @@ export function unseal(path: string): Unsealed | undefined {
 
 function areIntact(rows: Buffer): boolean {
   let start = 0;
-  for (let end = rows.indexOf(10); end >= 0; start = end + 1, end = rows.indexOf(10, start))
+  for (let end = rows.indexOf(LF); end >= 0; start = end + 1, end = rows.indexOf(LF, start))
     if (!isIntact(rows.toString("utf8", start, end))) return false;
   return start === rows.length;
 }

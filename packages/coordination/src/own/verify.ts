@@ -113,13 +113,10 @@ class Chain {
   }
 
   private async readRows(file: OpenFile, size: number, areHashed = false): Promise<void> {
+    const hasItsHash = (row: Row, text: string) => text.endsWith(`"${row.hash}"}`) && (areHashed || isIntact(text));
     const visit = (text: string | null, line: number, start: number, end: number) => {
       const value = text === null ? undefined : parseJson(text);
-      if (
-        isRow(value) &&
-        text &&
-        this.accept(file, value, start, (areHashed || isIntact(text)) && text.endsWith(`"${value.hash}"}`))
-      ) {
+      if (isRow(value) && text && this.accept(file, value, start, hasItsHash(value, text))) {
         this.validBytes = Math.min(end + 1, size);
         this.nextLine = line + 1;
         return;

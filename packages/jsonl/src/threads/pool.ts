@@ -1,4 +1,4 @@
-// The one pool of worker threads. A thread only ever saves time: whoever gets none, or sees it fail, does the work itself.
+// The one pool of worker threads. Whoever is refused a thread, or sees it fail, does the work itself.
 import type { MessagePort, ResourceLimits, Worker, WorkerOptions } from "node:worker_threads";
 
 /** What a thread sends: any news of its task, and then how that ended. */
@@ -43,24 +43,22 @@ export class Thread<Input = unknown, Output = unknown> {
 
   /** Undefined when no core is spare. The caller must `release` or `stop` it. */
   static take<Input, Output>(module: URL, limits?: ResourceLimits): Thread<Input, Output> | undefined {
-    const spare = Math.min(MAX_THREADS, process.getBuiltinModule("node:os").availableParallelism()) - 1 - busy.size;
-    if (spare < 1) return undefined;
-    const warm = [...idle.keys()].find((thread) => thread.module === String(module));
-    if (!warm && idle.size >= spare) void idle.keys().next().value?.stop();
     try {
-      const thread = warm ?? Thread.apart(module, limits);
-      thread.leavePool();
-      thread.worker.ref();
-      busy.add(thread);
-      return thread as Thread<Input, Output>;
+      return spareCores() > 0 ? Thread.demand(module, limits) : undefined;
     } catch {
       return undefined;
     }
   }
 
-  /** A new one, even with no core to spare: for work that must be stoppable. The caller must `stop` it. */
-  static apart<Input, Output>(module: URL, resourceLimits?: ResourceLimits): Thread<Input, Output> {
-    return new Thread(String(module), startThread(module, { resourceLimits }));
+  /** As `take`, but even with no core to spare: for work that must be stoppable. */
+  static demand<Input, Output>(module: URL, resourceLimits?: ResourceLimits): Thread<Input, Output> {
+    const warm = [...idle.keys()].find((thread) => thread.module === String(module));
+    if (!warm && idle.size >= spareCores()) void idle.keys().next().value?.stop();
+    const thread = warm ?? new Thread(String(module), startThread(module, { resourceLimits }));
+    thread.leavePool();
+    thread.worker.ref();
+    busy.add(thread);
+    return thread as Thread<Input, Output>;
   }
 
   run<News = never>(input: Input, { transfer, onNews }: TaskOptions<News> = {}): Promise<Output> {
@@ -94,6 +92,10 @@ export class Thread<Input = unknown, Output = unknown> {
     idle.delete(this);
     busy.delete(this);
   }
+}
+
+function spareCores(): number {
+  return Math.min(MAX_THREADS, process.getBuiltinModule("node:os").availableParallelism()) - 1 - busy.size;
 }
 
 // Loaded late, so that a small run does not pay for it.

@@ -17,18 +17,25 @@ export class PackedList<T> implements Listing<T> {
   constructor(private readonly looseItems = LOOSE_ITEMS) {}
 
   push(item: T): void {
+    if (this.length === this.looseItems) for (const earlier of this.loose.splice(0)) this.pack(earlier);
     if (this.length++ < this.looseItems) this.loose.push(item);
-    else this.pending += `${this.pending && ","}${JSON.stringify(item)}`;
-    if (this.pending.length < BATCH_CHARS) return;
-    // The copy lets go of zlib's larger buffer.
-    this.batches.push(Buffer.from(zlib().deflateRawSync(this.pending, { level: 1 })));
-    this.pending = "";
+    else this.pack(item);
   }
 
   *[Symbol.iterator](): Iterator<T> {
     yield* this.loose;
-    for (const batch of this.batches) yield* JSON.parse(`[${zlib().inflateRawSync(batch)}]`) as T[];
+    for (const batch of this.batches) yield* JSON.parse(`[${zlib().brotliDecompressSync(batch)}]`) as T[];
     yield* JSON.parse(`[${this.pending}]`) as T[];
+  }
+
+  private pack(item: T): void {
+    this.pending += `${this.pending && ","}${JSON.stringify(item)}`;
+    if (this.pending.length < BATCH_CHARS) return;
+    const { brotliCompressSync, constants } = zlib();
+    const params = { [constants.BROTLI_PARAM_QUALITY]: 4, [constants.BROTLI_PARAM_LGWIN]: 17 };
+    // The copy lets go of zlib's larger buffer.
+    this.batches.push(Buffer.from(brotliCompressSync(this.pending, { params })));
+    this.pending = "";
   }
 }
 

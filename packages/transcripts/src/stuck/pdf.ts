@@ -16,7 +16,7 @@ export class PdfReader {
 
   async read(bytes: Buffer): Promise<PdfFacts> {
     // Beside the built bundle, here and in the app.
-    this.thread ??= Thread.apart(new URL("./pdf-worker.js", import.meta.url), {
+    this.thread ??= Thread.demand(new URL("./pdf-worker.js", import.meta.url), {
       maxOldGenerationSizeMb: MEMORY_LIMIT_MB,
     });
     const { thread } = this;
@@ -30,7 +30,8 @@ export class PdfReader {
     try {
       return await facts;
     } catch (error) {
-      await this.close();
+      await thread.stop();
+      this.thread = undefined;
       // A thread that could not start says nothing about the file.
       const isMissing = /MODULE_NOT_FOUND/.test(String((error as NodeJS.ErrnoException).code));
       return isMissing ? {} : { fault: "is too tangled to be read" };
@@ -39,8 +40,8 @@ export class PdfReader {
     }
   }
 
-  async close(): Promise<void> {
-    await this.thread?.stop();
+  close(): void {
+    this.thread?.release();
     this.thread = undefined;
   }
 }

@@ -74,7 +74,7 @@ function surveyFile(path: string, format: ContentFormat, { live, accepted, sends
         }
       }
     } finally {
-      await pdfs.close();
+      pdfs.close();
     }
     return parts;
   });
