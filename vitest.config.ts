@@ -15,8 +15,6 @@ export default defineConfig({
         name: folder,
         include: [`${folder}/test/**/*.test.ts`],
         setupFiles: ["test-support/setup.ts"],
-        // Loading a package's source anew for each of its test files would take a sixth of the run.
-        isolate: false,
         testTimeout: 120_000,
         hookTimeout: 120_000,
       },
