@@ -9,15 +9,7 @@ import { type Receipt, type ReceiptNote, readReceipts, saveReceipt, stagingId } 
 import { rollBack } from "./rollback.js";
 import { discard, identityOf, sidecarPath, unusedId } from "./sidecars.js";
 import { StagedFile, syncFolderOf } from "./staged-file.js";
-import {
-  changedMeanwhile,
-  isUnedited,
-  type LiveWriterPolicy,
-  refuseLiveWriter,
-  type Swap,
-  startDraining,
-  swapIn,
-} from "./swap.js";
+import { changedMeanwhile, type LiveWriterPolicy, refuseLiveWriter, type Swap, startDraining, swapIn } from "./swap.js";
 import type { LockedFile } from "./write-access.js";
 
 export interface RewriteOptions {
@@ -81,7 +73,7 @@ export async function rewrite(file: LockedFile, job: Rewrite): Promise<RewriteRe
         const carrier = new Carrier(file, staged, job.base.length, removedTail);
         const holdAs = sidecarPath(file.path, "held", id);
         const { base, liveWriter, signal } = job;
-        const swap = { old: file, base, copy: backup, staged, carrier, holdAs, liveWriter, signal };
+        const swap = { old: file, base, staged, carrier, holdAs, liveWriter, signal };
         await swapIn(swap);
         swapped = true;
         return verifyAndSettle(swap, backup, receipt, job);
@@ -132,10 +124,9 @@ async function verificationFailure(file: OpenFile, backup: OpenFile, written: Fi
 
 // The old file starts with the backup's bytes, so it can take the backup's name: one copy less,
 // and a row that arrives even later lands where the next check looks for it.
-async function retireAsBackup(swap: Swap, backupPath: string): Promise<void> {
-  const { old, holdAs } = swap;
+async function retireAsBackup({ old, base, holdAs }: Swap, backupPath: string): Promise<void> {
   const held = identityOf(holdAs);
-  if (!(await isUnedited(swap))) {
+  if (!(await startsWith(old, base))) {
     const where = held ? `; that version is ${holdAs}` : "";
     throw new HarnError("file_changed", `${old.path} was edited in the instant it was replaced${where}`);
   }

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import { HarnError } from "@ledger/findings";
-import { startsAs } from "../read/compare.js";
 import { type OpenFile, sizeOf, sleep } from "../read/file.js";
 import { type Fingerprint, startsWith } from "../read/fingerprint.js";
 import type { Carrier } from "./carrier.js";
@@ -15,8 +14,6 @@ export interface Swap {
   old: OpenFile;
   /** The part of `old` that `staged` stands for. */
   base: Fingerprint;
-  /** Known to hold that part, and so spares hashing it again. */
-  copy?: OpenFile;
   staged: StagedFile;
   carrier: Carrier;
   /** A second name for `old`, so that a row that reaches it late is still on disk. */
@@ -31,12 +28,11 @@ const GRACE_MS = 200;
 const STALLED_WRITER_MS = 5000;
 
 /** Renames `staged` over `old`. If it throws, the rename did not happen. */
-export async function swapIn(swap: Swap): Promise<void> {
-  const { old, base, staged, carrier, holdAs, liveWriter, signal } = swap;
+export async function swapIn({ old, base, staged, carrier, holdAs, liveWriter, signal }: Swap): Promise<void> {
   const isHeld = tryLink(old.path, holdAs);
   try {
     syncFolderOf(old.path);
-    if (!(await isUnedited(swap, signal))) throw changedMeanwhile(old.path);
+    if (!(await startsWith(old, base, { signal }))) throw changedMeanwhile(old.path);
     if (liveWriter === "refuse") refuseLiveWriter(old, base);
     carrier.carryRows();
     fs.fsyncSync(staged.fd);
@@ -49,10 +45,6 @@ export async function swapIn(swap: Swap): Promise<void> {
     if (isHeld) discard(holdAs);
     throw error;
   }
-}
-
-export function isUnedited({ old, base, copy }: Swap, signal?: AbortSignal): Promise<boolean> {
-  return copy ? startsAs(old, { file: copy, size: base.length }, { signal }) : startsWith(old, base, { signal });
 }
 
 /**
