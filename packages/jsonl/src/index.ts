@@ -35,7 +35,7 @@ export { type RecordTest, recoverRecords } from "./read/recover.js";
 export { type Row, type RowVisitor, type ScanOptions, type ScanTotals, scanRows } from "./read/rows.js";
 export { Screen, type ScreenOptions } from "./read/screen.js";
 export { type Sieve, serveScreen } from "./read/serve-screen.js";
-export { startThread, Thread } from "./threads/pool.js";
+export { Thread } from "./threads/pool.js";
 export { serveTask } from "./threads/serve.js";
 export { amendFile } from "./write/amend.js";
 export { appendRows } from "./write/append.js";

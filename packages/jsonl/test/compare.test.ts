@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sameLines, startsAs } from "../src/read/compare.js";
+import { sameLines } from "../src/read/compare.js";
 
 const whole = (text) => {
   const content = Buffer.from(text);
@@ -44,11 +44,4 @@ test("across chunks, no line is named wrongly, and only one is missed at each ch
     }),
     { numRuns: 60 },
   );
-});
-
-test.each([0, 2 ** 20 - 1, 2 ** 20, 2_500_000])("a prefix that differs only at byte %i is told apart", async (at) => {
-  const [prefix, longer] = [whole("a".repeat(2_500_001)), whole("a".repeat(2_600_000))];
-  expect([await startsAs(longer.file, prefix), await startsAs(prefix.file, longer)]).toEqual([true, false]);
-  longer.file.content[at] = 0;
-  expect(await startsAs(longer.file, prefix)).toBe(false);
 });

@@ -1,10 +1,12 @@
 // Verification passes over the rows that were sound and have kept their bytes. It must pass over no other.
+import fs from "node:fs";
 import { expect, test } from "vitest";
-import { read, tempFile } from "../../../test-support/files.js";
+import { project, read, sidecars, tempFile } from "../../../test-support/files.js";
 import { lines, row } from "../../../test-support/records.js";
 import { applyPacked } from "../src/engine/apply.js";
 import { withRepairLock } from "../src/engine/lock.js";
 import { planFor } from "../src/engine/plan.js";
+import { repairSessionLedger } from "../src/index.js";
 import { sessionRules } from "../src/sessions/rules.js";
 import { sessionScreen } from "../src/sessions/screen.js";
 
@@ -34,4 +36,30 @@ test.concurrent("a sound row that one stray byte has spoilt rolls back", async (
   const start = LEDGER.lastIndexOf("session_type");
   const result = await applied((edits) => [...edits, { start, end: start + 1, text: "z" }]);
   expect(result).toMatchObject({ ok: false, unexpected: [23], isOld: true });
+});
+
+/** Spoils the last row in the files that `victims` names, once the backup is made and before that row is copied. */
+async function editedMeanwhile(victims) {
+  const content = LEDGER + `${row()}\n`.repeat(12_000);
+  const { root, ledger } = project(content);
+  const onProgress = ({ phase }) => {
+    for (const path of phase === "write" ? victims(ledger) : []) {
+      const fd = fs.openSync(path, "r+");
+      fs.writeSync(fd, "z", content.lastIndexOf("session_type"));
+      fs.closeSync(fd);
+    }
+  };
+  const options = { repoRoot: root, cwd: root, env: process.env, apply: true, onProgress };
+  const error = await repairSessionLedger(options).catch((thrown) => thrown);
+  return { error, isRepaired: !read(ledger).startsWith(LEDGER), isEdited: read(ledger).includes("zession_type") };
+}
+
+test("a program that edits the ledger and its backup alike has the last word", async () => {
+  const result = await editedMeanwhile((ledger) => [ledger, ...sidecars(ledger, "bak")]);
+  expect(result).toMatchObject({ error: { code: "file_changed" }, isRepaired: false, isEdited: true });
+});
+
+test("a row that was spoilt in the backup alone does not pass for sound", async () => {
+  const { error } = await editedMeanwhile((ledger) => sidecars(ledger, "bak"));
+  expect(error.message).toContain("the backup did not read back as it was written");
 });

@@ -1,20 +1,9 @@
 import { LF, OPEN_BRACE } from "../ascii.js";
-import { CHUNK_BYTES, forEachChunk, type OpenFile, type ReadControl, readSpan, sizeOf } from "./file.js";
+import { CHUNK_BYTES, forEachChunk, type OpenFile, type ReadControl, readSpan } from "./file.js";
 
 interface Prefix {
   file: OpenFile;
   size: number;
-}
-
-/** Whether `file` starts with the bytes of `prefix`. Comparing them is several times quicker than hashing them. */
-export async function startsAs(file: OpenFile, prefix: Prefix, control?: ReadControl): Promise<boolean> {
-  const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, prefix.size));
-  let isSame = sizeOf(file) >= prefix.size;
-  const compare = (chunk: Buffer, start: number) => {
-    isSame &&= chunk.equals(readSpan(prefix.file, { start, end: start + chunk.length }, buffer));
-  };
-  if (isSame) await forEachChunk(file, { start: 0, end: prefix.size }, compare, control);
-  return isSame;
 }
 
 /**

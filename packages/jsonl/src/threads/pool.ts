@@ -104,6 +104,6 @@ export function threads(): typeof import("node:worker_threads") {
 }
 
 /** It gets its own stdout and stderr, because piping them to ours would first have to set ours up. */
-export function startThread(module: URL, options: WorkerOptions = {}): Worker {
+function startThread(module: URL, options: WorkerOptions = {}): Worker {
   return new (threads().Worker)(module, { execArgv: [], stdout: true, stderr: true, ...options });
 }

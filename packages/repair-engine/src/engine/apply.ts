@@ -89,9 +89,9 @@ export async function applyPacked(
     now,
     note,
     // Only the planned bytes, so that a bad row from a live writer cannot cause a rollback.
-    async verify(written, size, control, backup) {
+    async verify(written, size, control, replaced) {
       const seen = view?.(written, size) ?? written;
-      const sound = shortcuts && (await stillSound(shortcuts.plan, { backup, written, size }, control));
+      const sound = shortcuts && (await stillSound(shortcuts.plan, { replaced, written, size }, control));
       const scan = sound ? { only: { has: (line: number) => !sound.lines.has(line) } } : control;
       const { rows, findings } = await inspect(
         seen,

@@ -4,12 +4,12 @@ import { LineSet } from "./line-set.js";
 import type { PackedPlan } from "./plan.js";
 
 /**
- * The lines of `written` that are byte for byte such a row of `backup`. The plan must be this process's own, from
+ * The lines of `written` that are byte for byte such a row of `replaced`. The plan must be this process's own, from
  * rules that judge each row by itself. Undefined where it is quicker, or only safe, to read every line.
  */
 export async function stillSound(
   { base, rows, unreadableLines, changes, remaining }: PackedPlan,
-  files: { backup: OpenFile; written: OpenFile; size: number },
+  files: { replaced: OpenFile; written: OpenFile; size: number },
   control: ReadControl,
 ): Promise<{ lines: LineSet; count: number } | undefined> {
   // A finding names only the first line of a damage that has several.
@@ -23,7 +23,7 @@ export async function stillSound(
     sound.count++;
   };
   await sameLines(
-    { file: files.backup, size: base.length },
+    { file: files.replaced, size: base.length },
     { file: files.written, size: files.size },
     onSame,
     control,
