@@ -32,7 +32,7 @@ export class PackedList<T> implements Listing<T> {
     this.pending += `${this.pending && ","}${JSON.stringify(item)}`;
     if (this.pending.length < BATCH_CHARS) return;
     const { brotliCompressSync, constants } = zlib();
-    const params = { [constants.BROTLI_PARAM_QUALITY]: 4, [constants.BROTLI_PARAM_LGWIN]: 17 };
+    const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 17 };
     // The copy lets go of zlib's larger buffer.
     this.batches.push(Buffer.from(brotliCompressSync(this.pending, { params })));
     this.pending = "";

@@ -1,11 +1,14 @@
 import { PackedList } from "../engine/packed-list.js";
 
+/** An id is about a sixth of the size of a finding. */
+const LOOSE_IDS = 150_000;
+
 /**
  * Finds repeated ids among millions. A `Map` of strings would take most of the memory of a whole repair,
  * so ids are packed, and only those whose hashes repeat are ever compared.
  */
 export class IdCounter {
-  private readonly ids = new PackedList<string>();
+  private readonly ids = new PackedList<string>(LOOSE_IDS);
   private hashes = new Int32Array(1024);
 
   add(id: string): void {
