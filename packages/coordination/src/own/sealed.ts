@@ -1,10 +1,8 @@
 // Unpacking and hashing the sealed segments costs as much as parsing them, so a second thread does it ahead.
 import fs from "node:fs";
-import { openRegular, Thread } from "@ledger/jsonl";
+import { forEachLine, Thread, withFile } from "@ledger/jsonl";
 import { isIntact } from "./chain.js";
 import { unpackSegment } from "./segments.js";
-
-const LF = 10;
 
 export interface Unsealed {
   content: Uint8Array;
@@ -13,21 +11,16 @@ export interface Unsealed {
 }
 
 /** Undefined when it is damaged. */
-export function unseal(path: string): Unsealed | undefined {
-  const fd = openRegular(path);
-  try {
-    const content = unpackSegment(fs.readFileSync(fd));
-    return content && { content, areRowsIntact: areIntact(content) };
-  } finally {
-    fs.closeSync(fd);
-  }
-}
-
-function areIntact(rows: Buffer): boolean {
-  let start = 0;
-  for (let end = rows.indexOf(LF); end >= 0; start = end + 1, end = rows.indexOf(LF, start))
-    if (!isIntact(rows.toString("utf8", start, end))) return false;
-  return start === rows.length;
+export function unseal(path: string): Promise<Unsealed | undefined> {
+  return withFile(path, async (file) => {
+    const content = unpackSegment(fs.readFileSync(file.fd));
+    if (!content) return undefined;
+    let areRowsIntact = true;
+    await forEachLine({ ...file, content }, content.length, (text) => {
+      areRowsIntact &&= text !== null && isIntact(text);
+    });
+    return { content, areRowsIntact };
+  });
 }
 
 /** Gives each path with what the thread made of it. Where that is nothing, the caller unpacks the segment itself. */

@@ -148,15 +148,15 @@ class Chain {
   }
 
   /** False for what may yet turn out to be part of a sealed fragment. */
-  private accept(file: OpenFile, row: Row, start: number, isIntact: boolean): boolean {
+  private accept(file: OpenFile, row: Row, start: number, hasItsHash: boolean): boolean {
     const { tip, head } = this;
-    if (!isIntact && !this.hasFragment && tip.seq >= (head?.seq ?? 0)) return false;
+    if (!hasItsHash && !this.hasFragment && tip.seq >= (head?.seq ?? 0)) return false;
     if (start !== this.validBytes) {
       const length = Number(row.payload.bytes);
       const isSeal = row.event_type === "ledger.fragment_sealed" && [0, 1].includes(start - this.validBytes - length);
       if (!isSeal || row.payload.digest !== this.digestUpTo(file, this.validBytes + length)) throw this.unreadable();
     }
-    if (!isIntact) throw this.fault("row_hash_mismatch", "the row was changed after it was written");
+    if (!hasItsHash) throw this.fault("row_hash_mismatch", "the row was changed after it was written");
     if (row.prev !== tip.hash || row.seq !== tip.seq + 1)
       throw this.fault(
         "chain_broken",
