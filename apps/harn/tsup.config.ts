@@ -65,6 +65,17 @@ export default defineConfig({
       },
     },
     {
+      // Node does not exit until V8 has optimised SQLite, which takes longer than the few queries that harn makes.
+      // With this budget V8 does so only for a function that has already run for about as long.
+      name: "sqlite-optimised-late",
+      setup(build) {
+        build.onLoad({ filter: /sql-wasm-inline\.js$/ }, ({ path }) => ({
+          contents: `process.getBuiltinModule("node:v8").setFlagsFromString("--wasm-tiering-budget=1000000000");
+            ${fs.readFileSync(path, "utf8")}`,
+        }));
+      },
+    },
+    {
       name: "rare-libraries-in-files-of-their-own",
       setup(build) {
         build.onResolve({ filter: /^(yaml|@clack\/prompts|@hpcc-js\/wasm-zstd|sql\.js\/.*)$/ }, ({ kind, path }) =>

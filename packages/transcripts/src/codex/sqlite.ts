@@ -53,15 +53,18 @@ function snapshotOf(path: string): Buffer {
 function withLog(main: Buffer, wal: Buffer): Buffer {
   if (wal.length < WAL_HEADER_BYTES || wal.readUInt32BE(0) >>> 1 !== 0x377f0682 >>> 1) return main;
   const pageBytes = wal.readUInt32BE(8);
-  const wordAt = (at: number) => (wal.readUInt32BE(0) & 1 ? wal.readUInt32BE(at) : wal.readUInt32LE(at));
+  const isLittleEndian = (wal.readUInt32BE(0) & 1) === 0;
+  const words = new DataView(wal.buffer, wal.byteOffset, wal.length);
   let [first, second] = [0, 0];
   const add = (start: number, length: number) => {
+    let [a, b] = [first, second];
     for (let at = start; at + 8 <= start + length; at += 8) {
-      first = (first + wordAt(at) + second) >>> 0;
-      second = (second + wordAt(at + 4) + first) >>> 0;
+      a = (a + words.getInt32(at, isLittleEndian) + b) | 0;
+      b = (b + words.getInt32(at + 4, isLittleEndian) + a) | 0;
     }
+    [first, second] = [a, b];
   };
-  const isSummedAt = (at: number) => first === wal.readUInt32BE(at) && second === wal.readUInt32BE(at + 4);
+  const isSummedAt = (at: number) => first === words.getInt32(at) && second === words.getInt32(at + 4);
   add(0, 24);
   if (!isSummedAt(24)) return main;
 
