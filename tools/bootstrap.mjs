@@ -80,7 +80,8 @@ function install() {
 
 function build() {
   install();
-  const inputs = ["pnpm-lock.yaml", "turbo.json", "tsconfig.base.json", ...workspaces.flatMap(buildInputs)];
+  const settings = ["pnpm-lock.yaml", "turbo.json", "tsconfig.base.json", "tsconfig.build.json"];
+  const inputs = [...settings, ...workspaces.flatMap(buildInputs)];
   const outputs = workspaces.map((folder) => path.join(folder, "dist"));
   whenStale({ name: "building", inputs, outputs }, () => step("turbo", ["run", "build"]));
 }
