@@ -5,6 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { faultsOfTarball } from "./lint-tarball.js";
 import { run, userEnv } from "./user-shell.js";
 import { ROOT as root, WORKSPACES } from "./workspaces.js";
 
@@ -70,17 +71,13 @@ function checkInstalledHarn(bin: string, app: string): void {
   assert.match(hook(repair(join(root, "apps/harn"))), /"deny".*install's own/);
 }
 
-function packAndLint(): string[] {
+async function packAndLint(): Promise<string[]> {
   const folder = newFolder("tarballs");
   run(root, ["pnpm", "--filter", "@ledger/*", "pack", "--pack-destination", folder]);
   const tarballs = fs.readdirSync(folder).flatMap((name) => (name.endsWith(".tgz") ? [join(folder, name)] : []));
   assert.equal(tarballs.length, WORKSPACES.length);
   for (const tarball of tarballs) {
-    const files = run(root, ["tar", "-tzf", tarball]).split("\n");
-    for (const name of ["README.md", "LICENSE", "CHANGELOG.md"])
-      assert.ok(files.includes(`package/${name}`), `${tarball} has no ${name}`);
-    run(root, ["publint", "run", tarball, "--strict"]);
-    run(root, ["attw", tarball, "--profile", "esm-only"]);
+    assert.deepEqual(await faultsOfTarball(tarball), [], tarball);
     console.log(`ok  publint and attw: ${basename(tarball)}`);
   }
   return tarballs;
@@ -135,7 +132,7 @@ function checkGitInstalls(): void {
 }
 
 try {
-  checkTarballs(packAndLint());
+  checkTarballs(await packAndLint());
   checkGitInstalls();
 } finally {
   fs.rmSync(scratch, { recursive: true, force: true });

@@ -25,6 +25,8 @@ const PACKAGES: Record<ClientName, string> = {
   gemini: "@google/gemini-cli",
 };
 const SCRIPTS = { codex: "bin/codex.js", pi: "dist/cli.js", gemini: "bundle/gemini.js" };
+/** Each run is too short to gain from optimised WebAssembly, yet Node would wait for it before it exits. */
+const NODE = [process.execPath, "--liftoff-only"] as const;
 const FOLDER = process.env.HARN_LAB_CLIENTS ?? join(import.meta.dirname, "../.clients");
 
 /** A tag such as `latest` becomes the release that it stands for. */
@@ -47,9 +49,9 @@ export function install(name: ClientName, version: string): Installed {
     fs.renameSync(partial, folder);
   }
   const main = join(folder, "node_modules", PACKAGES[name]);
-  if (name !== "claude-code") return { name, version, command: [process.execPath, join(main, SCRIPTS[name])] };
+  if (name !== "claude-code") return { name, version, command: [...NODE, join(main, SCRIPTS[name])] };
   // Early releases are a script, and later ones a native program in a package for each platform.
   const script = join(main, "cli.js");
   const native = join(`${main}-${process.platform}-${process.arch}`, "claude");
-  return { name, version, command: fs.existsSync(native) ? [native] : [process.execPath, script] };
+  return { name, version, command: fs.existsSync(native) ? [native] : [...NODE, script] };
 }
