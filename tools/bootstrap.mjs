@@ -128,15 +128,7 @@ if (task === "start") {
 } else if (task === "test") {
   build();
   // No more packages at a time, since several tests measure a wait.
-  const everyPackage = [
-    "run",
-    "test",
-    "--concurrency=2",
-    "--continue",
-    "--log-order=grouped",
-    "--log-prefix=none",
-    "--env-mode=loose",
-  ];
+  const everyPackage = ["run", "test", "--concurrency=2", "--continue", "--log-order=grouped", "--log-prefix=none"];
   if (args.length === 0) handOver("turbo", everyPackage, { cwd: root, env: toolEnv });
   else handOver("vitest", ["run", "--reporter=dot", ...args], { cwd: root, env: toolEnv });
 } else if (task === "pnpm") {
