@@ -57,12 +57,10 @@ function withLog(main: Buffer, wal: Buffer): Buffer {
   const words = new DataView(wal.buffer, wal.byteOffset, wal.length);
   let [first, second] = [0, 0];
   const add = (start: number, length: number) => {
-    let [a, b] = [first, second];
     for (let at = start; at + 8 <= start + length; at += 8) {
-      a = (a + words.getInt32(at, isLittleEndian) + b) | 0;
-      b = (b + words.getInt32(at + 4, isLittleEndian) + a) | 0;
+      first = (first + words.getInt32(at, isLittleEndian) + second) | 0;
+      second = (second + words.getInt32(at + 4, isLittleEndian) + first) | 0;
     }
-    [first, second] = [a, b];
   };
   const isSummedAt = (at: number) => first === words.getInt32(at) && second === words.getInt32(at + 4);
   add(0, 24);
